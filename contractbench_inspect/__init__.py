@@ -1,0 +1,1 @@
+"""ContractBench as an Inspect AI eval."""

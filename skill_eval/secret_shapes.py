@@ -1,0 +1,89 @@
+"""What secrets look like, for the rule that reports them and for every output that must hide them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skill_eval.patterns import Pattern
+
+
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    issued: bool  # it has an issuer's own shape, rather than a telling name beside it
+
+
+def _issued(regex: str, *hints: str) -> Pattern:
+    return Pattern(rf"(?<![A-Za-z0-9])(?P<secret>{regex})", *hints, exact_case=True)
+
+
+_ISSUED = {
+    "AWS access key": _issued(r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])", "akia", "asia"),
+    "GitHub token": _issued(
+        r"gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{22,255}",
+        *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+    ),
+    "GitLab token": _issued(r"glpat-[\w-]{20,100}", "glpat-"),
+    "Anthropic key": _issued(r"sk-ant-[\w-]{20,300}", "sk-ant-"),
+    "OpenAI key": _issued(r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,300}|[A-Za-z0-9]{20,100})", "sk-"),
+    "Stripe key": _issued(r"[sr]k_live_[A-Za-z0-9]{16,200}", "k_live_"),
+    "Google API key": _issued(r"AIza[\w-]{35}", "aiza"),
+    "Hugging Face token": _issued(r"hf_[A-Za-z0-9]{30,60}", "hf_"),
+    "npm token": _issued(r"npm_[A-Za-z0-9]{36}", "npm_"),
+    "Slack token": _issued(r"xox[abeprs]-[A-Za-z0-9-]{10,200}", "xox"),
+    "Slack webhook": Pattern(r"hooks\.slack\.com/services/(?P<secret>T\w+/B\w+/\w+)", "hooks.slack.com"),
+    "private key": Pattern(
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,9}(?:[\w-]{1,20}: .{0,99}\s{1,9}){0,3}"
+        r"(?P<secret>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n){0,20})+(?:[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\n){1,20}-))?)",
+        "private key",
+        exact_case=True,
+    ),
+}
+_NAMED = {
+    "password in a URL": Pattern(r"://[^\s:/@'\"]{0,100}:(?P<secret>[^\s/@'\"]{3,200})@[\w.\[-]", "://"),
+    "bearer token": Pattern(r"bearer[ \t]{1,4}(?P<secret>[\w.~+/=-]{20,2000})", "bearer"),
+}
+_ASSIGNED = Pattern(
+    r"(?P<name>key|token|secret|passw(?:or)?d|pwd|credentials?)\\?[\"']?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}"
+    r"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\s\"'\\]{8,2000})\\?(?P=quote)|"
+    r"(?P<bare>[\w+/=.~!@#%^*-]{8,2000})(?![\w+/=.~!@#%^*(\[-]))",
+    *("key", "token", "secret", "passw", "pwd", "credential"),
+)
+_KEY_PREFIX = re.compile(r"(?:api|access|secret|private|auth|app|signing|master|account)[_-]?$", re.I)
+_IDENTIFIER = re.compile(r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*")
+
+
+def find_secrets(text: str, lowered: str | None = None) -> Iterator[Secret]:
+    """Everything shaped like a secret, placeholders included."""
+    lowered = text.lower() if lowered is None else lowered
+    for shapes in (_ISSUED, _NAMED):
+        for kind, pattern in shapes.items():
+            for match in pattern.finditer(text, lowered):
+                yield Secret(kind, *match.span("secret"), issued=shapes is _ISSUED)
+    for match in _ASSIGNED.finditer(text, lowered):
+        group = "quoted" if match["quote"] else "bare"
+        value, name = match[group], match["name"].lower()
+        if group == "bare" and _IDENTIFIER.fullmatch(value):
+            continue
+        if name == "key" and _KEY_PREFIX.search(text[max(0, match.start() - 9) : match.start()]):
+            name = "API key"
+        kind = "password" if name.startswith("p") else name
+        if len(value) >= {"password": 8, "secret": 16, "key": 40}.get(kind, 20):
+            yield Secret(kind, *match.span(group), issued=False)
+
+
+def mask_secrets(text: str) -> str:
+    """Keep only an issued key's first characters, which name its issuer."""
+    pieces, position = [], 0
+    for secret in sorted(find_secrets(text), key=lambda secret: (secret.start, not secret.issued)):
+        value = text[secret.start : secret.end]
+        if value.startswith(("$", "<", "{")) or value.endswith("****"):
+            continue
+        if secret.start >= position:
+            kept = 4 if secret.issued and secret.kind != "private key" else 0
+            pieces += [text[position : secret.start + kept], "****"]
+        position = max(position, secret.end)
+    return "".join([*pieces, text[position:]])

@@ -1,0 +1,1 @@
+"""Reading a skill: finding it, its frontmatter and its files."""
