@@ -1,0 +1,153 @@
+"""The adapter for runners that block until their agent ends, in either of their two shapes."""
+
+from __future__ import annotations
+
+import inspect
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from subprocess import TimeoutExpired
+from typing import Any
+
+from skill_eval.agents.base import AgentNotAvailableError, AgentRunner
+from skill_eval.agents.faults import classify
+from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault, ToolCall, Usage
+from skill_eval.agents.transcript import note_skill_use
+from skill_eval.agents.workspace import borrowed, installed
+
+_SKILL_FOLDERS = (".agents/skills", ".claude/skills")
+# These runners tell their agent that the skill's files are in its working folder.
+_EXPECTED_AT_ROOT = ("SKILL.md", "scripts", "references", "assets")
+_GRACE_SECONDS = 2  # for the runner to notice the time-out by itself
+_TIMED_OUT = -1
+
+_directory_lock = threading.Lock()
+
+
+def run_blocking(runner: AgentRunner, request: AgentRequest) -> AgentRun:
+    offered = {
+        "skill_path": str(request.skills[0]) if request.skills else None,
+        "workspace_dir": str(request.workspace),
+        "timeout": math.ceil(request.timeout),
+        "output_format": "stream-json",
+    }
+    parameters = inspect.signature(runner.run_prompt).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    options = {name: value for name, value in offered.items() if takes_any or name in parameters}
+    if request.model and "model" in parameters:
+        options["model"] = request.model
+
+    with ExitStack() as stack:
+        for folder in _SKILL_FOLDERS:
+            stack.enter_context(installed(request.skills, request.workspace, folder))
+        if request.skills and request.access is Access.WORK:
+            for name in _EXPECTED_AT_ROOT:
+                if (request.skills[0] / name).exists() and not (request.workspace / name).exists():
+                    stack.enter_context(borrowed(request.skills[0] / name, request.workspace, name))
+        if "workspace_dir" not in options:
+            stack.enter_context(_inside(request.workspace))
+        return _await(lambda: _call(runner, request, options), request)
+
+
+@contextmanager
+def _inside(workspace: Path) -> Iterator[None]:
+    """A runner that takes no workspace runs in the current folder, which all threads share."""
+    with _directory_lock:
+        before = Path.cwd()
+        os.chdir(workspace)
+        try:
+            yield
+        finally:
+            os.chdir(before)
+
+
+def _await(call: Callable[[], AgentRun], request: AgentRequest) -> AgentRun:
+    """A blocking call cannot be stopped, so it runs in a thread that can be left behind."""
+    outcome: Future[AgentRun] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except (TimeoutExpired, TimeoutError):
+            outcome.set_result(_no_answer(request))
+        except (AgentNotAvailableError, FileNotFoundError) as error:
+            outcome.set_result(AgentRun(Ending.ERRORED, Fault.SETUP, str(error)))
+        except (Exception, SystemExit) as error:  # someone else's code may raise anything
+            message = f"{type(error).__name__}: {error}"
+            outcome.set_result(AgentRun(Ending.ERRORED, classify(message), message))
+
+    started = time.monotonic()
+    if not request.cancel.is_set():
+        threading.Thread(target=work, daemon=True).start()
+    while not wait([outcome], timeout=0.05).done:
+        if request.cancel.is_set():
+            return AgentRun(Ending.CANCELLED)
+        if time.monotonic() - started > request.timeout + _GRACE_SECONDS:
+            return _no_answer(request)
+    run = outcome.result()
+    run.elapsed_seconds = run.elapsed_seconds or time.monotonic() - started
+    return run
+
+
+def _call(runner: AgentRunner, request: AgentRequest, options: Mapping[str, Any]) -> AgentRun:
+    result: tuple[Any, ...] = runner.run_prompt(request.prompt, **options)
+    if not isinstance(result, (tuple, list)) or len(result) not in (2, 4):
+        shapes = "(stdout, stderr, exit_code, seconds) or (output, tokens)"
+        return AgentRun(Ending.ERRORED, Fault.SETUP, f"run_prompt must return {shapes}.")
+    output, stderr, exit_code, seconds = result if len(result) == 4 else (result[0], "", 0, 0)
+    run = _parse(runner, output) if output else AgentRun()
+    run.elapsed_seconds = float(seconds)
+    if len(result) == 2 and not run.usage.total:
+        run.usage = _usage(result[1])
+    for call in run.tool_calls:
+        note_skill_use(run, call, [skill.name for skill in request.skills])
+
+    if exit_code == _TIMED_OUT and (seconds >= request.timeout or "time" in str(stderr).lower()):
+        if not run.steps:
+            return _no_answer(request)
+        run.ending = Ending.OUT_OF_TIME
+    elif exit_code:
+        run.error = f"exit code {exit_code}: {str(stderr or run.text or output).strip() or 'no output'}"
+        run.ending, run.fault = Ending.ERRORED, classify(run.error)
+    elif not output:
+        run.ending, run.fault, run.error = Ending.ERRORED, Fault.TRANSIENT, "the runner returned no output"
+    return run
+
+
+def _parse(runner: AgentRunner, output: str) -> AgentRun:
+    parsed: Any = runner.parse_output(output)
+    if isinstance(parsed, Mapping):
+        parsed = parsed.get("text"), parsed.get("tool_calls"), parsed.get("token_counts")
+    text, calls, tokens = parsed
+    run = AgentRun(text=str(text or ""), usage=_usage(tokens))
+    run.steps += [_tool_call(call) for call in calls or ()]
+    if run.text:
+        run.steps.append(run.text)
+    return run
+
+
+def _tool_call(call: object) -> ToolCall:
+    """These runners need not report a tool's result, so a call counts as having succeeded."""
+    fields = call if isinstance(call, Mapping) else {"name": call}
+    given = fields.get("input") or {}
+    arguments = dict(given) if isinstance(given, Mapping) else {"input": given}
+    tool_call = ToolCall(str(fields.get("name", "")), arguments, str(fields.get("id", "")), status="ok")
+    if fields.get("status") in ("error", "denied"):
+        tool_call.status = fields["status"]
+    return tool_call
+
+
+def _usage(tokens: object) -> Usage:
+    if isinstance(tokens, Mapping):
+        return Usage(**{name: int(tokens.get(name) or 0) for name in vars(Usage())})
+    # A bare total: most of an agent's tokens are input.
+    return Usage(input_tokens=tokens if isinstance(tokens, int) else 0)
+
+
+def _no_answer(request: AgentRequest) -> AgentRun:
+    return AgentRun(Ending.ERRORED, Fault.NO_ANSWER, f"no answer from the model in {request.timeout:g} s")

@@ -1,0 +1,149 @@
+"""What is common to every agent that is a program printing JSON events."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from abc import abstractmethod
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from skill_eval import debug
+from skill_eval.agents.base import AgentNotAvailableError, StreamingRunner
+from skill_eval.agents.process import GuardedProcess, Line, scratch_folder
+from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
+from skill_eval.agents.transcript import Transcript
+from skill_eval.agents.workspace import installed, repository_root
+
+# Set by a git hook; they would point the agent's git at the user's repository.
+_GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+
+
+@dataclass
+class Launch:
+    arguments: list[str]
+    stdin: str  # the prompt: as an argument it could be read as a flag, or be too long
+    env: dict[str, str | None] = field(default_factory=dict)  # changes to ours; None removes
+
+
+class CliRunner(StreamingRunner):
+    CLI_NAME: ClassVar[str]
+    INSTALL: ClassVar[str]
+    SKILLS_FOLDER: ClassVar[str]
+    MAY_TOUCH: ClassVar[dict[Access, str]]
+    TRANSCRIPT: ClassVar[type[Transcript]]
+
+    @abstractmethod
+    def launch(self, request: AgentRequest, scratch: Path) -> Launch:
+        """How to start the agent. Files that it needs go in `scratch`."""
+
+    def executable(self) -> str:
+        """A full path, since Windows starts a `.cmd` file by no shorter name."""
+        path = shutil.which(self.CLI_NAME)
+        if path is None:
+            raise AgentNotAvailableError(self.CLI_NAME, f"Install it with `{self.INSTALL}`.")
+        return str(Path(path).absolute())
+
+    def check_available(self) -> None:
+        self.executable()
+
+    def describe_access(self, access: Access) -> str:
+        return self.MAY_TOUCH[access]
+
+    def run(self, request: AgentRequest) -> AgentRun:
+        return self.execute(request)[0]
+
+    def execute(self, request: AgentRequest) -> tuple[AgentRun, list[Line], int | None]:
+        """The run, with all that the agent printed, and its exit code if it ended by itself."""
+        transcript = self.TRANSCRIPT([skill.name for skill in request.skills])
+        run, printed = transcript.run, []
+        with ExitStack() as stack:
+            scratch = stack.enter_context(scratch_folder())
+            launch = self.launch(request, scratch)
+            command = [self.executable(), *launch.arguments]
+            stack.enter_context(repository_root(request.workspace, self.SKILLS_FOLDER))
+            stack.enter_context(installed(request.skills, request.workspace, self.SKILLS_FOLDER))
+            debug.log("starting in %s: %s", request.workspace, " ".join(command))
+            env = environment({**launch.env, "PWD": str(request.workspace)})
+            started = time.monotonic()
+            process = stack.enter_context(
+                GuardedProcess(command, request.workspace, env, scratch, launch.stdin)
+            )
+            for line in process.lines(request.timeout, request.cancel):
+                debug.log("%s: %s", self.CLI_NAME, line.text.rstrip())
+                printed.append(line)
+                transcript.feed(*line)
+                if run.fault:
+                    break
+                if request.stop_when and request.stop_when(run):
+                    run.ending = Ending.STOPPED
+                    break
+            else:
+                if process.exit_code is not None:
+                    transcript.exited(process.exit_code)
+                elif request.cancel.is_set():
+                    run.ending = Ending.CANCELLED
+                else:
+                    transcript.timed_out(request.timeout)
+            run.elapsed_seconds = time.monotonic() - started
+        run.model = run.model or request.model
+        return run, printed, process.exit_code
+
+    def run_prompt(
+        self,
+        prompt: str,
+        skill_path: str | None = None,
+        workspace_dir: str | None = None,
+        timeout: int = 120,
+        output_format: str = "text",
+    ) -> tuple[str, str, int, float]:
+        with scratch_folder() as temporary:
+            workspace = Path(workspace_dir).resolve() if workspace_dir else temporary / "workspace"
+            skills: tuple[Path, ...] = ()
+            try:
+                workspace.mkdir(exist_ok=True)
+                if skill_path:
+                    source = Path(skill_path).resolve()
+                    # The blocking adapter has installed it already.
+                    if not (workspace / self.SKILLS_FOLDER / source.name).exists():
+                        skills = (_copy_without_evals(source, temporary / "skills" / source.name),)
+                run, printed, _ = self.execute(AgentRequest(prompt, workspace, skills, timeout=timeout))
+            except (AgentNotAvailableError, OSError) as error:
+                return "", str(error), -1, 0.0
+        events = "".join(line.text for line in printed if not line.from_stderr)
+        stdout = events if output_format == "stream-json" else run.text
+        if run.ending is Ending.OUT_OF_TIME or run.fault is Fault.NO_ANSWER:
+            return stdout, f"Timed out after {timeout}s", -1, run.elapsed_seconds
+        return stdout, run.error, 1 if run.fault else 0, run.elapsed_seconds
+
+    def parse_output(self, raw: str) -> dict[str, Any]:
+        transcript = self.TRANSCRIPT()
+        for line in raw.split("\n"):
+            transcript.feed(line)
+        run = transcript.run
+        return {
+            "events": transcript.events,
+            "tool_calls": [
+                {"name": call.name, "input": call.input, "id": call.id}
+                | ({"status": call.status} if call.status in ("error", "denied") else {})
+                for call in run.tool_calls
+            ],
+            "text": run.text,
+            "token_counts": vars(run.usage),
+        }
+
+
+def environment(changes: dict[str, str | None]) -> dict[str, str]:
+    merged = {**os.environ, **dict.fromkeys(_GIT_LOCATIONS), **changes}
+    return {name: value for name, value in merged.items() if value is not None}
+
+
+def _copy_without_evals(skill: Path, target: Path) -> Path:
+    def ignored(folder: str, _names: list[str]) -> list[str]:
+        return ["evals", ".git"] if Path(folder) == skill else []
+
+    shutil.copytree(skill, target, symlinks=True, ignore=ignored)
+    return target

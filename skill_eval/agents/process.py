@@ -1,0 +1,84 @@
+"""A child process whose output is read as it comes, and which leaves nothing running behind it."""
+
+from __future__ import annotations
+
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple
+
+_GUARD = Path(__file__).with_name("guard.py")
+_POLL_SECONDS = 0.05
+_LONGEST_LINE = 32 * 1024 * 1024  # a longer one arrives in pieces
+
+
+class Line(NamedTuple):
+    text: str
+    from_stderr: bool
+
+
+class GuardedProcess:
+    """Use as a context manager. Leaving it kills the command and all that it started."""
+
+    def __init__(
+        self, command: Sequence[str], cwd: Path, env: Mapping[str, str], scratch: Path, stdin: str = ""
+    ) -> None:
+        """`scratch` is a folder from `scratch_folder`. It is removed when the command ends."""
+        self.exit_code: int | None = None  # set if the command ends by itself
+        self._lines: queue.SimpleQueue[Line | None] = queue.SimpleQueue()
+        input_file = scratch / "stdin"
+        input_file.write_bytes(stdin.encode(errors="replace"))
+        self._guard = subprocess.Popen(
+            [sys.executable, "-I", "-S", str(_GUARD), str(scratch), str(input_file), *command],
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C is for skill-eval, which then stops its agents in order
+        )
+        for stream in (self._guard.stdout, self._guard.stderr):
+            threading.Thread(target=self._pump, args=(stream,), daemon=True).start()
+
+    def __enter__(self) -> GuardedProcess:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        assert self._guard.stdin
+        self._guard.stdin.close()
+        self._guard.wait()
+
+    def lines(self, timeout: float, cancel: threading.Event) -> Iterator[Line]:
+        """Ends when the command does, when the time is up, or on `cancel`."""
+        deadline = time.monotonic() + timeout
+        open_streams = 2
+        while open_streams and not cancel.is_set() and time.monotonic() < deadline:
+            try:
+                line = self._lines.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                continue
+            if line is None:
+                open_streams -= 1
+            else:
+                yield line
+        if not open_streams:
+            self.exit_code = self._guard.wait()
+
+    def _pump(self, stream: IO[bytes]) -> None:
+        with stream:
+            while data := stream.readline(_LONGEST_LINE):
+                self._lines.put(Line(data.decode(errors="replace"), stream is self._guard.stderr))
+        self._lines.put(None)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private folder outside the workspace, for an agent's settings and stand-in home."""
+    with tempfile.TemporaryDirectory(prefix="skill-eval-agent-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()

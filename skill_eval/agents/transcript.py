@@ -1,0 +1,132 @@
+"""Building an `AgentRun` from an agent's events. Each agent's module says what its events mean."""
+
+from __future__ import annotations
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from skill_eval import debug
+from skill_eval.agents.faults import classify
+from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall
+
+Event = dict[str, Any]
+
+_SKILL_TOOLS = {"skill", "activate_skill"}
+_READING_TOOLS = {"read", "read_file", "bash", "shell", "run_shell_command"}
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def note_skill_use(run: AgentRun, call: ToolCall, installed: Sequence[str]) -> None:
+    """Record which skill a call loaded or read, if it succeeded."""
+    if call.status != "ok":
+        return
+    if call.name.lower() in _SKILL_TOOLS:
+        asked = call.input.get("skill") or call.input.get("name") or call.input.get("command") or ""
+        found, names = run.activated, [str(asked).strip().lstrip("/")]
+    elif call.name.lower() in _READING_TOOLS:
+        words = " ".join(map(str, call.input.values()))
+        found, names = run.read_directly, [name for name in installed if _names_manifest(words, name)]
+    else:
+        return
+    found += [name for name in names if name and name not in found]
+
+
+def _names_manifest(words: str, skill: str) -> bool:
+    """`skills/NAME/SKILL.md`, or `cd skills/NAME && cat SKILL.md`."""
+    path = (
+        rf"(?<![\w.-]){re.escape(skill)}(?:[/\\]+|[/\\]?['\"]? ?(?:&&|;) ?[^/\\;&]{{1,40}} (?:\./)?)SKILL\.md"
+    )
+    return re.search(path, words, re.I) is not None
+
+
+class Transcript(ABC):
+    def __init__(self, skills: Sequence[str] = ()) -> None:
+        self.run = AgentRun()
+        self.skills = skills
+        self.events: list[Event] = []
+        self.at_work = False  # the model has begun to answer
+        self.complete = False  # the agent has said that it is done
+        self._retrying = ""  # the API failure that the agent is waiting out
+        self._calls: dict[str, ToolCall] = {}
+        self._stderr: deque[str] = deque(maxlen=30)
+
+    @abstractmethod
+    def on_event(self, event: Event) -> None: ...
+
+    def on_stderr(self, line: str) -> None:
+        self._stderr.append(line)
+
+    def feed(self, line: str, from_stderr: bool = False) -> None:
+        if from_stderr:
+            if line := _COLOUR.sub("", line).strip():
+                self.on_stderr(line)
+            return
+        try:
+            event = json.loads(line)
+            if isinstance(event, dict):
+                self.events.append(event)
+                self.on_event(event)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            debug.log("not an event that we know (%r): %s", error, line[:200])
+
+    def progress(self) -> None:
+        """The model was heard from, so any failure before this is over."""
+        self.at_work, self._retrying = True, ""
+
+    def say(self, text: str, continues: bool = False) -> None:
+        """The answer is the last thing said. Remarks between tool calls are only steps."""
+        self.progress()
+        steps = self.run.steps
+        if continues and steps and isinstance(steps[-1], str):
+            steps[-1] = self.run.text = steps[-1] + text
+        elif text.strip():
+            steps.append(text)
+            self.run.text = text
+
+    def call(self, call_id: str, name: str, arguments: Event) -> ToolCall:
+        self.progress()
+        known = self._calls.get(call_id)
+        if known is None or known.status != "pending":
+            self._calls[call_id] = ToolCall(name, dict(arguments), call_id)
+            self.run.steps.append(self._calls[call_id])
+        return self._calls[call_id]
+
+    def result(self, call_id: str, status: Literal["ok", "error", "denied"], output: str) -> None:
+        call = self._calls[call_id]
+        call.output = output
+        if call.status != "denied":
+            call.status = status
+        note_skill_use(self.run, call, self.skills)
+
+    def fail(self, message: str, status: int | None = None, fault: Fault | None = None) -> None:
+        if self.run.fault is None:
+            self.run.ending, self.run.error = Ending.ERRORED, message.strip()
+            self.run.fault = fault or classify(message, status)
+
+    def retry(self, message: str, status: int | None = None) -> None:
+        """The agent means to try again. Let it, unless waiting cannot help."""
+        if classify(message, status) is Fault.TRANSIENT:
+            self._retrying = message
+        else:
+            self.fail(message, status)
+
+    def exited(self, exit_code: int) -> None:
+        if exit_code == 0 and self.complete:
+            return
+        how = f"exit code {exit_code}" if exit_code else "the agent ended without finishing its answer"
+        stderr = [line for line in self._stderr if not line.startswith("at ")]  # Node's stack frames
+        self.fail(f"{how}: {self._retrying or ' '.join(stderr[-5:]) or 'no message'}")
+
+    def timed_out(self, seconds: float) -> None:
+        if self.complete:
+            return
+        if self._retrying:
+            self.fail(f"still retrying after {seconds:g} s: {self._retrying}", fault=Fault.TRANSIENT)
+        elif not self.at_work:
+            self.fail(f"no answer from the model in {seconds:g} s", fault=Fault.NO_ANSWER)
+        elif self.run.fault is None:
+            self.run.ending = Ending.OUT_OF_TIME

@@ -1,0 +1,67 @@
+"""Putting skills where an agent finds them, and taking them out again so that only its work remains."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+_EMPTY_REPOSITORY = {"HEAD": "ref: refs/heads/main\n", "config": "[core]\n\trepositoryformatversion = 0\n"}
+
+
+@contextmanager
+def installed(skills: Iterable[Path], workspace: Path, folder: str) -> Iterator[None]:
+    """Each skill is at `folder/NAME` for as long as this lasts."""
+    with ExitStack() as stack:
+        for skill in skills:
+            stack.enter_context(borrowed(skill, workspace, f"{folder}/{skill.name}"))
+        yield
+
+
+@contextmanager
+def borrowed(source: Path, workspace: Path, relative: str) -> Iterator[None]:
+    """A copy of `source` in the workspace, removed afterwards with the folders that were made for it."""
+    target = workspace.resolve() / relative
+    made = [parent for parent in target.parents if not parent.exists()]
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, target, symlinks=True)
+    else:
+        shutil.copy2(source, target, follow_symlinks=False)
+    try:
+        yield
+    finally:
+        # If the agent has put a link on the way, what lies behind it is not ours to delete.
+        if target.parent.resolve() == target.parent:
+            shutil.rmtree(target, ignore_errors=True)
+            with suppress(OSError):
+                target.unlink()
+            with suppress(OSError):
+                for parent in made:
+                    parent.rmdir()
+
+
+@contextmanager
+def repository_root(workspace: Path, ignored: str) -> Iterator[None]:
+    """Agents look for skills in parent folders up to a git root, so the workspace has to be one.
+
+    The repository is written by hand, which needs no git and takes no hooks from the user's template.
+    It stays only if the agent has used it.
+    """
+    git = workspace / ".git"
+    if git.exists():
+        yield
+        return
+    for folder in ("objects", "refs", "info"):
+        (git / folder).mkdir(parents=True)
+    files = {**_EMPTY_REPOSITORY, "info/exclude": f"/{ignored}/\n"}
+    for name, text in files.items():
+        (git / name).write_bytes(text.encode())
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            unused = not any(git.glob("objects/??")) and (git / "HEAD").read_bytes() == files["HEAD"].encode()
+            if unused:
+                shutil.rmtree(git)
