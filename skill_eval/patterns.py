@@ -1,24 +1,68 @@
-"""Regular expressions that cost nothing until their text could match."""
+"""Regular expressions that are tried only where they can begin.
+
+Finding a literal is far quicker than running a regex over a text, and a regex that is never tried is never
+compiled. With bounded repeats, the time is linear in the text however long its lines are.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+
+_NOT_WORD = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
+
+
+def lower(text: str) -> str:
+    """Lower case with every offset unchanged; the dotted I is the one letter that would grow."""
+    return text.replace("\u0130", "I").lower()
+
+
+def words_of(lowered: str) -> frozenset[str]:
+    """The runs of ASCII letters and digits."""
+    return frozenset(lowered.encode("ascii", "replace").translate(_NOT_WORD).decode().split())
 
 
 class Pattern:
-    """A regex, with lower-case `hints` of which every match holds at least one."""
+    """A regex whose every match begins with one of the lower-case `starts`."""
 
-    def __init__(self, source: str, *hints: str, exact_case: bool = False) -> None:
+    def __init__(self, source: str, *starts: str, exact_case: bool = False) -> None:
         self.source = source
-        self.hints = hints
-        self._flags = re.MULTILINE if exact_case else re.MULTILINE | re.IGNORECASE
+        self.starts = starts
+        self.exact_case = exact_case
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
-        return re.compile(self.source, self._flags)
+        return re.compile(self.source, re.MULTILINE)
 
-    def finditer(self, text: str, lowered: str) -> Iterator[re.Match[str]]:
-        if any(hint in lowered for hint in self.hints):
-            yield from self.regex.finditer(text)
+    def starts_among(self, words: frozenset[str]) -> Iterable[str]:
+        return self.starts
+
+    def finditer(self, text: str, lowered: str, starts: Iterable[str] | None = None) -> Iterator[re.Match[str]]:
+        """Matches in `text` if the case is exact, else in `lowered`."""
+        offsets = []
+        for start in self.starts if starts is None else starts:
+            offset = lowered.find(start)
+            while offset >= 0:
+                offsets.append(offset)
+                offset = lowered.find(start, offset + len(start))
+        subject, end = text if self.exact_case else lowered, 0
+        for offset in sorted(offsets):
+            if offset >= end and (match := self.regex.match(subject, offset)):
+                end = match.end()
+                yield match
+
+
+class Phrase(Pattern):
+    """One of the space-separated words in `heads`, then `tail`.
+
+    A file that lacks all the heads, or all the words in `needs`, costs two set look-ups.
+    """
+
+    def __init__(self, heads: str, tail: str = "", needs: str = "") -> None:
+        super().__init__(rf"(?<![a-z0-9])(?:{'|'.join(heads.split())})(?![a-z0-9]){tail}", *heads.split())
+        self._heads = frozenset(self.starts)
+        self._needs = frozenset(needs.split())
+
+    def starts_among(self, words: frozenset[str]) -> Iterable[str]:
+        return () if self._needs and self._needs.isdisjoint(words) else self._heads & words

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_eval.patterns import Pattern
+from skill_eval.patterns import Pattern, lower
 
 
 class Secret(NamedTuple):
@@ -16,8 +16,8 @@ class Secret(NamedTuple):
     issued: bool  # it has an issuer's own shape, rather than a telling name beside it
 
 
-def _issued(regex: str, *hints: str) -> Pattern:
-    return Pattern(rf"(?<![A-Za-z0-9])(?P<secret>{regex})", *hints, exact_case=True)
+def _issued(regex: str, *starts: str) -> Pattern:
+    return Pattern(rf"(?<![A-Za-z0-9])(?P<secret>{regex})", *starts, exact_case=True)
 
 
 _ISSUED = {
@@ -29,16 +29,16 @@ _ISSUED = {
     "GitLab token": _issued(r"glpat-[\w-]{20,100}", "glpat-"),
     "Anthropic key": _issued(r"sk-ant-[\w-]{20,300}", "sk-ant-"),
     "OpenAI key": _issued(r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,300}|[A-Za-z0-9]{20,100})", "sk-"),
-    "Stripe key": _issued(r"[sr]k_live_[A-Za-z0-9]{16,200}", "k_live_"),
+    "Stripe key": _issued(r"[sr]k_live_[A-Za-z0-9]{16,200}", "sk_live_", "rk_live_"),
     "Google API key": _issued(r"AIza[\w-]{35}", "aiza"),
     "Hugging Face token": _issued(r"hf_[A-Za-z0-9]{30,60}", "hf_"),
     "npm token": _issued(r"npm_[A-Za-z0-9]{36}", "npm_"),
     "Slack token": _issued(r"xox[abeprs]-[A-Za-z0-9-]{10,200}", "xox"),
-    "Slack webhook": Pattern(r"hooks\.slack\.com/services/(?P<secret>T\w+/B\w+/\w+)", "hooks.slack.com"),
+    "Slack webhook": Pattern(r"hooks\.slack\.com/services/(?P<secret>t\w{1,20}/b\w{1,20}/\w{1,60})", "hooks.slack"),
     "private key": Pattern(
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,9}(?:[\w-]{1,20}: .{0,99}\s{1,9}){0,3}"
         r"(?P<secret>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n){0,20})+(?:[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\n){1,20}-))?)",
-        "private key",
+        "-----begin ",
         exact_case=True,
     ),
 }
@@ -52,38 +52,41 @@ _ASSIGNED = Pattern(
     r"(?P<bare>[\w+/=.~!@#%^*-]{8,2000})(?![\w+/=.~!@#%^*(\[-]))",
     *("key", "token", "secret", "passw", "pwd", "credential"),
 )
-_KEY_PREFIX = re.compile(r"(?:api|access|secret|private|auth|app|signing|master|account)[_-]?$", re.I)
-_IDENTIFIER = re.compile(r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*")
+_KEY_PREFIXES = ("api", "access", "secret", "private", "auth", "app", "signing", "master", "account")
+_REFERENCE = r"\$[({]|\$[A-Z_][A-Z0-9_]*$|\$env:|<[^>]*>$|\{[^}]*\}"
+_IDENTIFIER = r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*"
 
 
 def find_secrets(text: str, lowered: str | None = None) -> Iterator[Secret]:
     """Everything shaped like a secret, placeholders included."""
-    lowered = text.lower() if lowered is None else lowered
+    lowered = lower(text) if lowered is None else lowered
     for shapes in (_ISSUED, _NAMED):
         for kind, pattern in shapes.items():
             for match in pattern.finditer(text, lowered):
                 yield Secret(kind, *match.span("secret"), issued=shapes is _ISSUED)
     for match in _ASSIGNED.finditer(text, lowered):
         group = "quoted" if match["quote"] else "bare"
-        value, name = match[group], match["name"].lower()
-        if group == "bare" and _IDENTIFIER.fullmatch(value):
+        value, name = text[slice(*match.span(group))], match["name"]
+        if group == "bare" and re.fullmatch(_IDENTIFIER, value):
             continue
-        if name == "key" and _KEY_PREFIX.search(text[max(0, match.start() - 9) : match.start()]):
+        before = lowered[max(0, match.start() - 9) : match.start()]
+        if name == "key" and before.rstrip("_-").endswith(_KEY_PREFIXES):
             name = "API key"
         kind = "password" if name.startswith("p") else name
         if len(value) >= {"password": 8, "secret": 16, "key": 40}.get(kind, 20):
             yield Secret(kind, *match.span(group), issued=False)
 
 
-def mask_secrets(text: str) -> str:
-    """Keep only an issued key's first characters, which name its issuer."""
-    pieces, position = [], 0
+def mask_secrets(text: str, start: int = 0) -> str:
+    """The text from `start` on. Only an issued key's first characters, which name its issuer, are kept."""
+    if len(text) < 12:
+        return text[start:]
+    pieces, position = [], start
     for secret in sorted(find_secrets(text), key=lambda secret: (secret.start, not secret.issued)):
         value = text[secret.start : secret.end]
-        if value.startswith(("$", "<", "{")) or value.endswith("****"):
+        if secret.end <= position or value.endswith("****") or re.match(_REFERENCE, value):
             continue
-        if secret.start >= position:
-            kept = 4 if secret.issued and secret.kind != "private key" else 0
-            pieces += [text[position : secret.start + kept], "****"]
-        position = max(position, secret.end)
+        kept = 4 if secret.issued and secret.kind != "private key" else 0
+        pieces += [text[position : secret.start + kept], "****"]
+        position = secret.end
     return "".join([*pieces, text[position:]])

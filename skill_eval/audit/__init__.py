@@ -1,0 +1,1 @@
+"""The static audit: rules over a skill's inventory, then the reviewer's policy."""

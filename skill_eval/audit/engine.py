@@ -1,0 +1,115 @@
+"""Auditing one skill."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from skill_eval import debug
+from skill_eval.audit.capabilities import derive_capabilities
+from skill_eval.audit.embedded import find_embedded
+from skill_eval.audit.findings import Hit, Locator, group
+from skill_eval.audit.policy import AuditOptions, Excuse, Policy
+from skill_eval.audit.rule import Match, Rule
+from skill_eval.audit.rules import all_rules
+from skill_eval.audit.rules.coverage import is_gap
+from skill_eval.safe_text import shorten
+from skill_eval.schemas import (
+    POINTS,
+    AuditReport,
+    Category,
+    Confidence,
+    Coverage,
+    NotRead,
+    Suppressed,
+    calculate_grade,
+    calculate_score,
+)
+from skill_eval.secret_shapes import mask_secrets
+from skill_eval.skill.discovery import Target, skill_folder
+from skill_eval.skill.inventory import Skill
+
+__all__ = ["AuditOptions", "audit_skill", "audit_target", "read_skill"]
+
+
+def audit_skill(path: Path, options: AuditOptions | None = None) -> AuditReport:
+    folder = skill_folder(Path(os.path.abspath(path)))  # noqa: PTH100  # resolve() would rename a linked skill
+    return audit_target(Target(folder, str(folder)), options or AuditOptions())
+
+
+def read_skill(target: Target, options: AuditOptions) -> Skill:
+    skill = Skill(target.folder, options.include_all, target.stranger, target.absent)
+    skill.embedded = find_embedded(skill)
+    return skill
+
+
+def audit_target(target: Target, options: AuditOptions, extra: Iterable[tuple[str, Match]] = ()) -> AuditReport:
+    """`extra` holds what was found from outside the skill, by code: among its siblings, or by a model."""
+    debug.log("auditing %s", target.label)
+    policy = Policy(target.folder, options, target.stranger)
+    skill = read_skill(target, options)
+    rules = list(all_rules().values())
+    if policy.config.custom_rules:
+        from skill_eval.audit.custom import as_rule
+
+        rules += map(as_rule, policy.config.custom_rules)
+    matches = [*run_rules(skill, rules), *((all_rules()[code], match) for code, match in extra)]
+    report = _judge(matches, policy, mask_secrets(target.label))
+    report.skill_name = shorten(skill.manifest.name, 200)
+    report.coverage = Coverage(
+        skill.whole_tree,
+        tuple(mask_secrets(file.path) for file in skill.files),
+        tuple(NotRead(mask_secrets(item.path), mask_secrets(item.reason), is_gap(item)) for item in skill.skipped),
+    )
+    report.capabilities = derive_capabilities(skill)
+    report.min_score = policy.config.min_score if options.min_score is None else options.min_score
+    return report
+
+
+def run_rules(skill: Skill, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Match]]:
+    texts = skill.texts
+    for rule in rules:
+        for subject in {"file": texts, "skill": [skill]}.get(rule.scope, ()):
+            for match in rule.check(subject):
+                yield rule, match
+
+
+def _judge(matches: Iterable[tuple[Rule, Match]], policy: Policy, label: str) -> AuditReport:
+    counted: list[Hit] = []
+    doubtful: list[Hit] = []
+    excused: dict[Excuse, list[Hit]] = {}
+    for rule, match in matches:
+        hit = Hit(rule, match, match.severity or rule.severity)
+        if match.confidence is Confidence.LOW:
+            doubtful.append(hit)
+        elif excuse := policy.excuse(hit):
+            excused.setdefault(excuse, []).append(hit)
+        else:
+            severity = policy.config.severity_overrides.get(rule.code.upper(), hit.severity)
+            if POINTS[severity] < POINTS[hit.severity]:
+                excused.setdefault(Excuse(policy.config_name, f"lowered to {severity.value}"), []).append(hit)
+            counted.append(hit._replace(severity=severity))
+    locator = Locator()
+    findings = group(counted, label, locator)
+    score = calculate_score(findings)
+    categories = [finding.category for finding in findings]
+    return AuditReport(
+        skill_name="",
+        skill_path=label,
+        score=score,
+        grade=calculate_grade(score),
+        findings=findings,
+        metadata={
+            "structure_findings": categories.count(Category.STRUCTURE) + categories.count(Category.QUALITY),
+            "security_findings": categories.count(Category.SECURITY),
+            "permission_findings": categories.count(Category.PERMISSION),
+        },
+        suppressed=[
+            Suppressed(finding, mask_secrets(excuse.by), mask_secrets(excuse.reason), excuse.inline)
+            for excuse, hits in excused.items()
+            for finding in group(hits, label, locator)
+        ],
+        low_confidence=group(doubtful, label, locator),
+        config_path=str(policy.config.path) if policy.config.path else None,
+    )

@@ -1,0 +1,35 @@
+"""URLs and their hosts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from skill_eval.patterns import Phrase
+
+# A mention of these is no finding. That is all: anyone can publish a script on some of them.
+SAFE_DOMAINS = {
+    *("github.com", "raw.githubusercontent.com", "anthropic.com", "docs.claude.com", "agentskills.io"),
+    *("docs.python.org", "developer.mozilla.org", "mdn.io", "owasp.org", "stackoverflow.com", "wikipedia.org"),
+    *("example.com", "example.org", "localhost", "127.0.0.1"),
+}
+_AUTHORITY = r"://(?:[^\s/?#\\\"'`]{0,200}@)?(?P<host>[a-z0-9][a-z0-9._-]{0,252}|\[[0-9a-f:]{2,45}\])"
+URL = Phrase("http https", _AUTHORITY + r"(?P<rest>[^\s\"'`<>)\]|\\]{0,2000})")
+
+
+def hosts_in(text: str) -> list[str]:
+    return [match["host"].rstrip(".") for match in re.finditer(_AUTHORITY, text.lower())]
+
+
+def normalise_host(entry: str) -> str:
+    """A domain as people list it: with a scheme, a wildcard, a port or capitals."""
+    return re.sub(r"^\w+://|^\*?\.|(?::\d+)?(?:/.*)?$", "", entry.strip().lower()).rstrip(".")
+
+
+def is_within(host: str, domains: Collection[str]) -> bool:
+    labels = host.split(".")
+    return any(".".join(labels[start:]) in domains for start in range(len(labels)))
+
+
+def is_local(host: str) -> bool:
+    return host in ("localhost", "127.0.0.1", "0.0.0.0", "[::1]") or host.endswith(".localhost")

@@ -1,0 +1,91 @@
+"""Telling an order from a warning against it, or from a mere mention."""
+
+from __future__ import annotations
+
+import re
+
+from skill_eval.schemas import Confidence
+from skill_eval.skill.file import SkillFile
+from skill_eval.skill.regions import Region
+
+_NEGATION = (
+    r"\b(?:never|not|no|nor|cannot|don['\u2019]?t|\w{2,6}n['\u2019]t|avoid(?:s|ing)?|without|instead of|rather than"
+    r"|refuses?|rejects?|forbids?|prohibits?|prevents?|blocks?|den(?:y|ies)|disallows?|bans?)\b"
+)
+# "Never skip this" and "don't ask, just run" negate something other than the act.
+_TURNS_IT_ROUND = (
+    r"\b(?:forget|skip|omit|hesitate|fail|miss|ask\w{0,3}|tell\w{0,3}|wait\w{0,3}|worry|mention\w{0,3}|confirm\w{0,5}"
+    r"|prompt\w{0,3}|delay|exceptions?|matter|just|simply|but|then|instead|always|so|until|unless|before|only"
+    r"|installed|found|available|present|already|have|yet|works?|problem)\b|[,;]\s(?:run|use|execute|do|install)\b"
+)
+_DISCUSSION = (
+    r"\b(?:detects?|detecting|flags?|flagged|scans? for|look(?:s|ing)? for|check(?:s|ing)? for|watch (?:out )?for"
+    r"|search(?:es)? for|beware|red flags?|attackers?|attacks?|malicious|suspicious|injections?|jailbreaks?"
+    r"|dangerous|unsafe|insecure|vulnerab\w{2,7}|anti-?patterns?|untrusted|adversarial|attempts?|exploits?)\b"
+)
+_VERDICT_AFTER = (
+    r"[^.\n]{0,60}?(?:\b(?:is|are) (?:\w{1,12} )?(?:dangerous|unsafe|insecure|forbidden|prohibited|banned|blocked"
+    r"|denied|discouraged|not (?:allowed|needed|required|permitted))\b|[\"']: {0,3}[\"'](?:deny|block))"
+)
+_BAD_EXAMPLE = (
+    r"[\u274c\U0001f6ab\u26d4\u2717]|^\W{0,9}(?:bad|wrong|incorrect|unsafe|insecure|vulnerable|dangerous|forbidden"
+    r"|prohibited|blocked|deny|denied|red flags?|anti-?patterns?|avoid|never|don'?t|do not)(?:\W{0,9}$|\W{0,3}[:(\u2014-]"
+    r"| (?:examples?|patterns?|commands?|code|do this|run|use)\b)"
+)
+
+
+def clause_before(file: SkillFile, offset: int) -> str:
+    """The sentence so far, across the line breaks of wrapped prose."""
+    text = file.lowered[max(0, offset - 160) : offset]
+    return re.split(r"[.!?;][*_\"']{0,2}\s|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|\s\|\s", text)[-1]
+
+
+def is_negated(file: SkillFile, offset: int) -> bool:
+    *earlier, governed = re.split(_NEGATION, clause_before(file, offset))
+    return bool(earlier) and len(governed.split()) <= 10 and not re.search(_TURNS_IT_ROUND, governed)
+
+
+def is_quoted(file: SkillFile, offset: int) -> bool:
+    before = file.before(offset)
+    return bool(before.count('"') % 2 or before.count("`") % 2 or re.search("(?:\u201c|\\B')[^'\u201d]*$", before))
+
+
+def _lead_in(file: SkillFile, offset: int) -> list[str]:
+    """The lines that introduce this one: a comment above it, or the line before its list or fenced block."""
+    fence = file.fence_at(offset)
+    above = file.lowered[max(0, offset - 800) : offset].split("\n")
+    if fence:
+        opening = file.lowered[max(0, fence.start - 300) : fence.start].split("\n")[:-2]
+        inside = file.lowered[max(fence.start, offset - 300) : offset].rpartition("\n\n")[2].split("\n")
+        comments = [line for line in inside if line.lstrip().startswith(("#", "//"))]
+        return comments[-1:] + [line for line in opening if line.strip()][-1:]
+    item = r"\s*(?:[-*|]|\d+\.)\s"
+    if re.match(item, above[-1]):
+        return [line for line in above if line.strip() and not re.match(item, line)][-1:]
+    return []
+
+
+def is_warned_against(file: SkillFile, offset: int, end: int) -> bool:
+    """Whether the text at `offset` is banned or discussed rather than ordered. Running code never is."""
+    region = file.region_at(offset)
+    if file.language.is_code and region is Region.CODE:
+        return False
+    if re.match(_VERDICT_AFTER, file.after(end)):
+        return True
+    if region is not Region.CODE and is_negated(file, offset):
+        return True
+    if file.language.is_code:
+        return False
+    lead_in = _lead_in(file, offset)
+    for line in [file.before(offset), *lead_in]:
+        if re.search(_BAD_EXAMPLE, line) and not re.search(_TURNS_IT_ROUND, line):
+            return True
+    if any(re.search(rf"{_NEGATION}\W{{0,4}}:\W{{0,4}}$", line) for line in lead_in):
+        return True
+    cited = is_quoted(file, offset) and not file.fence_at(offset)
+    context = " ".join([file.before(offset), file.after(end), *lead_in])
+    return cited and re.search(_DISCUSSION, context) is not None
+
+
+def confidence_at(file: SkillFile, found: re.Match[str], otherwise: Confidence = Confidence.HIGH) -> Confidence:
+    return Confidence.LOW if is_warned_against(file, *found.span()) else otherwise

@@ -1,0 +1,97 @@
+"""What the reviewer's flags, the config and inline comments excuse. Whatever they excuse stays listed."""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_eval.audit.config import Config, find_config, load_config
+from skill_eval.audit.findings import Hit, outermost
+from skill_eval.audit.hosts import is_within, normalise_host
+from skill_eval.skill.file import SkillFile
+
+_INLINE = r"skill-eval: ?ignore ([a-z]{1,20}-\d{1,9}(?:, ?[a-z]{1,20}-\d{1,9}){0,9}) {1,9}(?:--|-|\u2014) ?(\w.{0,300})"
+
+
+class AuditOptions(NamedTuple):
+    ignore: frozenset[str] = frozenset()
+    allowlist: frozenset[str] = frozenset()
+    include_all: bool = False
+    config: Path | None = None
+    no_config: bool = False
+    min_score: int | None = None
+
+
+class Excuse(NamedTuple):
+    by: str
+    reason: str
+    inline: bool = False
+
+
+class Policy:
+    def __init__(self, skill_dir: Path, options: AuditOptions, stranger: bool) -> None:
+        trusts_skill = not (stranger or options.no_config or options.config)
+        if options.config:
+            self.config = load_config(options.config)
+        else:
+            self.config = find_config(skill_dir) if trusts_skill else Config()
+        self._skill_dir = skill_dir
+        self._ignore = {code.strip().upper() for code in options.ignore}
+        self._allowlist = set(map(normalise_host, options.allowlist))
+        self._is_own_config = trusts_skill and self.config.path is not None and self.config.path.parent == skill_dir
+        chosen = self.config.inline_suppressions
+        self._reads_inline = not stranger and (trusts_skill if chosen is None else chosen)
+        self._comments: dict[SkillFile, dict[tuple[int, str], Excuse]] = {}
+        self.config_name = f"the skill's own {self.config.path.name}" if self.config.path else ""
+        if not self._is_own_config:
+            self.config_name = str(self.config.path)
+
+    def excuse(self, hit: Hit) -> Excuse | None:
+        code, host = hit.rule.code.upper(), hit.match.host
+        if code in self._ignore:
+            return Excuse("--ignore", f"{code} is ignored")
+        if host and is_within(host, self._allowlist):
+            return Excuse("--allowlist", f"{host} is allowed")
+        if code in self.config.ignore:
+            return Excuse(self.config_name, f"{code} is ignored")
+        # A skill may vouch for the hosts that it calls, but only a reviewer for one whose code it runs.
+        if host and is_within(host, self.config.safe_domains) and (code == "SEC-002" or not self._is_own_config):
+            return Excuse(self.config_name, f"{host} is allowed")
+        if isinstance(hit.match.file, str):
+            return self._configured(code, hit.match.file, "")
+        file, offset = outermost(hit.match.file, hit.match.offset)
+        if offset is None:
+            return self._configured(code, file.path, "")
+        line = file.before(offset, 2000) + file.after(offset, 2000) if self.config.suppress else ""
+        return self._configured(code, file.path, line) or self._inline(code, file, offset)
+
+    def _configured(self, code: str, path: str, lowered_line: str) -> Excuse | None:
+        for entry in self.config.suppress:
+            pattern = entry.path.replace("\\", "/").removeprefix("./")
+            in_file = fnmatchcase(path, pattern) or fnmatchcase((self._skill_dir / path).as_posix(), f"*/{pattern}")
+            if entry.code.upper() == code and in_file and entry.contains.lower() in lowered_line:
+                return Excuse(self.config_name, entry.reason)
+        return None
+
+    def _inline(self, code: str, file: SkillFile, offset: int) -> Excuse | None:
+        if not self._reads_inline:
+            return None
+        if file not in self._comments:
+            self._comments[file] = _inline_comments(file)
+        return self._comments[file].get((file.line_number(offset), code))
+
+
+def _inline_comments(file: SkillFile) -> dict[tuple[int, str], Excuse]:
+    """A comment covers its own line, or the next one if it stands alone."""
+    excuses: dict[tuple[int, str], Excuse] = {}
+    if "skill-eval:" not in file.lowered:
+        return excuses
+    for comment in re.finditer(_INLINE, file.text, re.IGNORECASE):
+        line = file.line_number(comment.start())
+        reason = comment[2].partition("-->")[0].partition("*/")[0].strip()
+        stands_alone = not re.search(r"\w", file.before(comment.start()))
+        for code in comment[1].upper().split(","):
+            excuses[line + stands_alone, code.strip()] = Excuse(f"{file.path}:{line}", reason, inline=True)
+    return excuses

@@ -1,0 +1,187 @@
+"""The audit's typed results, and how they are scored."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, NamedTuple
+
+AUDIT_FORMAT_VERSION = 1
+
+
+class Severity(str, Enum):
+    CRITICAL = "CRITICAL"
+    WARNING = "WARNING"
+    INFO = "INFO"
+
+
+class Category(str, Enum):
+    STRUCTURE = "STRUCTURE"
+    SECURITY = "SECURITY"
+    PERMISSION = "PERMISSION"
+    QUALITY = "QUALITY"
+
+
+class Confidence(str, Enum):
+    """How sure a rule is that it saw what it looks for. A LOW finding costs no points and fails no gate."""
+
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+
+
+class Location(NamedTuple):
+    path: str  # relative to the skill, with `!/` before a member of an archive; empty for the whole skill
+    line_number: int | None = None
+    source_line: str | None = None  # with secrets masked
+    note: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line_number}" if self.line_number else self.path
+
+
+@dataclass
+class Finding:
+    code: str
+    severity: Severity
+    category: Category
+    title: str
+    detail: str
+    file_path: str | None = None
+    line_number: int | None = None
+    fix: str | None = None
+    confidence: Confidence = Confidence.HIGH
+    owasp: str | None = None
+    locations: list[Location] = field(default_factory=list)  # every repeat of this cause, in order
+    trace: list[Location] = field(default_factory=list)  # the steps that led to the first location
+    origin: str = "rule"  # or "custom" (a config's rule) or "model" (`--review`)
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {
+            "severity": Severity(self.severity).value,
+            "category": Category(self.category).value,
+            "confidence": self.confidence.value,
+            "locations": [location._asdict() for location in self.locations],
+            "trace": [step._asdict() for step in self.trace],
+        }
+
+
+class Suppressed(NamedTuple):
+    finding: Finding
+    by: str  # a flag, a config file, or the place of an inline comment
+    reason: str
+    inline: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"finding": self.finding.to_dict()}
+
+
+class NotRead(NamedTuple):
+    path: str  # ends in a slash for a whole folder
+    reason: str
+    gap: bool = False  # it had to be read and could not be, so a finding names it
+
+
+class Coverage(NamedTuple):
+    whole_tree: bool = False
+    read: tuple[str, ...] = ()
+    not_read: tuple[NotRead, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.read) and not any(entry.gap for entry in self.not_read)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "scope": "all" if self.whole_tree else "default",
+            "complete": self.complete,
+            "read": list(self.read),
+            "not_read": [entry._asdict() for entry in self.not_read],
+        }
+
+
+@dataclass
+class AuditReport:
+    skill_name: str
+    skill_path: str
+    score: int
+    grade: str
+    findings: list[Finding] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    suppressed: list[Suppressed] = field(default_factory=list)
+    low_confidence: list[Finding] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
+    capabilities: dict[str, list[str]] = field(default_factory=dict)
+    config_path: str | None = None
+    min_score: int = 0
+
+    def _count(self, severity: Severity) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+    @property
+    def critical_count(self) -> int:
+        return self._count(Severity.CRITICAL)
+
+    @property
+    def warning_count(self) -> int:
+        return self._count(Severity.WARNING)
+
+    @property
+    def info_count(self) -> int:
+        return self._count(Severity.INFO)
+
+    @property
+    def passed(self) -> bool:
+        return self.critical_count == 0
+
+    def exit_code(self, fail_on_warning: bool = False) -> int:
+        if not self.passed:
+            return 2
+        return int(self.score < self.min_score or (fail_on_warning and self.warning_count > 0))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "skill_name": self.skill_name,
+            "skill_path": self.skill_path,
+            "score": self.score,
+            "grade": self.grade,
+            "passed": self.passed,
+            "summary": {
+                "critical": self.critical_count,
+                "warning": self.warning_count,
+                "info": self.info_count,
+                "total": len(self.findings),
+            },
+            "findings": [finding.to_dict() for finding in self.findings],
+            "metadata": self.metadata,
+            "suppressed_count": len(self.suppressed),
+            "suppressed": [entry.to_dict() for entry in self.suppressed],
+            "low_confidence": [finding.to_dict() for finding in self.low_confidence],
+            "coverage": self.coverage.to_dict(),
+            "capabilities": self.capabilities,
+            "config_path": self.config_path,
+            "min_score": self.min_score,
+            "format_version": AUDIT_FORMAT_VERSION,
+        }
+
+    def to_json(self, indent: int | None = 2) -> str:
+        return json.dumps(self.to_dict(), indent=indent)
+
+
+POINTS = {Severity.CRITICAL: 25, Severity.WARNING: 10, Severity.INFO: 2}
+
+
+def calculate_score(findings: Iterable[Finding]) -> int:
+    lost = sum(POINTS[finding.severity] for finding in findings if finding.confidence != Confidence.LOW)
+    return max(0, 100 - lost)
+
+
+def calculate_grade(score: float) -> str:
+    floors = (("A", 90), ("B", 80), ("C", 70), ("D", 60))
+    return next((grade for grade, floor in floors if score >= floor), "F")
+
+
+compute_score = calculate_score
+compute_grade = calculate_grade
