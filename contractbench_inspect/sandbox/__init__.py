@@ -9,7 +9,7 @@ import importlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, cast
 
-from contractbench_inspect.errors import SetupError
+from contractbench_inspect.errors import SetupError, one_of
 
 if TYPE_CHECKING:
     from inspect_ai.util import SandboxEnvironmentSpec
@@ -54,9 +54,7 @@ class Layout(Protocol):
 
 
 def layout(name: str) -> Layout:
-    if name not in SANDBOXES:
-        raise SetupError(f"Unknown sandbox {name!r}. Choose one of: {', '.join(SANDBOXES)}.")
-    return cast(Layout, importlib.import_module(f"{__name__}.{name}"))
+    return cast(Layout, importlib.import_module(f"{__name__}.{one_of('sandbox', name, SANDBOXES)}"))
 
 
 def sandbox_status(name: str) -> SandboxStatus:
@@ -69,7 +67,7 @@ def choose_sandbox(name: str | None = None) -> str:
     for candidate in [name] if name else SANDBOXES:
         status = sandbox_status(candidate)
         if status.usable:
-            return candidate
+            return status.name
         failures.append(f"{candidate}: {status.problem} {status.fix}")
     raise SetupError("\n  ".join(["No usable sandbox.", *failures]))
 

@@ -80,12 +80,15 @@ def task_spec(task: ContractTask, shared: bool) -> SandboxEnvironmentSpec:
         name="default" if shared else SERVER,
         files=tuple((str(source), target) for target, source in task.image.copied_files().items()),
         env=tuple(task.image.variables().items()),
-        writable=("/tests", "/logs"),
+        writable=("/tests", "/logs", "/solution"),
         host_python=True,
     )
     hidden = (str(task.folder.parent), str(cache_root()))
     return SandboxEnvironmentSpec(
-        "bwrap", BubblewrapConfig(boxes=(server,) if shared else (Box(), server), hidden=hidden)
+        "bwrap",
+        BubblewrapConfig(
+            boxes=(server,) if shared else (Box(writable=("/solution",)), server), hidden=hidden
+        ),
     )
 
 

@@ -119,7 +119,7 @@ def _system_mounts(hidden: Iterable[str]) -> list[str]:
     for name in _SYSTEM_SETTINGS:
         mounts += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
     # Projects, packages and even homes can live under /usr, which is otherwise visible.
-    private = (*hidden, Path.home(), Path(__file__).parents[1], "/usr/src", "/usr/local/etc")
+    private = (*hidden, str(Path.home()), str(Path(__file__).parents[1]), "/usr/src", "/usr/local/etc")
     for path in sorted({Path(path).resolve() for path in private}, reverse=True):
         if Path("/usr") in path.parents and path.is_dir():
             mounts += ["--tmpfs", str(path), "--remount-ro", str(path)]

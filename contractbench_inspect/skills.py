@@ -1,0 +1,134 @@
+"""Offer Agent Skills through Inspect's skill tool, for the agent to pick up or ignore."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+from inspect_ai.model import ChatMessageAssistant, ChatMessageTool
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import Skill, skill
+from inspect_ai.util import sandbox
+from pydantic import ValidationError
+
+from contractbench_inspect import archives
+from contractbench_inspect._assets import user_path
+from contractbench_inspect.errors import SetupError
+from contractbench_inspect.harbor import read_text
+
+_INSTALL_DIR = "/root/skills"
+_MAX_BYTES = 50 * 1024**2
+_FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class OfferedSkill:
+    """Read here because Inspect's reader rejects fields that agents accept, and omits most folders."""
+
+    folder: Path
+    definition: Skill
+    files: dict[str, Path]
+
+    def record(self) -> dict[str, str]:
+        digest = hashlib.sha256(self.definition.skill_md().encode())
+        for name, path in sorted(self.files.items()):
+            digest.update(os.fsencode(name) + b"\0" + hashlib.sha256(path.read_bytes()).digest())
+        return {"name": self.definition.name, "path": str(self.folder), "sha256": digest.hexdigest()}
+
+
+def read_skills(paths: Sequence[str]) -> list[OfferedSkill]:
+    skills = [_read_skill(folder) for folder in dict.fromkeys(map(_skill_folder, paths))]
+    names = [offered.definition.name for offered in skills]
+    if repeated := sorted({name for name in names if names.count(name) > 1}):
+        raise SetupError(f"Two skills are both named {repeated[0]!r}. Offer them in separate runs.")
+    return skills
+
+
+@solver
+def offer_skills(paths: Sequence[str]) -> Solver:
+    skills = read_skills(paths)
+    files = {
+        f"{_INSTALL_DIR}/{offered.definition.name}/{name}": path
+        for offered in skills
+        for name, path in offered.files.items()
+    }
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        if files:
+            await archives.upload(sandbox(), files)
+        if skills:  # The tool writes SKILL.md when it is first called.
+            state.tools.append(skill([offered.definition for offered in skills], dir=_INSTALL_DIR))
+        return state
+
+    return solve
+
+
+def loaded_skills(state: TaskState) -> list[str]:
+    """The skills whose instructions the tool returned to the agent."""
+    answered = {m.tool_call_id for m in state.messages if isinstance(m, ChatMessageTool) and m.error is None}
+    calls = [
+        call for m in state.messages if isinstance(m, ChatMessageAssistant) for call in m.tool_calls or []
+    ]
+    return sorted(
+        {call.arguments["command"] for call in calls if call.function == "skill" and call.id in answered}
+    )
+
+
+def _skill_folder(path: str) -> Path:
+    resolved = user_path(path)
+    return resolved.parent if resolved.is_file() and resolved.name.lower() == "skill.md" else resolved
+
+
+def _read_skill(folder: Path) -> OfferedSkill:
+    if not folder.is_dir():
+        raise SetupError(f"skills: {folder} is not a folder. Name one that holds a SKILL.md.")
+    entry = next((path for path in sorted(folder.iterdir()) if path.name.lower() == "skill.md"), None)
+    if entry is None or not entry.resolve().is_relative_to(folder):
+        raise SetupError(f"skills: {folder} has no SKILL.md of its own.")
+    files = _supporting_files(folder)
+    if sum(path.stat().st_size for path in files.values()) > _MAX_BYTES:
+        raise SetupError(
+            f"skills: {folder} holds more than {_MAX_BYTES // 1024**2} MiB. Offer a smaller copy."
+        )
+    files.pop(entry.name, None)
+    return OfferedSkill(folder, _definition(entry), files)
+
+
+def _supporting_files(folder: Path) -> dict[str, Path]:
+    """All but evals/, which holds answers, hidden files, which may hold keys, and links to either or out."""
+
+    def offered(path: Path) -> bool:
+        if not path.is_relative_to(folder):
+            return False
+        parts = path.relative_to(folder).parts
+        return bool(parts) and parts[0].lower() != "evals" and not any(part.startswith(".") for part in parts)
+
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if offered(Path(parent, name))]
+        for path in (Path(parent, name) for name in names):
+            if offered(path) and path.is_file() and offered(path.resolve()):
+                files[path.relative_to(folder).as_posix()] = path
+    return files
+
+
+def _definition(entry: Path) -> Skill:
+    expected = "It must begin with name: and description: between two --- lines."
+    parts = _FRONTMATTER.match(read_text(entry))
+    try:
+        fields = yaml.load(parts[1], Loader=yaml.BaseLoader) if parts else None  # Every value stays text.
+    except yaml.YAMLError as error:
+        raise SetupError(f"{entry}: the frontmatter is not valid YAML: {error}") from None
+    if not parts or not isinstance(fields, dict) or not fields.get("description"):
+        raise SetupError(f"{entry} has no description. {expected}")
+    try:
+        name = fields.get("name") or entry.parent.name
+        return Skill(name=name, description=fields["description"], instructions=parts[2].lstrip("\n"))
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+        raise SetupError(f"{entry}: {problem['loc'][0]}: {problem['msg']}.") from None

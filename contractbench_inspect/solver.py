@@ -1,0 +1,89 @@
+"""The two solvers: a model with a shell, and the task's own reference solution."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from inspect_ai.model import ChatMessageSystem, ChatMessageTool
+from inspect_ai.solver import Generate, Solver, TaskState, basic_agent, solver
+from inspect_ai.tool import Tool, ToolDef
+from inspect_ai.util import sandbox, time_limit
+
+from contractbench_inspect import archives
+from contractbench_inspect.dataset import task_of
+from contractbench_inspect.errors import one_of
+from contractbench_inspect.harbor import files_under, read_text
+from contractbench_inspect.protocols import PROTOCOLS, SYSTEM_MESSAGE, Limits
+from contractbench_inspect.server import start_server
+
+__all__ = ["contract_agent", "oracle_solver"]
+
+
+@solver
+def contract_agent(
+    max_messages: int | None = None, protocol: str = "default", prompt: str | None = None
+) -> Solver:
+    """A model with a bash tool. `max_messages` and `prompt` replace the protocol's own."""
+    limits = PROTOCOLS[one_of("protocol", protocol, PROTOCOLS)]
+    start = start_server()
+    until_submitted = basic_agent(init=[], message_limit=max_messages or limits.max_messages)
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        state.messages.insert(0, ChatMessageSystem(content=prompt or SYSTEM_MESSAGE))
+        state.tools.insert(0, _bash(limits))
+        await start(state, generate)
+        seconds = limits.episode_seconds
+        with time_limit(task_of(state.metadata).agent_seconds if seconds == "task.toml" else seconds):
+            if limits.max_turns is None:
+                return await until_submitted(state, generate)
+            state.message_limit = max_messages or state.message_limit
+            for _ in range(limits.max_turns):
+                state = await generate(state, tool_calls="single")
+                if not isinstance(state.messages[-1], ChatMessageTool):
+                    break
+            return state
+
+    return solve
+
+
+@solver
+def oracle_solver() -> Solver:
+    """Run solution/solve.sh where the agent would run, within the task's own time limit. Calls no model."""
+    start = start_server()
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        task = task_of(state.metadata)
+        solution = task.folder / "solution"
+        files: dict[str, bytes | Path] = {f"/solution/{n}": path for n, path in files_under(solution).items()}
+        files["/solution/solve.sh"] = (
+            f"{read_text(solution / 'solve.sh')}\n{task.oracle_last_step}\n".encode()
+        )
+        await archives.upload(sandbox(), files)
+        await start(state, generate)
+        with time_limit(task.agent_seconds):
+            result = await sandbox().exec(["bash", "/solution/solve.sh"], concurrency=False)
+        state.metadata["oracle_returncode"] = result.returncode
+        return state
+
+    return solve
+
+
+def _bash(limits: Limits) -> Tool:
+    """Inspect's own bash tool runs one command a core under Docker: those that sleep would stall the rest."""
+    keeps_the_beginning = limits.max_turns is not None  # As the paper's runner does.
+
+    async def execute(command: str) -> str:
+        """Run a bash command and return its output.
+
+        Args:
+            command: The bash command to run.
+        """
+        result = await sandbox().exec(
+            ["bash", "-c", command], timeout=limits.command_seconds, timeout_retry=False, concurrency=False
+        )
+        output = "\n".join(filter(None, (result.stdout, result.stderr)))
+        if keeps_the_beginning and len(output) > limits.max_output:
+            return f"{output[: limits.max_output]}\n[cut: {len(output)} characters in all]"
+        return output
+
+    return ToolDef(execute, name="bash", max_output=0 if keeps_the_beginning else limits.max_output).as_tool()
