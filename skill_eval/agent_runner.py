@@ -10,6 +10,10 @@ from skill_eval.agents.base import AgentNotAvailableError, AgentRunner, Streamin
 from skill_eval.agents.blocking import run_blocking
 from skill_eval.agents.claude import ClaudeRunner
 from skill_eval.agents.cli_runner import CliRunner
+from skill_eval.agents.codex import CodexRunner
+from skill_eval.agents.gemini import GeminiRunner
+from skill_eval.agents.inspect_runner import InspectRunner
+from skill_eval.agents.opencode import OpencodeRunner
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.errors import SkillEvalError
 from skill_eval.safe_text import shorten
@@ -32,6 +36,10 @@ _ERROR_WIDTH = 600
 
 _runners: dict[str, type[AgentRunner]] = {
     "claude": ClaudeRunner,
+    "codex": CodexRunner,
+    "gemini": GeminiRunner,
+    "opencode": OpencodeRunner,
+    "inspect": InspectRunner,
 }
 
 

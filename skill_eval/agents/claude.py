@@ -2,26 +2,40 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
 from skill_eval.agents.protocol import Access, AgentRequest, Fault, Usage
-from skill_eval.agents.transcript import Event, Transcript
+from skill_eval.agents.transcript import Event, Status, Transcript
+from skill_eval.agents.user_settings import folder_from, read_settings, write_settings
+from skill_eval.skill.manifest import read_manifest
 
 _TOOLS = {
     Access.NONE: "",
     Access.READ: "Skill,Read,Glob,Grep",
     Access.WORK: "Skill,Read,Glob,Grep,Write,Edit,Bash",
 }
+_LOGIN_SETTINGS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "env", "model")
+_ENVIRONMENT: dict[str, str | None] = {
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "2",  # its own ten take three minutes
+    "DISABLE_AUTOUPDATER": "1",
+    "CLAUDECODE": None,  # set when skill-eval itself is run by Claude Code
+}
 
 
 class ClaudeTranscript(Transcript):
+    INVOCATION = r"\A/(\S+)"
+
     def on_event(self, event: Event) -> None:
         kind = event["type"]
         if kind == "system":
             self._on_system(event)
+        elif kind == "stream_event":
+            self._on_partial(event["event"])
         elif kind == "assistant" and event["message"].get("model") != "<synthetic>":
             for block in event["message"]["content"]:
                 if block["type"] == "text":
@@ -31,37 +45,77 @@ class ClaudeTranscript(Transcript):
         elif kind == "user":
             for block in event["message"]["content"]:
                 if block["type"] == "tool_result":
-                    status = "error" if block.get("is_error") else "ok"
+                    status: Status = "error" if block.get("is_error") else "ok"
                     self.result(block["tool_use_id"], status, _text(block.get("content", "")))
         elif kind == "result":
-            self.complete = True
-            self.run.cost_usd = event.get("total_cost_usd")
-            self.run.usage = _usage(event.get("usage", {}))
-            if event.get("is_error"):
-                self.fail(event.get("result") or event["subtype"], event.get("api_error_status"))
-            elif event.get("result"):
-                self.run.text = event["result"]
+            self._on_result(event)
 
     def _on_system(self, event: Event) -> None:
         if event["subtype"] == "init":
             self.run.model = event.get("model")
+            for name, folder in self.skills.items():
+                if name not in event.get("skills", self.skills) and not _may_be_unlisted(folder):
+                    self.fail(f'Claude Code does not list the skill "{name}".', fault=Fault.SETUP)
+        elif event["subtype"] == "permission_denied":
+            self.result(event["tool_use_id"], "denied", "")
         elif event["subtype"] == "api_retry":
-            self.retry(
-                f"API error {event.get('error_status')}: {event.get('error')}", event.get("error_status")
-            )
+            self.retrying = f"API error {event.get('error_status') or '(no status)'}: {event.get('error')}"
+            # After the first 401 it refreshes a subscription's token, which may well succeed.
+            if event["attempt"] > 1:
+                self.retry(self.retrying, event.get("error_status"))
+
+    def _on_partial(self, event: Event) -> None:
+        """Counts as they come, for a run that is stopped before its closing event."""
+        usage = self.run.usage
+        if event["type"] == "message_start":
+            counts = event["message"]["usage"]
+            usage.input_tokens += counts.get("input_tokens") or 0
+            usage.cache_read_input_tokens += counts.get("cache_read_input_tokens") or 0
+            usage.cache_creation_input_tokens += counts.get("cache_creation_input_tokens") or 0
+        elif event["type"] == "message_delta":
+            usage.output_tokens += event["usage"].get("output_tokens") or 0
+        elif event["type"].startswith("content_block"):
+            self.progress()
+
+    def _on_result(self, event: Event) -> None:
+        self.complete = True
+        self.run.cost_usd = event.get("total_cost_usd")
+        # `usage` leaves out what a skill with `context: fork` spends.
+        if models := event.get("modelUsage", {}).values():
+            names = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+            self.run.usage = Usage(*(sum(model.get(name, 0) for model in models) for name in names))
+        else:
+            self.run.usage = Usage(**{name: event.get("usage", {}).get(name) or 0 for name in vars(Usage())})
+        if event.get("is_error"):
+            message = event.get("result") or " ".join(event.get("errors", ())) or event.get("subtype", "")
+            self.fail(message, event.get("api_error_status"))
+        elif event.get("result"):
+            self.run.text = event["result"]
 
 
-def _usage(counts: Event) -> Usage:
-    return Usage(**{name: counts.get(name) or 0 for name in vars(Usage())})
+def _may_be_unlisted(skill: Path) -> bool:
+    """The list is of the skills that a user can call by name."""
+    return "user-invocable" in read_manifest(skill).fields
 
 
 def _text(content: Any) -> str:
     return content if isinstance(content, str) else "\n".join(block.get("text", "") for block in content)
 
 
+def tool_arguments(access: Access) -> list[str]:
+    """A skill's `allowed-tools` approves tools, but cannot add one that `--tools` leaves out.
+
+    At work every tool is approved already, so a skill has nothing to grant that the baseline lacks.
+    """
+    approved = "Skill" if access is Access.READ else _TOOLS[access]
+    return ["--permission-mode=dontAsk", f"--tools={_TOOLS[access]}", f"--allowedTools={approved}"]
+
+
 class ClaudeRunner(CliRunner):
     CLI_NAME = "claude"
     INSTALL = "npm install -g @anthropic-ai/claude-code"
+    LOG_IN = "Run `claude auth login`, or set ANTHROPIC_API_KEY."
+    TESTED_VERSION = "2.1.358"
     SKILLS_FOLDER = ".claude/skills"
     TRANSCRIPT = ClaudeTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
@@ -72,11 +126,24 @@ class ClaudeRunner(CliRunner):
     }
 
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
+        user = read_settings(folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json")
+        settings = {name: user[name] for name in _LOGIN_SETTINGS if name in user}
+        if request.access is not Access.WORK:
+            # A skill can run commands without any tool: by its hooks, and by !`command` in its text.
+            settings |= {"disableAllHooks": True, "disableSkillShellExecution": True}
         arguments = [
-            *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"),
-            *("--setting-sources", "project", "--strict-mcp-config", "--permission-mode", "dontAsk"),
-            *(f"--tools={_TOOLS[request.access]}", f"--allowedTools={_TOOLS[request.access]}"),
+            *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
+            *("--no-session-persistence", "--strict-mcp-config"),
+            *tool_arguments(request.access),
+            *("--settings", write_settings(scratch / "settings.json", settings)),
         ]
+        env = dict(_ENVIRONMENT)
+        if request.access is Access.NONE:
+            arguments += ["--setting-sources=", "--disable-slash-commands"]
+            # Otherwise `@path` in the text under review attaches that file.
+            env |= {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1"}
+        else:
+            arguments.append("--setting-sources=project")
         if request.model:
             arguments.append(f"--model={request.model}")
-        return Launch(arguments, request.prompt)
+        return Launch(arguments, request.prompt, env)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
+import threading
 import time
 from abc import abstractmethod
 from contextlib import ExitStack
@@ -17,7 +19,10 @@ from skill_eval.agents.process import GuardedProcess, Line, scratch_folder
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.agents.transcript import Transcript
 from skill_eval.agents.workspace import installed, repository_root
+from skill_eval.errors import SkillEvalError
+from skill_eval.safe_text import shorten
 
+_ASK_SECONDS = 60
 # Set by a git hook; they would point the agent's git at the user's repository.
 _GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
@@ -27,14 +32,17 @@ class Launch:
     arguments: list[str]
     stdin: str  # the prompt: as an argument it could be read as a flag, or be too long
     env: dict[str, str | None] = field(default_factory=dict)  # changes to ours; None removes
+    grace: float = 0  # seconds to clean up in, between an interrupt and the kill
 
 
 class CliRunner(StreamingRunner):
     CLI_NAME: ClassVar[str]
     INSTALL: ClassVar[str]
-    SKILLS_FOLDER: ClassVar[str]
+    SKILLS_FOLDER: ClassVar[str]  # empty if the program installs them by itself
     MAY_TOUCH: ClassVar[dict[Access, str]]
     TRANSCRIPT: ClassVar[type[Transcript]]
+    TESTED_VERSION: ClassVar[str]
+    LOG_IN: ClassVar[str]
 
     @abstractmethod
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
@@ -50,6 +58,26 @@ class CliRunner(StreamingRunner):
     def check_available(self) -> None:
         self.executable()
 
+    def version(self) -> str:
+        match = re.search(r"\d+\.\d+\.\d+", self.ask("--version"))
+        return match[0] if match else "unknown"
+
+    def ask(self, *arguments: str, cwd: Path | None = None) -> str:
+        """What the program prints for a command that needs no model."""
+        command = [self.executable(), *arguments]
+        with (
+            scratch_folder() as scratch,
+            GuardedProcess(command, cwd or scratch, environment({}), scratch) as process,
+        ):
+            lines = list(process.lines(_ASK_SECONDS, threading.Event()))
+        if process.exit_code != 0:
+            said = " ".join(line.text.strip() for line in lines[-3:]) or "no message"
+            raise SkillEvalError(
+                f"`{self.CLI_NAME} {' '.join(arguments)}` failed: {shorten(said, 400)}",
+                f"Mend what it says, or update it with `{self.INSTALL}`.",
+            )
+        return "".join(line.text for line in lines if not line.from_stderr)
+
     def describe_access(self, access: Access) -> str:
         return self.MAY_TOUCH[access]
 
@@ -58,19 +86,20 @@ class CliRunner(StreamingRunner):
 
     def execute(self, request: AgentRequest) -> tuple[AgentRun, list[Line], int | None]:
         """The run, with all that the agent printed, and its exit code if it ended by itself."""
-        transcript = self.TRANSCRIPT([skill.name for skill in request.skills])
+        transcript = self.TRANSCRIPT(request.skills, request.prompt)
         run, printed = transcript.run, []
         with ExitStack() as stack:
             scratch = stack.enter_context(scratch_folder())
             launch = self.launch(request, scratch)
             command = [self.executable(), *launch.arguments]
-            stack.enter_context(repository_root(request.workspace, self.SKILLS_FOLDER))
-            stack.enter_context(installed(request.skills, request.workspace, self.SKILLS_FOLDER))
+            if self.SKILLS_FOLDER:
+                stack.enter_context(repository_root(request.workspace, self.SKILLS_FOLDER))
+                stack.enter_context(installed(request.skills, request.workspace, self.SKILLS_FOLDER))
             debug.log("starting in %s: %s", request.workspace, " ".join(command))
             env = environment({**launch.env, "PWD": str(request.workspace)})
             started = time.monotonic()
             process = stack.enter_context(
-                GuardedProcess(command, request.workspace, env, scratch, launch.stdin)
+                GuardedProcess(command, request.workspace, env, scratch, launch.stdin, launch.grace)
             )
             for line in process.lines(request.timeout, request.cancel):
                 debug.log("%s: %s", self.CLI_NAME, line.text.rstrip())
@@ -90,6 +119,8 @@ class CliRunner(StreamingRunner):
                     transcript.timed_out(request.timeout)
             run.elapsed_seconds = time.monotonic() - started
         run.model = run.model or request.model
+        if run.fault is Fault.AUTH:
+            run.error = f"{shorten(run.error, 400).rstrip('.')}. {self.LOG_IN}"
         return run, printed, process.exit_code
 
     def run_prompt(
@@ -111,7 +142,7 @@ class CliRunner(StreamingRunner):
                     if not (workspace / self.SKILLS_FOLDER / source.name).exists():
                         skills = (_copy_without_evals(source, temporary / "skills" / source.name),)
                 run, printed, _ = self.execute(AgentRequest(prompt, workspace, skills, timeout=timeout))
-            except (AgentNotAvailableError, OSError) as error:
+            except (AgentNotAvailableError, SkillEvalError, OSError) as error:
                 return "", str(error), -1, 0.0
         events = "".join(line.text for line in printed if not line.from_stderr)
         stdout = events if output_format == "stream-json" else run.text

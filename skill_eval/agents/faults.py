@@ -8,14 +8,15 @@ from skill_eval.agents.protocol import Fault
 
 _STATUS = re.compile(r"\b(?:status|code|error|http)(?: ?code)?\W{1,6}([45]\d\d)\b", re.I)
 _SPENT = re.compile(
-    r"usage.limit|hit your .{0,30}limit|(?:hour|weekly|session|spend(?:ing)?) limit|out of (?:extra usage|credits)"
-    r"|credit balance|insufficient.(?:quota|credits|balance)|billing_error|quota exceeded\. check your plan"
-    r"|daily quota|exhausted your capacity|TerminalQuotaError|per ?day",
-    re.I,
+    r"(?<!not your )usage.limit|hit your .{0,30}limit|(?:hour|weekly|session|spend(?:ing)?) limit"
+    r"|out of (?:extra usage|credits)|credit balance|insufficient.(?:quota|credits|balance)|billing_error"
+    r"|quota exceeded\. check your plan|daily quota|per ?day"
+    r"|exceeded your current quota(?!.{0,2000}retry in)",  # Google says this of a limit per minute too
+    re.I | re.S,
 )
 _NO_LOGIN = re.compile(
-    r"(?:invalid|incorrect|missing|no)[ _](?:x-)?api[ _-]?key|api[ _]key (?:not valid|is missing|expired)"
-    r"|not logged in|authentication[ _]?(?:error|failed)|unauthorized|please run /login|no_credential"
+    r"(?:invalid|incorrect|missing|no)[ _](?:\w{1,30}[_-])?api[ _-]?key|api.key (?:not valid|is missing|expired)"
+    r"|not logged in|authentication[ _]?(?:error|failed)|unauthorized|please run /login"
     r"|(?:log|sign) in again|missing environment variable",
     re.I,
 )

@@ -1,6 +1,6 @@
 """Runs one command and lets none of its processes outlive it, or outlive skill-eval.
 
-Usage: python guard.py SCRATCH INPUT_FILE COMMAND...
+Usage: python guard.py SCRATCH INPUT_FILE GRACE_SECONDS COMMAND...
 
 skill-eval holds the other end of this program's standard input. That pipe closes however skill-eval
 ends, `kill -9` included, and this program then kills everything below it and removes SCRATCH.
@@ -23,14 +23,15 @@ _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_START = 127
 
 
-def main(scratch: str, input_file: str, *command: str) -> int:
+def main(scratch: str, input_file: str, grace: str, *command: str) -> int:
     if sys.platform == "linux":
         import ctypes
 
         # Orphans become our children, so a process cannot leave by forking twice or by `setsid`.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     over = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: over.set())
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: over.set())
     try:
         with Path(input_file).open("rb") as stdin:
             child = subprocess.Popen(command, stdin=stdin, start_new_session=True)
@@ -50,6 +51,9 @@ def main(scratch: str, input_file: str, *command: str) -> int:
     waiter = threading.Thread(target=wait_for_child, daemon=True)
     waiter.start()
     over.wait()
+    if float(grace) and sys.platform != "win32":
+        child.send_signal(signal.SIGINT)
+        waiter.join(float(grace))
     _kill_all(child.pid)
     waiter.join()
     _reap_orphans()

@@ -27,15 +27,24 @@ class GuardedProcess:
     """Use as a context manager. Leaving it kills the command and all that it started."""
 
     def __init__(
-        self, command: Sequence[str], cwd: Path, env: Mapping[str, str], scratch: Path, stdin: str = ""
+        self,
+        command: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        scratch: Path,
+        stdin: str = "",
+        grace: float = 0,
     ) -> None:
-        """`scratch` is a folder from `scratch_folder`. It is removed when the command ends."""
+        """`scratch` is a folder from `scratch_folder`. It is removed when the command ends.
+
+        With `grace`, the command is first interrupted and given that many seconds to clean up.
+        """
         self.exit_code: int | None = None  # set if the command ends by itself
         self._lines: queue.SimpleQueue[Line | None] = queue.SimpleQueue()
         input_file = scratch / "stdin"
         input_file.write_bytes(stdin.encode(errors="replace"))
         self._guard = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(_GUARD), str(scratch), str(input_file), *command],
+            [sys.executable, "-I", "-S", str(_GUARD), str(scratch), str(input_file), str(grace), *command],
             cwd=cwd,
             env=env,
             stdin=subprocess.PIPE,

@@ -6,21 +6,24 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Literal
 
 from skill_eval import debug
 from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall
 
 Event = dict[str, Any]
+Status = Literal["ok", "error", "denied"]
 
 _SKILL_TOOLS = {"skill", "activate_skill"}
 _READING_TOOLS = {"read", "read_file", "bash", "shell", "run_shell_command"}
+_NOISE = re.compile(r"at |warning:|YOLO mode", re.I)  # "at" begins a stack frame
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def note_skill_use(run: AgentRun, call: ToolCall, installed: Sequence[str]) -> None:
+def note_skill_use(run: AgentRun, call: ToolCall, installed: Iterable[str]) -> None:
     """Record which skill a call loaded or read, if it succeeded."""
     if call.status != "ok":
         return
@@ -44,21 +47,26 @@ def _names_manifest(words: str, skill: str) -> bool:
 
 
 class Transcript(ABC):
-    def __init__(self, skills: Sequence[str] = ()) -> None:
+    # How a prompt calls a skill by name. The agent then loads it without any event.
+    INVOCATION: ClassVar[str] = "(?!)"
+
+    def __init__(self, skills: Sequence[Path] = (), prompt: str = "") -> None:
         self.run = AgentRun()
-        self.skills = skills
+        self.skills = {skill.name: skill for skill in skills}
+        self._invoked = [name for name in re.findall(self.INVOCATION, prompt) if name in self.skills]
         self.events: list[Event] = []
         self.at_work = False  # the model has begun to answer
         self.complete = False  # the agent has said that it is done
-        self._retrying = ""  # the API failure that the agent is waiting out
+        self.retrying = ""  # the API failure that the agent is waiting out
         self._calls: dict[str, ToolCall] = {}
-        self._stderr: deque[str] = deque(maxlen=30)
+        self._stderr: deque[str] = deque(maxlen=5)
 
     @abstractmethod
     def on_event(self, event: Event) -> None: ...
 
     def on_stderr(self, line: str) -> None:
-        self._stderr.append(line)
+        if not _NOISE.match(line):
+            self._stderr.append(line)
 
     def feed(self, line: str, from_stderr: bool = False) -> None:
         if from_stderr:
@@ -75,7 +83,9 @@ class Transcript(ABC):
 
     def progress(self) -> None:
         """The model was heard from, so any failure before this is over."""
-        self.at_work, self._retrying = True, ""
+        if not self.at_work:
+            self.run.activated += dict.fromkeys(self._invoked)
+        self.at_work, self.retrying = True, ""
 
     def say(self, text: str, continues: bool = False) -> None:
         """The answer is the last thing said. Remarks between tool calls are only steps."""
@@ -95,7 +105,7 @@ class Transcript(ABC):
             self.run.steps.append(self._calls[call_id])
         return self._calls[call_id]
 
-    def result(self, call_id: str, status: Literal["ok", "error", "denied"], output: str) -> None:
+    def result(self, call_id: str, status: Status, output: str) -> None:
         call = self._calls[call_id]
         call.output = output
         if call.status != "denied":
@@ -109,23 +119,21 @@ class Transcript(ABC):
 
     def retry(self, message: str, status: int | None = None) -> None:
         """The agent means to try again. Let it, unless waiting cannot help."""
-        if classify(message, status) is Fault.TRANSIENT:
-            self._retrying = message
-        else:
+        self.retrying = message
+        if classify(message, status) in (Fault.AUTH, Fault.USAGE_LIMIT):
             self.fail(message, status)
 
     def exited(self, exit_code: int) -> None:
         if exit_code == 0 and self.complete:
             return
         how = f"exit code {exit_code}" if exit_code else "the agent ended without finishing its answer"
-        stderr = [line for line in self._stderr if not line.startswith("at ")]  # Node's stack frames
-        self.fail(f"{how}: {self._retrying or ' '.join(stderr[-5:]) or 'no message'}")
+        self.fail(f"{how}: {self.retrying or ' '.join(self._stderr) or 'no message'}")
 
     def timed_out(self, seconds: float) -> None:
         if self.complete:
             return
-        if self._retrying:
-            self.fail(f"still retrying after {seconds:g} s: {self._retrying}", fault=Fault.TRANSIENT)
+        if self.retrying:
+            self.fail(f"still retrying after {seconds:g} s: {self.retrying}", fault=Fault.TRANSIENT)
         elif not self.at_work:
             self.fail(f"no answer from the model in {seconds:g} s", fault=Fault.NO_ANSWER)
         elif self.run.fault is None:

@@ -1,0 +1,173 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar
+
+from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.protocol import Access, AgentRequest, Usage
+from skill_eval.agents.transcript import Event, Status, Transcript
+from skill_eval.agents.user_settings import folder_from, write_settings
+from skill_eval.errors import SkillEvalError
+
+_FEATURES_OFF = (
+    "omit_skill_descriptions",  # otherwise the model sees only a skill's name
+    "unbounded_connection_retries",
+    *("apps", "plugins", "hooks", "memories", "multi_agent", "goals", "tool_suggest", "image_generation"),
+    *("browser_use", "computer_use", "skill_mcp_dependency_install"),
+)
+_SETTINGS = (
+    "approval_policy='never'",
+    "web_search='disabled'",
+    "notify=[]",
+    "agents.enabled=false",  # what a sub-agent runs and spends is in no event
+    "skills.bundled.enabled=false",
+    "cloud.skills.enabled=false",
+    "sandbox_workspace_write.network_access=false",
+    "sandbox_workspace_write.writable_roots=[]",
+    "tools.experimental_request_user_input.enabled=false",
+    *(f"features.{name}=false" for name in _FEATURES_OFF),
+)
+_NO_TOOLS = (
+    "tools.update_plan.enabled=false",
+    "skills.include_instructions=false",
+    *(
+        f"features.{name}=false"
+        for name in ("shell_tool", "unified_exec", "view_image", "sleep_tool", "code_mode")
+    ),
+)
+# The other tools have no setting: each model's entry in the catalogue grants them.
+_MODEL_WITHOUT_TOOLS: dict[str, object] = {
+    "apply_patch_tool_type": None,
+    "tool_mode": None,
+    "multi_agent_version": None,
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+}
+
+
+class CodexTranscript(Transcript):
+    INVOCATION = r"\$([\w-]+)"
+
+    def on_event(self, event: Event) -> None:
+        kind = event["type"]
+        if kind.startswith("item."):
+            self._on_item(event["item"], kind == "item.completed")
+        elif kind == "error":
+            self.retrying = event["message"]
+            # A proxy may forbid the WebSocket; Codex then falls back to HTTPS.
+            if not re.search(r"status 403.*url: ws", self.retrying, re.S):
+                self.retry(self.retrying)
+        elif kind == "turn.failed":
+            self.fail(event["error"]["message"])
+        elif kind == "turn.completed":
+            self.complete = True
+            counts = event["usage"]
+            read, written = counts.get("cached_input_tokens", 0), counts.get("cache_write_input_tokens", 0)
+            self.run.usage = Usage(
+                counts["input_tokens"] - read - written, counts["output_tokens"], read, written
+            )
+
+    def _on_item(self, item: Event, completed: bool) -> None:
+        if item["type"] == "agent_message" and completed:
+            self.say(item["text"])
+        elif item["type"] == "command_execution":
+            self._on_tool(item, "shell", {"command": item["command"]}, completed)
+        elif item["type"] == "file_change":
+            self._on_tool(item, "apply_patch", {"changes": item["changes"]}, completed)
+        elif item["type"] != "error":  # an item of that type is only a warning
+            self.progress()
+
+    def _on_tool(self, item: Event, name: str, arguments: Event, completed: bool) -> None:
+        self.call(item["id"], name, arguments)
+        if completed:
+            statuses: dict[str, Status] = {"completed": "ok", "declined": "denied"}
+            self.result(item["id"], statuses.get(item["status"], "error"), item.get("aggregated_output", ""))
+            self._note_loading(arguments.get("command", ""), item.get("aggregated_output", ""))
+
+    def _note_loading(self, command: str, output: str) -> None:
+        """Codex has no skill tool: printing SKILL.md is how it loads a skill. Listing the file is not."""
+        for name in self.skills:
+            heading = re.search(rf"name: *[\"']?{re.escape(name)}[\"']?\s*$", output, re.M)
+            printed = heading or (name in self.run.read_directly and "\n" in output.strip())
+            if printed and "SKILL.MD" in command.upper() and name not in self.run.activated:
+                self.run.activated.append(name)
+        self.run.read_directly.clear()
+
+
+class CodexRunner(CliRunner):
+    CLI_NAME = "codex"
+    INSTALL = "npm install -g @openai/codex"
+    LOG_IN = "Run `codex login`, or set CODEX_API_KEY."
+    TESTED_VERSION = "0.177.3"
+    SKILLS_FOLDER = ".agents/skills"
+    TRANSCRIPT = CodexTranscript
+    MAY_TOUCH: ClassVar[dict[Access, str]] = {
+        Access.NONE: "Codex gets no tools.",
+        Access.READ: "Codex runs commands in its own sandbox: "
+        "it can read your files, but cannot write or use the network.",
+        Access.WORK: "Codex runs commands in its own sandbox: it can read your files, "
+        "write in its workspace and the temporary folder, and cannot use the network.",
+    }
+
+    def check_available(self) -> None:
+        """Where its sandbox cannot start, every command fails and Codex still reports success."""
+        super().check_available()
+        if sys.platform == "linux":
+            try:
+                self.ask("sandbox", "--", "true")
+            except SkillEvalError as error:
+                hint = f"Codex's sandbox needs user namespaces. {error.hint}"
+                raise SkillEvalError(error.message, hint) from error
+
+    def launch(self, request: AgentRequest, scratch: Path) -> Launch:
+        # CODEX_HOME stays the user's own, because a login's refresh token is replaced there when it is used.
+        servers = json.loads(self.ask("mcp", "list", "--json", "--config=features.plugins=false"))
+        settings = [
+            *_SETTINGS,
+            "skills.config=["
+            + ",".join(f"{{path={_toml(path)},enabled=false}}" for path in _user_skills())
+            + "]",
+            "mcp_servers={"
+            + ",".join(f"{_toml(server['name'])}={{enabled=false}}" for server in servers)
+            + "}",
+        ]
+        if request.access is Access.NONE:
+            models = json.loads(self.ask("debug", "models", "--bundled"))["models"]
+            catalogue = {"models": [model | _MODEL_WITHOUT_TOOLS for model in models]}
+            settings += [
+                *_NO_TOOLS,
+                f"model_catalog_json={_toml(write_settings(scratch / 'models.json', catalogue))}",
+            ]
+        sandbox = "workspace-write" if request.access is Access.WORK else "read-only"
+        arguments = ["exec", "--json", "--ephemeral", "--ignore-rules", f"--sandbox={sandbox}"]
+        arguments += [f"--config={setting}" for setting in settings]
+        if request.model:
+            arguments.append(f"--model={request.model}")
+        return Launch([*arguments, "-"], request.prompt)
+
+
+def _toml(text: object) -> str:
+    return json.dumps(str(text), ensure_ascii=False)
+
+
+def _user_skills() -> Iterator[Path]:
+    """Installers link skills into these folders, so links are followed, each folder once."""
+    seen = set()
+    for root in (
+        Path.home() / ".agents",
+        folder_from("CODEX_HOME", Path.home() / ".codex"),
+        Path("/etc/codex"),
+    ):
+        for parent, folders, files in os.walk(root / "skills", followlinks=True):
+            real = Path(parent).resolve()
+            folders[:] = [] if real in seen else [name for name in folders if not name.startswith(".")]
+            if real not in seen:
+                yield from (real / name for name in files if name.upper() == "SKILL.MD")
+            seen.add(real)

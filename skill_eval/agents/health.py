@@ -1,0 +1,63 @@
+"""Finding out whether each agent and sandbox can be used on this machine."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+
+from contractbench_inspect.sandbox import SANDBOXES, sandbox_status
+from skill_eval.agent_runner import describe_access, require_runner, run_agent
+from skill_eval.agents.cli_runner import CliRunner
+from skill_eval.agents.process import scratch_folder
+from skill_eval.agents.protocol import Access, AgentRequest, Ending
+from skill_eval.errors import SkillEvalError
+
+_LIVE_PROMPT = "Reply with the one word: ready"
+_LIVE_SECONDS = 60
+
+
+@dataclass
+class Health:
+    name: str
+    usable: bool
+    problem: str = ""
+    fix: str = ""
+
+
+@dataclass
+class AgentHealth(Health):
+    version: str = ""
+    login_tried: bool = False
+    may_touch: str = ""
+
+
+def check_agent(name: str, live: bool, model: str | None, cancel: threading.Event) -> AgentHealth:
+    try:
+        runner = require_runner(name)
+        version = runner.version() if isinstance(runner, CliRunner) else ""
+    except SkillEvalError as error:
+        problem = error.message.removeprefix(f'the agent "{name}" ').removeprefix("is not available: ")
+        return AgentHealth(name, False, problem, error.hint)
+    health = AgentHealth(name, True, version=version, may_touch=describe_access(runner))
+    if isinstance(runner, CliRunner) and _numbers(version) < _numbers(runner.TESTED_VERSION):
+        health.fix = f"Tested with {runner.TESTED_VERSION}. If a run fails, update it: `{runner.INSTALL}`."
+    if live:
+        with scratch_folder() as workspace:
+            request = AgentRequest(
+                _LIVE_PROMPT, workspace, access=Access.NONE, model=model, timeout=_LIVE_SECONDS, cancel=cancel
+            )
+            run = run_agent(runner, request)
+        health.login_tried = True
+        if run.ending is not Ending.FINISHED:
+            health.usable, health.problem = False, run.error or f"no full answer in {_LIVE_SECONDS} s"
+    return health
+
+
+def check_sandboxes() -> list[Health]:
+    return [
+        Health(found.name, found.usable, found.problem, found.fix) for found in map(sandbox_status, SANDBOXES)
+    ]
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]

@@ -1,0 +1,129 @@
+"""One trial as one Inspect sample. Reads its job from standard input and prints JSON events."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task, eval
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessageTool, ModelOutput, ModelUsage, execute_tools, get_model
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import bash, grep, list_files, read_file
+from inspect_ai.util import sandbox
+
+from contractbench_inspect import archives
+from contractbench_inspect.sandbox import WORKDIR, agent_sandbox
+from contractbench_inspect.skills import offer_skills
+from skill_eval.agents.protocol import Access
+
+
+def main() -> None:
+    job = json.load(sys.stdin)
+    os.chdir(job["user_folder"])  # for the keys in the user's .env, rather than one among the case's files
+    access = Access(job["access"])
+    try:
+        solvers = [_converse(access, Path(job["workspace"]))]
+        if access is not Access.NONE:
+            solvers.insert(0, offer_skills(job["skills"]))
+        task = Task(
+            [Sample(job["prompt"])],
+            solver=solvers,
+            sandbox=None if access is Access.NONE else agent_sandbox(),
+        )
+        # The providers' own libraries retry a little; Inspect's retries on top have no end.
+        [log] = eval(
+            task, model=job["model"], max_retries=0, log_dir=job["logs"], log_realtime=False, display="none"
+        )
+    except Exception as error:  # an unknown model, a missing library or key, a skill it cannot read
+        _emit("error", message=str(error), status=None, setup=True)
+        return
+    if log.error:
+        _emit("error", message=log.error.message, status=None, setup=False)
+
+
+@solver
+def _converse(access: Access, workspace: Path) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        given = [path for path in workspace.rglob("*") if path.is_file() and not path.is_symlink()]
+        if access is not Access.NONE:
+            state.tools += [read_file(), list_files(), grep()]
+            files = {f"{WORKDIR}/{path.relative_to(workspace).as_posix()}": path for path in given}
+            await archives.upload(sandbox(), files)
+        if access is Access.WORK:
+            state.tools.append(bash())
+        while (output := await _ask(state)).message.tool_calls:
+            results, _ = await execute_tools(state.messages, state.tools)
+            state.messages += results
+            for result in results:
+                if isinstance(result, ChatMessageTool):
+                    status, text = ("error", result.error.message) if result.error else ("ok", result.text)
+                    _emit("result", id=result.tool_call_id, status=status, output=text)
+        state.output = output
+        if access is Access.WORK:
+            await _bring_back(workspace, given)
+        _emit("done")
+        return state
+
+    return solve
+
+
+async def _ask(state: TaskState) -> ModelOutput:
+    try:
+        output = await get_model().generate(state.messages, state.tools)
+    except Exception as error:
+        # Inspect wraps the provider's error, which knows the HTTP status.
+        cause: BaseException = error
+        while cause.__cause__ and not hasattr(cause, "status_code"):
+            cause = cause.__cause__
+        _emit(
+            "error",
+            message=f"{type(cause).__name__}: {cause}",
+            status=getattr(cause, "status_code", None),
+            setup=False,
+        )
+        raise
+    state.messages.append(output.message)
+    usage = output.usage or ModelUsage()
+    counts = {
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cache_read_input_tokens": usage.input_tokens_cache_read or 0,
+        "cache_creation_input_tokens": usage.input_tokens_cache_write or 0,
+    }
+    _emit("answer", text=output.message.text, usage=counts, cost=usage.total_cost, model=str(get_model()))
+    for call in output.message.tool_calls or ():
+        _emit("call", id=call.id, name=call.function, input=call.arguments)
+    return output
+
+
+async def _bring_back(workspace: Path, given: list[Path]) -> None:
+    """Make the workspace what the sandbox's folder has become."""
+    files, left_behind = await archives.download_plain_files(sandbox(), WORKDIR)
+    if left_behind:
+        _emit(
+            "note",
+            text=f"[Not copied out of the sandbox, being links or too large: {', '.join(left_behind)}]",
+        )
+    else:
+        for path in given:
+            if path.relative_to(workspace).as_posix() not in files:
+                path.unlink()
+    for name, data in files.items():
+        target = workspace / name
+        if target.resolve().is_relative_to(workspace.resolve()):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(data)
+
+
+def _emit(kind: str, **fields: Any) -> None:
+    with suppress(BrokenPipeError):  # skill-eval was killed, and the sandbox still has to be removed
+        print(json.dumps({"type": kind, **fields}), file=sys.__stdout__, flush=True)
+
+
+if __name__ == "__main__":
+    main()

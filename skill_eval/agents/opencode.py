@@ -1,0 +1,156 @@
+"""opencode."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import Any, ClassVar
+
+from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.protocol import Access, AgentRequest, Fault
+from skill_eval.agents.transcript import Event, Status, Transcript
+from skill_eval.agents.user_settings import folder_from, write_settings
+
+_AGENT = "skill-eval"
+_MOST_ATTEMPTS = 3  # it has no setting for this, and would go on for minutes
+_READING = ("read", "glob", "grep", "list")
+_ALLOWED = {Access.NONE: (), Access.READ: _READING, Access.WORK: (*_READING, "edit", "bash")}
+_PLUGIN_LIBRARY = {"dependencies": {"@opencode-ai/plugin": "*"}}
+
+
+class OpencodeTranscript(Transcript):
+    _step_open = False
+    _failures = 0
+    _logged = ""
+
+    def on_event(self, event: Event) -> None:
+        kind, part = event["type"], event.get("part", {})
+        if kind == "step_start":
+            self.complete = False
+            if self._step_open:
+                self._failed_attempt("the model's stream was cut off")
+            else:
+                self.progress()
+            self._step_open = True
+        elif kind == "text":
+            self.say(part["text"])
+        elif kind == "tool_use":
+            self._on_tool(part["callID"], part["tool"], part["state"])
+        elif kind == "step_finish":
+            self._step_open, self._failures = False, 0
+            self.complete = part["reason"] in ("stop", "length", "content-filter")
+            tokens, usage = part["tokens"], self.run.usage
+            usage.input_tokens += tokens["input"]
+            usage.output_tokens += tokens["output"] + tokens["reasoning"]
+            usage.cache_read_input_tokens += tokens["cache"]["read"]
+            usage.cache_creation_input_tokens += tokens["cache"]["write"]
+            # It reports 0 for a model whose price it does not know.
+            self.run.cost_usd = (self.run.cost_usd or 0) + part["cost"] or None
+        elif kind == "error":
+            error = event["error"]
+            details = error.get("data", {})
+            message = f"{error['name']}: {details.get('message', '')}"
+            self.complete = False
+            if error["name"] == "UnknownError":  # the cause is in the log, which may arrive later
+                self.retrying = message
+            else:
+                self.fail(message, details.get("statusCode"))
+
+    def on_stderr(self, line: str) -> None:
+        """Its retries show only in its log."""
+        if failure := re.search(r'message="stream error".* error\.error="(.*)"', line):
+            self._step_open = False
+            self._failed_attempt(failure[1])
+        elif failure := re.search(r'level=ERROR .*? error="(.*?)"(?: |$)', line):
+            self._logged = failure[1]
+        else:
+            super().on_stderr(line)
+
+    def exited(self, exit_code: int) -> None:
+        self.retrying = self._logged or self.retrying
+        super().exited(exit_code)
+
+    def _failed_attempt(self, message: str) -> None:
+        self.retry(message)
+        self._failures += 1
+        if self._failures >= _MOST_ATTEMPTS:
+            self.fail(message)
+
+    def _on_tool(self, call_id: str, name: str, state: Event) -> None:
+        self.call(call_id, name, state.get("input", {}))
+        error = state.get("error", "")
+        status: Status = "ok" if state["status"] == "completed" else "error"
+        if "rule which prevents" in error or "rejected permission" in error:
+            status = "denied"
+        elif state.get("metadata", {}).get("exit"):
+            status = "error"
+        self.result(call_id, status, state.get("output") or error)
+        if name == "skill" and "ripgrep" in error.lower():
+            self.fail(f"opencode cannot load skills: {error}. Install ripgrep.", fault=Fault.SETUP)
+
+
+class OpencodeRunner(CliRunner):
+    CLI_NAME = "opencode"
+    INSTALL = "npm install -g opencode-ai"
+    LOG_IN = "Run `opencode auth login`."
+    TESTED_VERSION = "1.19.5"
+    SKILLS_FOLDER = ".agents/skills"
+    TRANSCRIPT = OpencodeTranscript
+    MAY_TOUCH: ClassVar[dict[Access, str]] = {
+        Access.NONE: "opencode gets no tools.",
+        Access.READ: "opencode may load skills and read its workspace; it cannot write or run commands.",
+        Access.WORK: "opencode runs commands on this machine as you, with no sandbox: "
+        "it can reach your files, your environment variables and the network.",
+    }
+
+    def launch(self, request: AgentRequest, scratch: Path) -> Launch:
+        """A stand-in home hides the user's skills. Their login is in the data folder, which stays theirs."""
+        permission: dict[str, Any] = {"*": "deny"} | dict.fromkeys(_ALLOWED[request.access], "allow")
+        if request.access is not Access.NONE:
+            permission["skill"] = {"*": "deny"} | {skill.name: "allow" for skill in request.skills}
+        if request.access is Access.WORK:
+            permission["external_directory"] = "allow"  # as its shell can reach them anyway
+        settings = {
+            "agent": {_AGENT: {"mode": "primary", "permission": permission}},
+            "skills": {"paths": [], "urls": []},
+            "share": "disabled",
+            **dict.fromkeys(("snapshot", "lsp", "formatter", "autoupdate"), False),
+        }
+        for folder in (scratch / "opencode", scratch / ".opencode"):
+            # Otherwise it downloads its plug-in library into each new settings folder.
+            (folder / "node_modules").mkdir(parents=True)
+            write_settings(folder / "package-lock.json", {"packages": {"": _PLUGIN_LIBRARY}})
+        # This file is read after the user's, so it overrides theirs.
+        write_settings(scratch / ".opencode/opencode.json", settings)
+        env: dict[str, str | None] = {
+            "XDG_CONFIG_HOME": str(scratch),
+            "OPENCODE_TEST_HOME": str(scratch),
+            "OPENCODE_CONFIG": os.environ.get("OPENCODE_CONFIG") or _user_settings_file(),
+            "OPENCODE_CONFIG_DIR": None,
+            "OPENCODE_PERMISSION": None,
+            "OPENCODE_DB": ":memory:",
+        }
+        arguments = [
+            "run",
+            "--format=json",
+            "--pure",
+            f"--agent={_AGENT}",
+            "--print-logs",
+            "--log-level=ERROR",
+        ]
+        arguments.append("--title=trial")  # otherwise it spends a model call on one
+        if request.model:
+            arguments.append(f"--model={request.model}")
+        return Launch(arguments, request.prompt, env)
+
+
+def _user_settings_file() -> str | None:
+    folder = folder_from("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+    files = [
+        path
+        for name in ("opencode.jsonc", "opencode.json", "config.json")
+        if (path := folder / name).is_file()
+    ]
+    # It writes a near-empty file of the first name by itself, which may lie beside the user's own.
+    return str(max(files, key=lambda path: path.stat().st_size)) if files else None
