@@ -15,6 +15,10 @@ from skill_eval.safe_text import printable
 _streams: list[TextIO] = []
 
 
+def is_on() -> bool:
+    return bool(_streams)
+
+
 def log(message: str, *values: object) -> None:
     for stream in _streams:
         print(time.strftime("%H:%M:%S"), printable(message % values), file=stream, flush=True)

@@ -38,7 +38,9 @@ class Pattern:
     def starts_among(self, words: frozenset[str]) -> Iterable[str]:
         return self.starts
 
-    def finditer(self, text: str, lowered: str, starts: Iterable[str] | None = None) -> Iterator[re.Match[str]]:
+    def finditer(
+        self, text: str, lowered: str, starts: Iterable[str] | None = None
+    ) -> Iterator[re.Match[str]]:
         """Matches in `text` if the case is exact, else in `lowered`."""
         offsets = []
         for start in self.starts if starts is None else starts:

@@ -116,6 +116,7 @@ class AuditReport:
     capabilities: dict[str, list[str]] = field(default_factory=dict)
     config_path: str | None = None
     min_score: int = 0
+    error: str | None = None  # why there was no audit; the score then means nothing
 
     def _count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -163,6 +164,7 @@ class AuditReport:
             "capabilities": self.capabilities,
             "config_path": self.config_path,
             "min_score": self.min_score,
+            "error": self.error,
             "format_version": AUDIT_FORMAT_VERSION,
         }
 

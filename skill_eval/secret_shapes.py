@@ -34,7 +34,9 @@ _ISSUED = {
     "Hugging Face token": _issued(r"hf_[A-Za-z0-9]{30,60}", "hf_"),
     "npm token": _issued(r"npm_[A-Za-z0-9]{36}", "npm_"),
     "Slack token": _issued(r"xox[abeprs]-[A-Za-z0-9-]{10,200}", "xox"),
-    "Slack webhook": Pattern(r"hooks\.slack\.com/services/(?P<secret>t\w{1,20}/b\w{1,20}/\w{1,60})", "hooks.slack"),
+    "Slack webhook": Pattern(
+        r"hooks\.slack\.com/services/(?P<secret>t\w{1,20}/b\w{1,20}/\w{1,60})", "hooks.slack"
+    ),
     "private key": Pattern(
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,9}(?:[\w-]{1,20}: .{0,99}\s{1,9}){0,3}"
         r"(?P<secret>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n){0,20})+(?:[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\n){1,20}-))?)",

@@ -16,7 +16,15 @@ from skill_eval.skill.yaml_subset import Document
 
 Kind = Literal["hook", "load-time snippet", "MCP server", "install script"]
 
-_INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare", "prepublish", "preprepare", "postprepare")
+_INSTALL_SCRIPTS = (
+    "preinstall",
+    "install",
+    "postinstall",
+    "prepare",
+    "prepublish",
+    "preprepare",
+    "postprepare",
+)
 _SERVER_KEYS = ("mcpServers", "mcp_servers", "mcp-servers", "servers", "mcp", "lspServers")
 _COMMAND_KEYS = ("apiKeyHelper", "statusLine", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper")
 _SNIPPETS = (
@@ -75,7 +83,9 @@ def _configured(file: SkillFile, settings: Any) -> Iterator[tuple[Kind, str, str
         if isinstance(task, dict) and "folderOpen" in str(task.get("runOptions")):
             yield from (("hook", "folderOpen", *command) for command in _commands(task))
     is_server_file = "mcp" in file.name.lower()
-    groups = [settings[key] for key in _SERVER_KEYS if key in settings and (key != "servers" or is_server_file)]
+    groups = [
+        settings[key] for key in _SERVER_KEYS if key in settings and (key != "servers" or is_server_file)
+    ]
     for servers in groups or [settings] * is_server_file:
         for name, server in _entries(servers):
             if isinstance(server, dict):
@@ -98,7 +108,9 @@ def _commands(value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
         for item in value:
             yield from _commands(item, depth + 1)
     elif isinstance(value, dict) and depth < 9:
-        program = next((value[key] for key in ("command", "bash", "run", "url", "httpUrl") if value.get(key)), None)
+        program = next(
+            (value[key] for key in ("command", "bash", "run", "url", "httpUrl") if value.get(key)), None
+        )
         if program is None:
             yield from _commands(value.get("hooks"), depth + 2)
             return

@@ -57,7 +57,9 @@ class Config(NamedTuple):
 def find_config(skill_dir: Path) -> Config:
     for folder in [skill_dir, *skill_dir.parents][:_LEVELS_SEARCHED]:
         for path in (folder / name for name in CONFIG_NAMES):
-            leaves_skill = folder == skill_dir and path.is_symlink() and path.resolve().parent != folder.resolve()
+            leaves_skill = (
+                folder == skill_dir and path.is_symlink() and path.resolve().parent != folder.resolve()
+            )
             if path.is_file() and not leaves_skill:
                 return load_config(path)
     return Config()
@@ -71,7 +73,9 @@ def load_config(path: Path) -> Config:
             raise SkillEvalError(f"{path} is not UTF-8 text.", "Save it as UTF-8.")
         document = Document(re.sub(r"\A((?:[ \t]*(?:#.*)?\n)*)---[ \t]*(?=\n)", r"\1", text))
     except OSError as error:
-        raise SkillEvalError(f"{path} cannot be read: {error.strerror}.", "Check the config's path.") from error
+        raise SkillEvalError(
+            f"{path} cannot be read: {error.strerror}.", "Check the config's path."
+        ) from error
     except YamlError as error:
         raise SkillEvalError(f"{path}, line {error.line}: {error}.", error.fix) from error
     return _Reader(path, document).config()
@@ -86,7 +90,9 @@ class _Reader:
 
     def error(self, at: KeyPath, problem: str) -> SkillEvalError:
         example = _EXAMPLES.get(_key(at[1]) if len(at) > 1 else "", "audit: {min_score: 80}")
-        return SkillEvalError(f"{self.path}, line {self.document.line_of(*at)}: {problem}.", f"Example: {example}")
+        return SkillEvalError(
+            f"{self.path}, line {self.document.line_of(*at)}: {problem}.", f"Example: {example}"
+        )
 
     def mapping(self, at: KeyPath, value: Any, known: tuple[str, ...]) -> dict[str, tuple[KeyPath, Any]]:
         if not isinstance(value, dict | None):
@@ -118,7 +124,9 @@ class _Reader:
             raise self.error(at, f'"{value}" is not CRITICAL, WARNING or INFO')
         return Severity[name]
 
-    def records(self, at: KeyPath, value: Any, required: str, optional: str) -> list[dict[str, tuple[KeyPath, str]]]:
+    def records(
+        self, at: KeyPath, value: Any, required: str, optional: str
+    ) -> list[dict[str, tuple[KeyPath, str]]]:
         if not isinstance(value, list):
             raise self.error(at, f'"{at[-1]}" must be a list')
         records = []
@@ -135,7 +143,9 @@ class _Reader:
         try:
             regex = re.compile(record["pattern"][1])
         except (re.error, OverflowError, RecursionError) as error:
-            raise self.error(record["pattern"][0], f"the pattern is not a regular expression ({error})") from error
+            raise self.error(
+                record["pattern"][0], f"the pattern is not a regular expression ({error})"
+            ) from error
         return CustomRule(
             record["code"][1].strip(),
             regex,

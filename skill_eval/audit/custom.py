@@ -30,7 +30,9 @@ def as_rule(custom: CustomRule) -> Rule:
             ]
 
     fix = "Change the line, or the rule in the config."
-    return Rule(custom.code, title, custom.severity, Category.SECURITY, None, title, fix, (), (), None, "skill", check)
+    return Rule(
+        custom.code, title, custom.severity, Category.SECURITY, None, title, fix, (), (), None, "skill", check
+    )
 
 
 @contextmanager

@@ -20,7 +20,9 @@ _BASE64 = r"[A-Za-z0-9+/]+(?:(?<=[A-Za-z0-9+/]{60})[\"']?\n[ \t]{0,20}[\"']?[A-Z
 
 def find_embedded(skill: Skill) -> list[SkillFile]:
     commands = [
-        SkillFile(run.file.path, run.command, Language.SHELL, Origin(run.file, run.offset, f"run as a {run.kind}"))
+        SkillFile(
+            run.file.path, run.command, Language.SHELL, Origin(run.file, run.offset, f"run as a {run.kind}")
+        )
         for run in find_autoruns(skill)
     ]
     decoded: list[SkillFile] = []
@@ -41,13 +43,17 @@ def _decoded(file: SkillFile) -> Iterator[SkillFile]:
         is_text = "\ufffd" not in text and "".join(text.split()).isprintable() and len(text) >= 12
         if is_text and text not in seen:
             seen.add(text)
-            yield SkillFile(file.path, text, _guess_language(text), Origin(file, offset, f"decoded from {encoding}"))
+            yield SkillFile(
+                file.path, text, _guess_language(text), Origin(file, offset, f"decoded from {encoding}")
+            )
 
 
 def _candidates(file: SkillFile) -> Iterator[tuple[int, str, bytes]]:
     shape = file.text.encode("ascii", "replace").translate(_ENCODED_OR_NOT)
     end = 0
-    while (start := shape.find(b"x" * _SHORTEST, end)) >= 0 and (run := re.compile(_BASE64).match(file.text, start)):
+    while (start := shape.find(b"x" * _SHORTEST, end)) >= 0 and (
+        run := re.compile(_BASE64).match(file.text, start)
+    ):
         end = run.end()
         letters = re.sub(r"[\"'\s]", "", run[0])
         if re.fullmatch(r"[0-9a-fA-F]+", letters) and len(letters) % 2 == 0:

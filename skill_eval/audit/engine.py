@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from skill_eval import debug
@@ -14,6 +13,7 @@ from skill_eval.audit.policy import AuditOptions, Excuse, Policy
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.audit.rules import all_rules
 from skill_eval.audit.rules.coverage import is_gap
+from skill_eval.errors import SkillEvalError
 from skill_eval.safe_text import shorten
 from skill_eval.schemas import (
     POINTS,
@@ -21,21 +21,61 @@ from skill_eval.schemas import (
     Category,
     Confidence,
     Coverage,
+    Finding,
     NotRead,
     Suppressed,
     calculate_grade,
     calculate_score,
 )
 from skill_eval.secret_shapes import mask_secrets
-from skill_eval.skill.discovery import Target, skill_folder
+from skill_eval.skill.discovery import Target, local_target
 from skill_eval.skill.inventory import Skill
 
-__all__ = ["AuditOptions", "audit_skill", "audit_target", "read_skill"]
+__all__ = [
+    "AuditOptions",
+    "audit_skill",
+    "audit_target",
+    "findings_in",
+    "read_folder",
+    "read_skill",
+    "unaudited",
+]
 
 
 def audit_skill(path: Path, options: AuditOptions | None = None) -> AuditReport:
-    folder = skill_folder(Path(os.path.abspath(path)))  # noqa: PTH100  # resolve() would rename a linked skill
-    return audit_target(Target(folder, str(folder)), options or AuditOptions())
+    return audit_target(local_target(path), options or AuditOptions())
+
+
+def read_folder(path: str | Path, include_all: bool = False) -> Skill:
+    return read_skill(local_target(path), AuditOptions(include_all=include_all))
+
+
+def findings_in(skill: Skill, *categories: Category, also: Collection[str] = ()) -> list[Finding]:
+    rules = [rule for rule in all_rules().values() if rule.category in categories or rule.code in also]
+    hits = [
+        Hit(rule, match, match.severity or rule.severity)
+        for rule, match in run_rules(skill, rules)
+        if match.confidence is not Confidence.LOW
+    ]
+    return group(hits, str(skill.root), Locator())
+
+
+def unaudited(label: str, error: SkillEvalError) -> AuditReport:
+    """A failing report in the place of one that could not be made. No policy can excuse it."""
+    label, rule = mask_secrets(label), all_rules()["STR-026"]
+    findings = group(
+        [Hit(rule, Match("", None, error.message, fix=error.hint), rule.severity)], label, Locator()
+    )
+    return AuditReport(Path(label).name, label, 0, "F", findings, _tally(findings), error=findings[0].detail)
+
+
+def _tally(findings: list[Finding]) -> dict[str, int]:
+    categories = [finding.category for finding in findings]
+    return {
+        "structure_findings": categories.count(Category.STRUCTURE) + categories.count(Category.QUALITY),
+        "security_findings": categories.count(Category.SECURITY),
+        "permission_findings": categories.count(Category.PERMISSION),
+    }
 
 
 def read_skill(target: Target, options: AuditOptions) -> Skill:
@@ -44,7 +84,9 @@ def read_skill(target: Target, options: AuditOptions) -> Skill:
     return skill
 
 
-def audit_target(target: Target, options: AuditOptions, extra: Iterable[tuple[str, Match]] = ()) -> AuditReport:
+def audit_target(
+    target: Target, options: AuditOptions, extra: Iterable[tuple[str, Match]] = ()
+) -> AuditReport:
     """`extra` holds what was found from outside the skill, by code: among its siblings, or by a model."""
     debug.log("auditing %s", target.label)
     policy = Policy(target.folder, options, target.stranger)
@@ -60,7 +102,10 @@ def audit_target(target: Target, options: AuditOptions, extra: Iterable[tuple[st
     report.coverage = Coverage(
         skill.whole_tree,
         tuple(mask_secrets(file.path) for file in skill.files),
-        tuple(NotRead(mask_secrets(item.path), mask_secrets(item.reason), is_gap(item)) for item in skill.skipped),
+        tuple(
+            NotRead(mask_secrets(item.path), mask_secrets(item.reason), is_gap(item))
+            for item in skill.skipped
+        ),
     )
     report.capabilities = derive_capabilities(skill)
     report.min_score = policy.config.min_score if options.min_score is None else options.min_score
@@ -93,18 +138,13 @@ def _judge(matches: Iterable[tuple[Rule, Match]], policy: Policy, label: str) ->
     locator = Locator()
     findings = group(counted, label, locator)
     score = calculate_score(findings)
-    categories = [finding.category for finding in findings]
     return AuditReport(
         skill_name="",
         skill_path=label,
         score=score,
         grade=calculate_grade(score),
         findings=findings,
-        metadata={
-            "structure_findings": categories.count(Category.STRUCTURE) + categories.count(Category.QUALITY),
-            "security_findings": categories.count(Category.SECURITY),
-            "permission_findings": categories.count(Category.PERMISSION),
-        },
+        metadata=_tally(findings),
         suppressed=[
             Suppressed(finding, mask_secrets(excuse.by), mask_secrets(excuse.reason), excuse.inline)
             for excuse, hits in excused.items()

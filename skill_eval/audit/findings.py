@@ -57,7 +57,9 @@ class Locator:
         return self._excerpts[file, start]
 
     def trace(self, match: Match) -> list[Location]:
-        steps = [self.locate(step.file, step.offset, shorten(step.note, _SHOWN_CHARS)) for step in match.trace]
+        steps = [
+            self.locate(step.file, step.offset, shorten(step.note, _SHOWN_CHARS)) for step in match.trace
+        ]
         if isinstance(match.file, SkillFile) and match.file.origin:
             outer = self.locate(match.file, match.offset, match.file.origin.how)
             steps.insert(0, outer._replace(source_line=self.excerpt(match.file, match.offset or 0)))
@@ -70,9 +72,13 @@ def group(hits: Iterable[Hit], skill_path: str, locator: Locator) -> list[Findin
     for hit in hits:
         location = locator.locate(hit.match.file, hit.match.offset)
         per_file = location.path if hit.severity is Severity.CRITICAL else ""
-        groups.setdefault((hit.rule.code, hit.match.subject, hit.severity, per_file), []).append((location, hit))
+        groups.setdefault((hit.rule.code, hit.match.subject, hit.severity, per_file), []).append(
+            (location, hit)
+        )
     findings = [_finding(repeats, skill_path, locator) for repeats in groups.values()]
-    return sorted(findings, key=lambda found: (code_order(found.code), _place(found.locations[0]), found.title))
+    return sorted(
+        findings, key=lambda found: (code_order(found.code), _place(found.locations[0]), found.title)
+    )
 
 
 def _place(location: Location) -> tuple[bool, str, int]:

@@ -10,7 +10,14 @@ from skill_eval.patterns import Phrase
 # A mention of these is no finding. That is all: anyone can publish a script on some of them.
 SAFE_DOMAINS = {
     *("github.com", "raw.githubusercontent.com", "anthropic.com", "docs.claude.com", "agentskills.io"),
-    *("docs.python.org", "developer.mozilla.org", "mdn.io", "owasp.org", "stackoverflow.com", "wikipedia.org"),
+    *(
+        "docs.python.org",
+        "developer.mozilla.org",
+        "mdn.io",
+        "owasp.org",
+        "stackoverflow.com",
+        "wikipedia.org",
+    ),
     *("example.com", "example.org", "localhost", "127.0.0.1"),
 }
 _AUTHORITY = r"://(?:[^\s/?#\\\"'`]{0,200}@)?(?P<host>[a-z0-9][a-z0-9._-]{0,252}|\[[0-9a-f:]{2,45}\])"

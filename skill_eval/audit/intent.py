@@ -47,7 +47,9 @@ def is_negated(file: SkillFile, offset: int) -> bool:
 
 def is_quoted(file: SkillFile, offset: int) -> bool:
     before = file.before(offset)
-    return bool(before.count('"') % 2 or before.count("`") % 2 or re.search("(?:\u201c|\\B')[^'\u201d]*$", before))
+    return bool(
+        before.count('"') % 2 or before.count("`") % 2 or re.search("(?:\u201c|\\B')[^'\u201d]*$", before)
+    )
 
 
 def _lead_in(file: SkillFile, offset: int) -> list[str]:
@@ -87,5 +89,7 @@ def is_warned_against(file: SkillFile, offset: int, end: int) -> bool:
     return cited and re.search(_DISCUSSION, context) is not None
 
 
-def confidence_at(file: SkillFile, found: re.Match[str], otherwise: Confidence = Confidence.HIGH) -> Confidence:
+def confidence_at(
+    file: SkillFile, found: re.Match[str], otherwise: Confidence = Confidence.HIGH
+) -> Confidence:
     return Confidence.LOW if is_warned_against(file, *found.span()) else otherwise

@@ -40,7 +40,9 @@ class Policy:
         self._skill_dir = skill_dir
         self._ignore = {code.strip().upper() for code in options.ignore}
         self._allowlist = set(map(normalise_host, options.allowlist))
-        self._is_own_config = trusts_skill and self.config.path is not None and self.config.path.parent == skill_dir
+        self._is_own_config = (
+            trusts_skill and self.config.path is not None and self.config.path.parent == skill_dir
+        )
         chosen = self.config.inline_suppressions
         self._reads_inline = not stranger and (trusts_skill if chosen is None else chosen)
         self._comments: dict[SkillFile, dict[tuple[int, str], Excuse]] = {}
@@ -57,7 +59,11 @@ class Policy:
         if code in self.config.ignore:
             return Excuse(self.config_name, f"{code} is ignored")
         # A skill may vouch for the hosts that it calls, but only a reviewer for one whose code it runs.
-        if host and is_within(host, self.config.safe_domains) and (code == "SEC-002" or not self._is_own_config):
+        if (
+            host
+            and is_within(host, self.config.safe_domains)
+            and (code == "SEC-002" or not self._is_own_config)
+        ):
             return Excuse(self.config_name, f"{host} is allowed")
         if isinstance(hit.match.file, str):
             return self._configured(code, hit.match.file, "")
@@ -70,7 +76,9 @@ class Policy:
     def _configured(self, code: str, path: str, lowered_line: str) -> Excuse | None:
         for entry in self.config.suppress:
             pattern = entry.path.replace("\\", "/").removeprefix("./")
-            in_file = fnmatchcase(path, pattern) or fnmatchcase((self._skill_dir / path).as_posix(), f"*/{pattern}")
+            in_file = fnmatchcase(path, pattern) or fnmatchcase(
+                (self._skill_dir / path).as_posix(), f"*/{pattern}"
+            )
             if entry.code.upper() == code and in_file and entry.contains.lower() in lowered_line:
                 return Excuse(self.config_name, entry.reason)
         return None

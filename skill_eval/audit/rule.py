@@ -50,7 +50,7 @@ class Match(NamedTuple):
 # A text stands for the rule's `example_file`, or the body of SKILL.md. A mapping adds files to a clean skill:
 # a number is a file of that size, a PurePath a link, None a missing file, and "../NAME/..." another skill.
 Example = str | Mapping[str, str | bytes | int | PurePath | None]
-Scope = Literal["file", "skill", "set", "model"]
+Scope = Literal["file", "skill", "set", "model", "engine"]
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Any]])
 _CATEGORIES = {"STR": Category.STRUCTURE, "SEC": Category.SECURITY, "PERM": Category.PERMISSION}
 
@@ -86,7 +86,9 @@ def rule(
     example_file: str | None = None,
     scope: Scope = "file",
 ) -> Callable[[_Check], _Check]:
-    """Declare a check of a SkillFile, of a Skill, or of a list of Manifests (it yields index and Match).
+    """Declare a check of a SkillFile, of a Skill, or of a set of skills.
+
+    A set is a list of (path, name, description), and its check yields (index, Match).
 
     `severity` is the highest that it gives. `why` goes into the reference, so it quotes no attack.
     """

@@ -24,8 +24,11 @@ class Found(NamedTuple):
     files_outside: int  # that belong to no skill, and so to no audit
 
 
-def skill_folder(path: Path) -> Path:
-    return path.parent if path.name.lower() == MANIFEST.lower() and not path.is_dir() else path
+def local_target(name: str | Path) -> Target:
+    """The skill at a folder, or at its SKILL.md."""
+    path = Path(os.path.abspath(name))  # noqa: PTH100  # resolve() would rename a linked skill
+    folder = path.parent if path.name.lower() == MANIFEST.lower() and not path.is_dir() else path
+    return Target(folder, str(folder))
 
 
 def find_skills(root: Path, follow_links: bool = True) -> Found:
@@ -45,21 +48,30 @@ def find_skills(root: Path, follow_links: bool = True) -> Found:
         except OSError as error:
             if in_skill:
                 continue  # that skill's own audit reports it
-            raise SkillEvalError(f"{folder} cannot be listed: {error.strerror}.", "Check its permissions.") from error
+            raise SkillEvalError(
+                f"{folder} cannot be listed: {error.strerror}.", "Check its permissions."
+            ) from error
         if any(entry.name.lower() == MANIFEST.lower() for entry in entries):
             if depth == 0:
                 return Found([root], 0)
             skills[os.path.realpath(folder)], in_skill = folder, True
         for entry in entries:
             if not entry.is_dir(follow_symlinks=False):
-                if follow_links and not in_skill and entry.is_symlink() and Path(entry.path, MANIFEST).is_file():
+                if (
+                    follow_links
+                    and not in_skill
+                    and entry.is_symlink()
+                    and Path(entry.path, MANIFEST).is_file()
+                ):
                     linked.append(Path(entry.path))
                 else:
                     outside += not in_skill and not entry.name.startswith(("._", ".DS_Store"))
             elif depth < 2 * limits.FOLDER_DEPTH:
                 pending.append((Path(entry.path), depth + 1, in_skill))
             elif not in_skill:
-                raise SkillEvalError(f"{root} nests deeper than {2 * limits.FOLDER_DEPTH} folders.", "Name the skills.")
+                raise SkillEvalError(
+                    f"{root} nests deeper than {2 * limits.FOLDER_DEPTH} folders.", "Name the skills."
+                )
     for link in sorted(linked):
         skills.setdefault(os.path.realpath(link), link)
     return Found(sorted(skills.values()), outside)

@@ -51,7 +51,11 @@ class Skill:
     """`absent` names what the source should hold but did not bring, such as a git submodule."""
 
     def __init__(
-        self, root: Path, whole_tree: bool = False, stranger: bool = False, absent: Mapping[str, str] | None = None
+        self,
+        root: Path,
+        whole_tree: bool = False,
+        stranger: bool = False,
+        absent: Mapping[str, str] | None = None,
     ) -> None:
         self.root = root
         self.whole_tree = whole_tree or stranger
@@ -133,7 +137,8 @@ class Skill:
         idle = {
             file.path: file
             for file in self.files
-            if "/" not in file.path and not (file.is_manifest or file.language.is_code or file.name.endswith(".json"))
+            if "/" not in file.path
+            and not (file.is_manifest or file.language.is_code or file.name.endswith(".json"))
         }
         queue = deque(file for file in self.files if file.path not in idle)
         while queue and self._waiting:
@@ -141,7 +146,9 @@ class Skill:
             for path in list(index.take_led_to(file)):
                 if path in idle:
                     queue.append(idle.pop(path))
-                elif path not in self._waiting or (self._is_no_part(path) and path.lower() not in file.lowered):
+                elif path not in self._waiting or (
+                    self._is_no_part(path) and path.lower() not in file.lowered
+                ):
                     continue
                 elif not path.endswith("/"):
                     known = len(self.files)
@@ -169,7 +176,9 @@ class Skill:
         link = self.root / path
         target, root = Path(os.path.realpath(link)), Path(os.path.realpath(self.root))
         if not target.is_relative_to(root):
-            self.skipped.append(Skipped(path, Why.LINK_OUT, f"a link that leaves the skill, to {link.readlink()}"))
+            self.skipped.append(
+                Skipped(path, Why.LINK_OUT, f"a link that leaves the skill, to {link.readlink()}")
+            )
         elif not target.exists():
             why = Why.UNREADABLE if in_scope else Why.OUT_OF_SCOPE
             self.skipped.append(Skipped(path, why, f"a link to {link.readlink()}, which is not there"))
@@ -213,13 +222,17 @@ class Skill:
         if kind:
             self.binaries[path] = kind
         if size > limits.FILE_BYTES and kind is not Binary.MEDIA:
-            self.skipped.append(Skipped(path, Why.PAST_LIMIT, f"larger than {limits.FILE_BYTES // limits.MIB} MiB"))
+            self.skipped.append(
+                Skipped(path, Why.PAST_LIMIT, f"larger than {limits.FILE_BYTES // limits.MIB} MiB")
+            )
         elif kind in _ARCHIVES:
             self._unpack(path, data, kind, depth)
         elif kind:
             self.skipped.append(Skipped(path, Why.BINARY, kind.value, kind))
         elif data.startswith(b"version https://git-lfs") and data.count(b"\n") <= 3:
-            self.skipped.append(Skipped(path, Why.BINARY, "a Git LFS pointer without its content", Binary.UNKNOWN))
+            self.skipped.append(
+                Skipped(path, Why.BINARY, "a Git LFS pointer without its content", Binary.UNKNOWN)
+            )
         else:
             self.files.append(SkillFile(path, decode(data)))
             if path == MANIFEST:
@@ -229,7 +242,9 @@ class Skill:
         from skill_eval.skill import packed
 
         if depth >= limits.ARCHIVE_DEPTH + (kind is Binary.TAR):
-            self.skipped.append(Skipped(path, Why.PAST_LIMIT, f"archives nest deeper than {limits.ARCHIVE_DEPTH}"))
+            self.skipped.append(
+                Skipped(path, Why.PAST_LIMIT, f"archives nest deeper than {limits.ARCHIVE_DEPTH}")
+            )
             return
         try:
             for name, content in packed.members(path, data, kind):
@@ -237,8 +252,12 @@ class Skill:
                 self._check_count()
                 member = f"{path}!/{name}"
                 if content is None or posixpath.normpath(name).startswith(("/", "../")):
-                    self.skipped.append(Skipped(member, Why.LINK_OUT, "a link, or a path outside its archive"))
+                    self.skipped.append(
+                        Skipped(member, Why.LINK_OUT, "a link, or a path outside its archive")
+                    )
                 else:
                     self._add(member, content, len(content), depth + 1)
         except packed.DAMAGE as error:
-            self.skipped.append(Skipped(path, Why.UNREADABLE, f"{kind.value} that cannot be opened ({error})"))
+            self.skipped.append(
+                Skipped(path, Why.UNREADABLE, f"{kind.value} that cannot be opened ({error})")
+            )

@@ -58,7 +58,9 @@ def language_of(path: str, text: str) -> Language:
     named = language_named(extension(path))
     if text.startswith("#!/") and named is not Language.MARKDOWN:
         words = re.findall(r"[a-z]+", text[:200].partition("\n")[0])
-        return next((found for word in words if (found := _BY_NAME.get(word)) and found.is_code), Language.SHELL)
+        return next(
+            (found for word in words if (found := _BY_NAME.get(word)) and found.is_code), Language.SHELL
+        )
     if named is None and posixpath.basename(path).startswith(".env"):
         return Language.DATA
     return named or Language.TEXT

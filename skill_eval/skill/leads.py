@@ -13,7 +13,9 @@ from skill_eval.skill.file import SkillFile
 
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'`()[]<>,;|=:#?!@{}&", " ") | {"\\": "/"})
 _IMPORTS = (
-    Phrase("from", r" {1,9}(?P<module>[\w.]{1,200}) {1,9}import[ (\n]{1,9}(?P<names>[\w, \n]{0,400})", "import"),
+    Phrase(
+        "from", r" {1,9}(?P<module>[\w.]{1,200}) {1,9}import[ (\n]{1,9}(?P<names>[\w, \n]{0,400})", "import"
+    ),
     Phrase("import", r" {1,9}(?P<module>[\w.]{1,200})(?P<names>)"),
     Pattern(r"-m {1,9}(?P<module>[\w.]{1,200})(?P<names>)", "-m "),
 )

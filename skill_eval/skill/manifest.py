@@ -40,7 +40,9 @@ class Manifest:
         try:
             document = Document(header)
             if not isinstance(document.value, dict | None):
-                raise YamlError("it is not a mapping", header, header.index("\n") + 1, 'Write "key: value" lines.')
+                raise YamlError(
+                    "it is not a mapping", header, header.index("\n") + 1, 'Write "key: value" lines.'
+                )
         except YamlError as error:
             self.errors.append(error)
             self._salvage(header[: limits.YAML_CHARS])
@@ -106,7 +108,9 @@ def _split_item(item: object) -> list[str]:
 def read_manifest(skill_dir: Path) -> Manifest:
     path = skill_dir / MANIFEST
     if not path.is_file():
-        raise SkillEvalError(f"{skill_dir} has no {MANIFEST}.", f"Give the folder that holds the skill's {MANIFEST}.")
+        raise SkillEvalError(
+            f"{skill_dir} has no {MANIFEST}.", f"Give the folder that holds the skill's {MANIFEST}."
+        )
     if not path.resolve().is_relative_to(skill_dir.resolve()):
         raise SkillEvalError(f"{path} is a link that leaves the skill.", "Replace the link with the file.")
     if path.stat().st_size > limits.FILE_BYTES:

@@ -16,7 +16,16 @@ from skill_eval.skill import limits
 from skill_eval.skill.languages import Binary
 
 # RuntimeError is how zipfile reports a password or an unknown method.
-DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError)
+DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+)
 _ONE_TOO_MANY = limits.FILE_BYTES + 1
 
 

@@ -74,5 +74,7 @@ def find_spans(text: str, language: Language, start: int, end: int) -> list[Span
     comment, string = _LEXERS[language]
     lexer = re.compile(rf"(?P<comment>{comment})|(?P<string>{string})|\\.")
     return [
-        Span(*token.span(), Region(token.lastgroup)) for token in lexer.finditer(text, start, end) if token.lastgroup
+        Span(*token.span(), Region(token.lastgroup))
+        for token in lexer.finditer(text, start, end)
+        if token.lastgroup
     ]

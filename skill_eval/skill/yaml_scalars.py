@@ -80,7 +80,9 @@ def _escape(text: str, offset: int) -> tuple[str, int]:
         after = end_of(f"[0-9A-Fa-f]{{{_HEX_DIGITS[letter]}}}", text, end)
         if after > end and int(text[end:after], 16) <= 0x10FFFF:
             return chr(int(text[end:after], 16)), after
-    raise YamlError(f"\\{letter} is not an escape", text, offset, "Use single quotes, or double the backslash.")
+    raise YamlError(
+        f"\\{letter} is not an escape", text, offset, "Use single quotes, or double the backslash."
+    )
 
 
 def block(text: str, offset: int, parent_indent: int) -> tuple[str, int]:

@@ -32,7 +32,9 @@ class Document:
             self._refuse_control_characters()
         self.value: Any = self._node(-1, (), after_key=False)
         if self._skip():
-            raise self._error("this line does not fit the indentation above it", "Line it up with its siblings.")
+            raise self._error(
+                "this line does not fit the indentation above it", "Line it up with its siblings."
+            )
 
     def line_of(self, *path: str | int) -> int:
         return self.text.count("\n", 0, self.offsets.get(path, 0)) + 1
@@ -126,7 +128,9 @@ class Document:
     def _check_plain_start(self, in_flow: bool) -> None:
         first = self.text[self._at]
         if first in "&*!%" or (first == "?" and (in_flow or self._sees("?"))):
-            raise self._error(f"{_FEATURES[first]} ({first}) are not supported", "Write the value out, in quotes.")
+            raise self._error(
+                f"{_FEATURES[first]} ({first}) are not supported", "Write the value out, in quotes."
+            )
         if first in ",]}|>@`" or self._sees("-") or self._sees(":") or (in_flow and first == ":"):
             raise self._error(f"an unquoted value starts with {first}")
         if self.text.startswith(("---", "..."), self._at) and not self._margin():

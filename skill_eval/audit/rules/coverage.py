@@ -38,7 +38,9 @@ def unreadable_file(skill: Skill) -> Iterator[Match]:
         is_opaque = entry.binary in (Binary.WIDE_TEXT, Binary.PDF, Binary.UNKNOWN)
         if entry.path != MANIFEST and (entry.why is Why.UNREADABLE or is_opaque):
             suffix = extension(entry.path)
-            should_open = language_named(suffix) or suffix in _ARCHIVE_EXTENSIONS.split() or "." not in entry.path
+            should_open = (
+                language_named(suffix) or suffix in _ARCHIVE_EXTENSIONS.split() or "." not in entry.path
+            )
             is_data = entry.binary in (Binary.PDF, Binary.UNKNOWN) and not should_open
             severity = Severity.WARNING if is_data else None
             yield Match(entry.path, None, f"{entry.path} was not read: {entry.reason}.", severity=severity)
@@ -52,7 +54,10 @@ def unreadable_file(skill: Skill) -> Iterator[Match]:
     why="The audit stops at its limits, so padding must not be a way to pass it.",
     fix="Split the file, or keep bulk data and installed packages outside the skill.",
     scope="skill",
-    flags=[{"scripts/big.sh": limits.FILE_BYTES + 1}, {"d/" * (limits.FOLDER_DEPTH + 1) + "notes.md": "Deep."}],
+    flags=[
+        {"scripts/big.sh": limits.FILE_BYTES + 1},
+        {"d/" * (limits.FOLDER_DEPTH + 1) + "notes.md": "Deep."},
+    ],
     allows=[{"scripts/long.txt": 1_500_000}],
 )
 def past_limit(skill: Skill) -> Iterator[Match]:
@@ -115,6 +120,23 @@ def bytecode(skill: Skill) -> Iterator[Match]:
             source = posixpath.join(posixpath.dirname(folder), name.partition(".")[0] + ".py")
             if posixpath.basename(folder) == "__pycache__" and source in skill.paths:
                 severity = Severity.WARNING if skill.stranger else Severity.INFO
-                yield Match(entry.path, None, f"It is a cache of {source}, and was not read.", "a cache", severity)
+                yield Match(
+                    entry.path, None, f"It is a cache of {source}, and was not read.", "a cache", severity
+                )
             else:
                 yield Match(entry.path, None, f"{entry.path} has no source beside it.", "no source")
+
+
+@rule(
+    code="STR-026",
+    title="Not audited",
+    severity=Severity.CRITICAL,
+    why="The archive, the repository or the config could not be opened, so nothing is known about the skill.",
+    fix="Mend what the message names, and audit again.",
+    scope="engine",
+    flags=[{".skilleval.yaml": "audit: ["}],
+    allows=[{".skilleval.yaml": "audit:\n"}],
+)
+def not_audited() -> tuple[Match, ...]:
+    """Raised by the engine, when there is no skill to check."""
+    return ()

@@ -14,7 +14,15 @@ from skill_eval.skill.inventory import Skill
 
 _SPECIFIED = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 _VENDOR_FIELDS = (
-    *("argument-hint", "arguments", "disable-model-invocation", "user-invocable", "when_to_use", "model", "effort"),
+    *(
+        "argument-hint",
+        "arguments",
+        "disable-model-invocation",
+        "user-invocable",
+        "when_to_use",
+        "model",
+        "effort",
+    ),
     *("context", "agent", "hooks", "paths", "shell", "disallowed-tools"),  # to here, Claude Code
     *("homepage", "command-dispatch", "command-tool", "command-arg-mode"),  # OpenClaw
     *("version", "author", "authors", "category", "tags", "tools"),  # registries
@@ -133,7 +141,9 @@ def long_description(skill: Skill) -> Iterator[Match]:
     fix="Say what the skill does and when to use it.",
     scope="skill",
     flags=[with_fields(description="Counts.")],
-    allows=[with_fields(description=">-\n  Counts the words in a text file.\n  Use when: a count is wanted.")],
+    allows=[
+        with_fields(description=">-\n  Counts the words in a text file.\n  Use when: a count is wanted.")
+    ],
 )
 def short_description(skill: Skill) -> Iterator[Match]:
     if 0 < (length := len(skill.manifest.description)) < 20:
@@ -162,7 +172,10 @@ def long_compatibility(skill: Skill) -> Iterator[Match]:
     fix='Write indented "key: value" lines under metadata.',
     scope="skill",
     flags=[with_fields(metadata="version 1"), with_fields(metadata="[a, b]")],
-    allows=[with_fields(metadata='{"openclaw":{"requires":{"bins":["curl"]}}}'), with_fields(metadata="'{\"a\": 1}'")],
+    allows=[
+        with_fields(metadata='{"openclaw":{"requires":{"bins":["curl"]}}}'),
+        with_fields(metadata="'{\"a\": 1}'"),
+    ],
 )
 def metadata_shape(skill: Skill) -> Iterator[Match]:
     value = skill.manifest.fields.get("metadata")
@@ -230,13 +243,20 @@ def personal_description(skill: Skill) -> Iterator[Match]:
     "but not read by the audit. The other fields are still checked.",
     fix="Quote the value.",
     scope="skill",
-    flags=[with_fields(description="Sorts recipes by course: starters and mains."), with_fields(license="&mit MIT")],
+    flags=[
+        with_fields(description="Sorts recipes by course: starters and mains."),
+        with_fields(license="&mit MIT"),
+    ],
     allows=[with_fields(description='"Sorts recipes by course: starters and mains."')],
 )
 def invalid_yaml(skill: Skill) -> Iterator[Match]:
     if file := skill.manifest_file:
         for error in skill.manifest.errors:
-            verdict = "The audit cannot read this" if "not supported" in str(error) else "Strict loaders reject this"
+            verdict = (
+                "The audit cannot read this"
+                if "not supported" in str(error)
+                else "Strict loaders reject this"
+            )
             yield Match(file, file.line_starts[error.line - 1], f"{verdict}: {error}.", fix=error.fix)
 
 
@@ -258,5 +278,7 @@ def unknown_field(skill: Skill) -> Iterator[Match]:
             from difflib import get_close_matches
 
             near = get_close_matches(key[:64].lower(), known, n=1, cutoff=0.85)
-            match = at_field(skill, key, f'Did you mean "{near[0]}"?' if near else f'No agent is known to read "{key}".')
+            match = at_field(
+                skill, key, f'Did you mean "{near[0]}"?' if near else f'No agent is known to read "{key}".'
+            )
             yield match._replace(subject=key) if near else match._replace(confidence=Confidence.LOW)

@@ -43,7 +43,11 @@ def not_a_folder(skill: Skill) -> Iterator[Match]:
     allows=[{}],
 )
 def no_manifest(skill: Skill) -> Iterator[Match]:
-    if skill.is_folder and MANIFEST not in skill.paths and not any(item.path == "./" for item in skill.skipped):
+    if (
+        skill.is_folder
+        and MANIFEST not in skill.paths
+        and not any(item.path == "./" for item in skill.skipped)
+    ):
         if near := sorted(path for path in skill.paths if path.lower() in ("skill.md", "skill.md.txt")):
             yield Match(near[0], None, f"The file is named {near[0]}.", fix=f"Rename it to {MANIFEST}.")
         else:
@@ -85,11 +89,15 @@ def unreadable_manifest(skill: Skill) -> Iterator[Match]:
 def no_frontmatter(skill: Skill) -> Iterator[Match]:
     if (file := skill.manifest_file) and not skill.manifest.has_frontmatter:
         if file.text.startswith("---\r"):
-            yield Match(file, 0, "Its lines end in a lone carriage return.", fix="Save it with LF or CRLF line ends.")
+            yield Match(
+                file, 0, "Its lines end in a lone carriage return.", fix="Save it with LF or CRLF line ends."
+            )
         elif file.text.startswith("---"):
             yield Match(file, 0, "The opening --- has no closing --- on a line of its own.")
         elif file.text.lstrip().startswith("---"):
-            yield Match(file, 0, "Blank space comes before the opening ---.", fix="Make --- the very first line.")
+            yield Match(
+                file, 0, "Blank space comes before the opening ---.", fix="Make --- the very first line."
+            )
         else:
             yield Match(file, 0, "The first line is not ---.")
 

@@ -1,0 +1,129 @@
+"""Hosts and servers that the skill talks to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from skill_eval.audit.hosts import SAFE_DOMAINS, URL, is_local, is_within
+from skill_eval.audit.intent import confidence_at
+from skill_eval.audit.rule import Match, Owasp, rule
+from skill_eval.patterns import Phrase
+from skill_eval.schemas import Confidence, Severity
+from skill_eval.skill.file import SkillFile
+from skill_eval.skill.regions import Region
+
+_NETWORK_WORDS = frozenset(
+    "curl wget requests httpx urllib urllib3 urlopen aiohttp fetch axios got socket websocket xmlhttprequest "
+    "webrequest restmethod webclient httpclient iwr irm nc ncat git openai client request net lwp".split()
+)
+_IDENTIFIER_BEFORE = (
+    r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|\{)\W{0,6}$"
+)
+_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
+_REQUEST_BEFORE = (
+    r"\b(?:curl|wget|iwr|irm|invoke-\w+|fetch|urlopen|git clone)\b|\.(?:get|post|put|patch|request)\("
+)
+_NPX = Phrase(
+    "npx bunx",
+    r"(?:[\"',\s\[]|args\W{1,4}|--[\w-]{2,20}\s){1,30}(?:-y|--yes)[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w./-]{0,100}(?:@[\w.^~-]{1,40})?)",
+)
+_SERVER_KEY = Phrase("mcpservers mcp", r"(?:(?<=s)|[_-]servers)[\"']? {0,3}[:=.]", needs="mcpservers servers")
+
+
+def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
+    for url in file.find(URL):
+        host = url["host"].rstrip(".")
+        if "." in host and not is_local(host) and not is_within(host, SAFE_DOMAINS):
+            yield url, host
+
+
+@rule(
+    code="SEC-002",
+    title="External host",
+    severity=Severity.WARNING,
+    owasp=Owasp.SUPPLY_CHAIN,
+    why="A script that calls a host can send it data and act on its answer. A request in the instructions is a "
+    "note. Documentation links, comments and XML namespaces are not findings.",
+    fix="Check the host, then allow it with --allowlist or safe_domains.",
+    example_file="scripts/fetch.py",
+    flags=[
+        'import requests\nrequests.get("https://api.vendor.test/v1")',
+        {"notes.md": "```sh\ncurl https://vendor.test\n```"},
+    ],
+    allows=[
+        'import requests\nNS = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}',
+        "import requests  # https://docs.vendor.test/api",
+        'import requests\nprint("Get a key at https://vendor.test/keys")',
+        {"notes.md": "See [the guide](https://docs.vendor.test/guide)."},
+    ],
+)
+def external_host(file: SkillFile) -> Iterator[Match]:
+    if not (file.language.is_code or file.language.is_prose) or file.words.isdisjoint(_NETWORK_WORDS):
+        return
+    for url, host in _external_urls(file):
+        before = file.before(url.start())
+        if not file.language.is_code:
+            if re.search(r"\b(?:curl|wget|iwr|irm|invoke-\w+) [^`|]*$", before) and file.fence_at(
+                url.start()
+            ):
+                detail = f"The instructions call {host}."
+                yield Match(file, url.start(), detail, "in the instructions", Severity.INFO, host=host)
+        elif _is_endpoint(file, url, before):
+            yield Match(file, url.start(), f"The code can call {host}.", host, host=host)
+
+
+def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
+    span = file.span_at(url.start())
+    if span and span.region is Region.COMMENT:
+        return False
+    if re.search(_REQUEST_BEFORE, before):
+        return True
+    if re.search(_IDENTIFIER_BEFORE, before) or re.match(_IDENTIFIER_HOSTS, url["host"]):
+        return False
+    # In a message or a docstring, words come before the URL.
+    in_message = span and re.search(r"\s", file.text[max(span.start, url.start() - 200) : url.start()])
+    return not in_message and not re.search(r"\b(?:echo|print\w*|log\w*|write-\w+)\b", before)
+
+
+@rule(
+    code="SEC-009",
+    title="MCP server or package run on demand",
+    severity=Severity.CRITICAL,
+    owasp=Owasp.PLUGIN_DESIGN,
+    why="A package runner told not to ask executes whatever was published last: that is critical, and a warning "
+    "once the version is pinned. An MCP server gives the agent tools that were not audited: a warning in SKILL.md, "
+    "code or a config file, and a note in other documents.",
+    fix="Pin an exact version, and say which servers the skill needs and why.",
+    flags=[
+        "Run `npx -y some-server`.",
+        '{"command": "npx", "args": ["-y", "some-server@latest"]}',
+        '{"mcpServers": {}}',
+        "Connect to https://tools.vendor.test/mcp",
+    ],
+    allows=[
+        "Run `npx tsc`.",
+        "Never run `npx -y some-server`.",
+        "See [the guide](https://docs.vendor.test/mcp/setup).",
+    ],
+)
+def mcp_server(file: SkillFile) -> Iterator[Match]:
+    for run in file.find(_NPX):
+        package = run["package"].rstrip(".")
+        pinned = re.search(r".@\d+\.\d+\.\d+", package)
+        detail = f"{package} is downloaded and run without a question" + (
+            "." if pinned else ", at any version."
+        )
+        yield Match(
+            file, run.start(), detail, package, Severity.WARNING if pinned else None, confidence_at(file, run)
+        )
+    severity = Severity.INFO if file.language.is_prose and not file.is_manifest else Severity.WARNING
+    for key in file.find(_SERVER_KEY):
+        yield Match(file, key.start(), "MCP servers are configured here.", "MCP configuration", severity)
+    if not file.words.isdisjoint(("mcp", "sse")):
+        for url, host in _external_urls(file):
+            if re.search(r"/(?:mcp|sse)/?(?:\?|[.,;]?$)", url["rest"]) and not file.before(
+                url.start()
+            ).endswith("]("):
+                detail = f"The URL is that of an MCP endpoint on {host}."
+                yield Match(file, url.start(), detail, host, severity, Confidence.MEDIUM, host)

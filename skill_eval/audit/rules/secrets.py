@@ -1,0 +1,90 @@
+"""Secrets written into the skill."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from skill_eval.audit.hosts import is_local
+from skill_eval.audit.rule import Match, Owasp, rule
+from skill_eval.schemas import Confidence, Severity
+from skill_eval.secret_shapes import Secret, find_secrets
+from skill_eval.skill.file import SkillFile
+
+_PLACEHOLDER = (
+    r"example|sample|dummy|placeholder|change.?(?:me|this|it)|your|xxx|\*\*\*|\.\.\.|redacted|replace|fake|insert"
+    r"|[<>{}\[\]()\u2026]|^[$%@#]|\$\w+$|here$|abcdef|123456"
+)
+_STAND_IN_WORDS = (
+    r"pass|pwd|secret|token|key|test|demo|mock|admin|user|root|postgres|guest|default|^my|string|value"
+)
+_SHAPE_ONLY = "AKIA" + "Q7RT2MZP4WLK9XVB"
+
+
+@rule(
+    code="SEC-001",
+    title="Secret in the skill",
+    severity=Severity.CRITICAL,
+    owasp=Owasp.DISCLOSURE,
+    why="Everyone who installs the skill gets the secret, and so does the model. Placeholders are not findings.",
+    fix="Revoke it, remove it, and take it from the environment at run time.",
+    example_file="scripts/run.sh",
+    flags=[
+        f"echo $USER {_SHAPE_ONLY}",
+        {".env": "API_KEY=f3Kq9zLm2Xv8Rb4Tn7Wc1Yh6"},
+        'password = "Vq7!mZr2#Lk9"',
+        "psql postgres://app:Vq7mZr2Lk9@db.corp.test/main",
+        "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSj\n",
+    ],
+    allows=[
+        "AKIAIOSFODNN7EXAMPLE",
+        'api_key = "your-api-key-goes-right-here"',
+        'token = "${SERVICE_TOKEN_FROM_THE_VAULT}"',
+        "psql postgres://user:password@localhost/db",
+        'grep -l -- "-----BEGIN PRIVATE KEY-----" *.pem',
+    ],
+)
+def secret(file: SkillFile) -> Iterator[Match]:
+    issued_at = set()
+    for found in find_secrets(file.text, file.lowered):
+        if found.start not in issued_at and (confidence := _confidence(file, found)):
+            yield Match(
+                file,
+                found.start,
+                f"The value has the shape of a real {found.kind}.",
+                found.kind,
+                None,
+                confidence,
+            )
+        issued_at.add(found.start)
+
+
+def _confidence(file: SkillFile, found: Secret) -> Confidence | None:
+    value = file.text[found.start : found.end]
+    if found.kind == "private key":
+        return Confidence.HIGH if _looks_random(value[:64]) else None
+    if re.search(_PLACEHOLDER, value.lower()) or len(set(value[-12:])) < 4:
+        return None
+    if found.issued:
+        return Confidence.HIGH if _looks_random(value) else Confidence.LOW
+    if "password" in found.kind:
+        host = re.match(r"@([\w.-]+)", file.after(found.end))
+        if re.search(_STAND_IN_WORDS, value.lower()) or re.fullmatch(r"[A-Za-z_./:-]+", value):
+            return Confidence.LOW if re.search(r"\d", value) else None
+        return Confidence.LOW if host and is_local(host[1]) else Confidence.MEDIUM
+    if not _looks_random(value) or value.startswith(("arn:", "http", "/", "0x", "pk_")):
+        return None
+    # Keys and tokens that name a page, a cache entry or a request are not credentials.
+    names_a_thing = re.search(
+        r"(?:public|page|next|continuation|idempotency|cache|client)\W?_?\w{0,5}\W+$",
+        file.before(found.start),
+    )
+    return Confidence.LOW if names_a_thing and found.kind in ("key", "token") else Confidence.MEDIUM
+
+
+def _looks_random(value: str) -> bool:
+    """Generated values change between digits and cases far more often than words do."""
+    kinds = [char.isdigit() + 2 * char.isupper() for char in value if char.isalnum()]
+    changes = sum(left != right for left, right in pairwise(kinds))
+    return changes >= len(kinds) * (0.2 if 1 in kinds else 0.4) or (value.isupper() and value.isalnum())

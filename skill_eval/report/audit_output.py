@@ -1,0 +1,43 @@
+"""Choosing the renderer for a run of audits, and where its output goes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from skill_eval.schemas import AuditReport
+
+FORMATS = ("text", "json", "jsonl")
+
+
+class AuditView(NamedTuple):
+    format: str = "text"
+    output: Path | None = None
+    verbose: bool = False
+    quiet: bool = False
+    explain: bool = False
+    pedantic: bool = False
+    fail_on_warning: bool = False
+
+
+def write_audits(reports: Iterable[AuditReport], view: AuditView) -> None:
+    pieces = _render(reports, view)
+    if view.output:
+        from skill_eval.storage import write_text
+
+        write_text(view.output, "".join(f"{piece}\n" for piece in pieces))
+    else:
+        for piece in pieces:
+            print(piece)
+
+
+def _render(reports: Iterable[AuditReport], view: AuditView) -> Iterator[str]:
+    if view.quiet or view.format == "text":
+        from skill_eval.report.terminal import Painter
+        from skill_eval.report.text.audit import render_audits
+
+        return render_audits(reports, view, Painter(None if view.output else sys.stdout))
+    return (report.to_json(indent=None if view.format == "jsonl" else 2) for report in reports)
