@@ -1,0 +1,45 @@
+"""`skill-eval compare`: run the same cases with each of two skills."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from skill_eval.errors import command
+from skill_eval.evals.cases import CASES_FILE, load_cases
+from skill_eval.evals.comparison import measure_comparison
+from skill_eval.evals.options import TrialOptions
+from skill_eval.evals.session import absolute, check_output, exit_code, open_session, publish, skill_folder
+from skill_eval.evals.study import SKILL_A, SKILL_B, case_study
+
+__all__ = ["run_compare"]
+
+
+@command
+def run_compare(
+    skill_a_path: str | Path,
+    skill_b_path: str | Path,
+    evals_path: str | Path | None = None,
+    runs_per_eval: int = 1,
+    format: str = "text",
+    output_path: str | Path | None = None,
+    dry_run: bool = False,
+    timeout: float = 120,
+    agent: str = "claude",
+    *,
+    options: TrialOptions | None = None,
+) -> int:
+    """Return 0 whoever wins, and 2 for bad input or an incomplete run."""
+    a, b = skill_folder(skill_a_path), skill_folder(skill_b_path)
+    cases_file = absolute(evals_path or a / CASES_FILE)
+    output = absolute(output_path) if output_path else None
+    check_output(format, output)
+    with open_session(a, agent, timeout, options, [cases_file, output]) as session:
+        conditions = {SKILL_A: (session.stage(a),), SKILL_B: (session.stage(b),)}
+        suite = load_cases(cases_file, b if cases_file.resolve().is_relative_to(b / "evals") else a)
+        study = case_study("compare", conditions, suite, runs_per_eval)
+        if dry_run:
+            session.print_plan(study)
+            return 0
+        result = measure_comparison(study, *session.run(study))
+    publish(result, format, output)
+    return exit_code(result.info, passed=True)

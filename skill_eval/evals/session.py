@@ -1,0 +1,174 @@
+"""What the live commands do alike: stage skills, refuse what is unsafe, run a study and print its result."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from skill_eval import storage
+from skill_eval.agent_runner import describe_access, enforces_access
+from skill_eval.errors import SkillEvalError, print_error
+from skill_eval.evals.engine import Engine, Progress
+from skill_eval.evals.options import TrialOptions, require_positive
+from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
+from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
+from skill_eval.evals.study import Plan, RunInfo, Study, run_info
+from skill_eval.evals.trial import Trial
+from skill_eval.report.evals import FORMATS, Result, render
+from skill_eval.report.terminal import Painter, show_progress
+from skill_eval.report.text.plan import render_plan, render_progress
+from skill_eval.safe_text import printable
+
+RESUME = "To go on without repeating a finished trial, run the same command with --resume."
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Session:
+    def __init__(self, engine: Engine, scratch: Path, withheld: Sequence[Path]) -> None:
+        self.engine = engine
+        self._scratch = scratch
+        self._withheld = withheld
+        self._cleared: set[str] = set()
+
+    def stage(self, skill_dir: Path) -> StagedSkill:
+        return stage(skill_dir, Path(tempfile.mkdtemp(dir=self._scratch)), self._withheld)
+
+    def print_plan(self, study: Study) -> None:
+        workload = self.engine.workload(study.specs)
+        obstacles = [str(error) for error in self._obstacles(study, workload.agent_calls)]
+        print(render_plan(Plan(study, workload, self.engine.calls.agent, obstacles), Painter(sys.stdout)))
+
+    def run(self, study: Study) -> tuple[list[Trial], RunInfo]:
+        calls = self.engine.calls
+        self._prepare(study)
+        try:
+            batch = self.engine.run(study.specs, lambda progress: _show(study, progress))
+        except KeyboardInterrupt:
+            show_progress("")
+            print(RESUME, file=sys.stderr)
+            raise
+        show_progress("")
+        info = run_info(study, batch, calls.agent, calls.halt)
+        if info.halt and not batch.trials:
+            raise SkillEvalError(info.halt.message, RESUME)
+        return batch.trials, info
+
+    def _prepare(self, study: Study) -> None:
+        """All that can be refused is refused before the first call costs anything."""
+        calls = self.engine.calls
+        study.suite.require_items()
+        workload = self.engine.workload(study.specs)
+        for obstacle in self._obstacles(study, workload.agent_calls):
+            raise obstacle
+        if workload.judge_calls:
+            calls.runner(calls.judge_agent)
+        if workload.agent_calls and not calls.halt:
+            runner = calls.runner(calls.agent)
+            if study.kind == "trigger" and len(study.skills) > 1 and not enforces_access(runner):
+                warn("this runner is told only of the skill under test; its rivals are in .agents/skills")
+            print(printable(describe_access(runner, study.specs[0].access)), file=sys.stderr)
+        for warning in study.warnings:
+            warn(warning)
+
+    def _obstacles(self, study: Study, agent_calls: int) -> Iterator[SkillEvalError]:
+        options = self.engine.options
+        for skill in study.skills if agent_calls and not options.allow_critical else ():
+            if skill.digest not in self._cleared:
+                try:
+                    refuse_if_critical(skill)
+                    self._cleared.add(skill.digest)
+                except SkillEvalError as error:
+                    yield error
+        if study.scripts and not options.allow_check_scripts:
+            yield SkillEvalError(
+                f"{study.suite.path} uses check scripts: {', '.join(study.scripts)}.",
+                "They run on this machine with your rights. Read them, then pass --allow-check-scripts.",
+            )
+
+
+@contextmanager
+def open_session(
+    skill_dir: Path, agent: str, timeout: float, options: TrialOptions | None, withheld: Sequence[Path | None]
+) -> Iterator[Session]:
+    """`withheld` are the eval and output files, which are no part of a skill wherever they are kept."""
+    options = options or TrialOptions()
+    options.validate()
+    require_positive("--timeout", timeout)
+    store = TrialStore(absolute(options.store or skill_dir / DEFAULT_FOLDER))
+    hidden = [path.resolve() for path in (*withheld, store.folder) if path]
+    with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, _signals_as_interrupts():
+        yield Session(Engine(agent, timeout, options, store), Path(scratch).resolve(), hidden)
+
+
+def skill_folder(path: str | Path) -> Path:
+    folder = absolute(path)
+    if folder.name == "SKILL.md":
+        folder = folder.parent
+    if not folder.is_dir():
+        raise SkillEvalError(f"{folder} is not a folder.", "Name the folder that holds SKILL.md.")
+    return folder.resolve()
+
+
+def absolute(path: str | Path) -> Path:
+    return Path(path).expanduser().absolute()
+
+
+def check_output(format: str, output: Path | None) -> None:
+    if format not in FORMATS:
+        raise SkillEvalError(f'there is no format called "{format}".', f"Known: {', '.join(FORMATS)}.")
+    if output and output.is_dir():
+        raise SkillEvalError(f"--output {output} is a folder.", "Name a file.")
+
+
+def publish(result: Result, format: str, output: Path | None) -> None:
+    """Print in `format`, and store as JSON whatever the format. Neither depends on the other's success."""
+    try:
+        if output:
+            storage.write_text(output, render(result, "json") + "\n")
+    finally:
+        print(render(result, format, Painter(sys.stdout)))
+
+
+def explain_if_incomplete(infos: Sequence[RunInfo]) -> None:
+    if halt := next((info.halt for info in infos if info.halt), None):
+        print_error(SkillEvalError(f"the run stopped early: {halt.message}", RESUME))
+    elif errored := sum(len(info.errored) for info in infos):
+        print_error(
+            SkillEvalError(f"{errored} of {sum(info.planned for info in infos)} trials errored.", RESUME)
+        )
+
+
+def exit_code(info: RunInfo, passed: bool) -> int:
+    explain_if_incomplete([info])
+    if not info.complete:
+        return 2
+    return 0 if passed else 1
+
+
+def warn(message: str) -> None:
+    print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def _show(study: Study, progress: Progress) -> None:
+    show_progress(render_progress(study.kind, progress))
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """A CI job that is cancelled sends SIGTERM, and should end as tidily as after Ctrl-C."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    taken = [
+        number for number in _STOP_SIGNALS if in_main_thread and signal.getsignal(number) == signal.SIG_DFL
+    ]
+    for number in taken:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)

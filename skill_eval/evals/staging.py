@@ -1,0 +1,100 @@
+"""The copy of a skill that an agent gets, and the audit that it must pass first."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_eval.errors import SkillEvalError
+from skill_eval.skill.manifest import read_manifest
+
+MOST_FILES = 20_000
+MOST_BYTES = 256 * 1024 * 1024
+_FOLDER_NAME = re.compile(r"\w[\w .-]{0,99}")
+
+
+@dataclass(frozen=True)
+class StagedSkill:
+    name: str
+    source: Path
+    copy: Path  # its folder name is the name under which an agent reports it
+    digest: str
+    allowed_tools: list[str]
+    left_out: list[str]  # links that lead out of what is installed
+
+
+def stage(source: Path, parent: Path, withheld: Collection[Path] = ()) -> StagedSkill:
+    """Copy the skill into `parent`, without evals/ and without the `withheld` files and folders."""
+    manifest = read_manifest(source)
+    folder = next(name for name in (manifest.name, source.name, "skill") if _FOLDER_NAME.fullmatch(name))
+    copy = parent / folder
+    copy.mkdir(parents=True)
+    hidden = {path for path in source.iterdir() if path.name.lower() == "evals"}
+    hidden |= {path for path in withheld if source in path.parents}
+    contents: list[tuple[str, str, bool]] = []
+    left_out, size = [], 0
+    for path in _walk(source, hidden):
+        relative, real = path.relative_to(source).as_posix(), Path(os.path.realpath(path))
+        if not real.is_file() or not real.is_relative_to(source) or hidden & {real, *real.parents}:
+            left_out.append(relative)
+            continue
+        size += real.stat().st_size
+        if size > MOST_BYTES or len(contents) >= MOST_FILES:
+            raise SkillEvalError(f"{source} is too large to install: over {MOST_FILES:,} files or 256 MiB.")
+        target = copy / relative
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(real, target)
+        target.chmod(0o755 if is_executable(real) else 0o644)
+        contents.append((relative, file_digest(target), is_executable(target)))
+    digest = hashlib.sha256(json.dumps([folder, sorted(contents)]).encode()).hexdigest()
+    return StagedSkill(manifest.name, source, copy, digest, manifest.allowed_tools, left_out)
+
+
+def refuse_if_critical(skill: StagedSkill) -> None:
+    """Audits exactly what would be installed, with no config, so that a skill cannot silence this."""
+    from skill_eval.audit.engine import AuditOptions, audit_skill
+    from skill_eval.schemas import Severity
+
+    report = audit_skill(skill.copy, AuditOptions(no_config=True, include_all=True))
+    critical = [finding for finding in report.findings if finding.severity is Severity.CRITICAL]
+    if critical:
+        listed = [
+            f"{finding.code} {finding.title} {finding.file_path or ''}".replace(
+                str(skill.copy), str(skill.source)
+            )
+            for finding in critical[:5]
+        ]
+        hint = (
+            "Read them with `skill-eval audit --include-all`. To run it all the same, pass --allow-critical."
+        )
+        raise SkillEvalError(
+            f'"{skill.name}" has critical findings, so it was not run.', "\n".join([*listed, hint])
+        )
+
+
+def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def is_executable(path: Path) -> bool:
+    return bool(path.stat().st_mode & 0o100)
+
+
+def _walk(folder: Path, hidden: Collection[Path]) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path in hidden:
+            continue
+        if path.is_symlink() or not path.is_dir():
+            yield path
+        elif path.name.startswith(".claude") or not path.name.startswith((".", "__pycache__")):
+            yield from _walk(path, hidden)

@@ -1,0 +1,133 @@
+"""Trial records on disk: one JSON file each, and the workspace files under their digests."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from skill_eval import storage
+from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall, Usage
+from skill_eval.errors import SkillEvalError
+from skill_eval.eval_schemas import AssertionResult
+from skill_eval.evals.staging import file_digest, is_executable
+from skill_eval.evals.trial import SavedFile, Trial
+
+DEFAULT_FOLDER = "evals/.trials"
+FORMAT_VERSION = 1
+MOST_FILES = 2000
+MOST_BYTES = 64 * 1024 * 1024
+_NOT_WORK = frozenset({".git", ".venv", "node_modules", "__pycache__"})
+_DIGEST = re.compile(r"[0-9a-f]{64}")
+
+
+class TrialStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.contents = folder / "files"
+
+    def create(self) -> None:
+        """Records hold transcripts as they were, so the folder is private and keeps itself out of git."""
+        if not self.folder.is_dir() or not any(self.folder.iterdir()):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            storage.write_text(self.folder / ".gitignore", "*\n")
+
+    def save(self, key: str, trial: Trial) -> None:
+        record = {storage.VERSION_KEY: FORMAT_VERSION, "outcome": trial.outcome, **asdict(trial)}
+        storage.write_json(self.folder / f"{key}.json", record)
+
+    def load(self, key: str) -> Trial | None:
+        path = self.folder / f"{key}.json"
+        if not path.exists():
+            return None
+        try:
+            record = storage.read_json(path)
+            storage.format_version(path, record, FORMAT_VERSION)
+            return _trial(record)
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise SkillEvalError(
+                f"{path} is not a trial record.", "Delete it to run that trial again."
+            ) from error
+
+    def keep_files(self, workspace: Path, inputs: Mapping[str, str]) -> dict[str, SavedFile]:
+        """Store what is in `workspace`. `inputs` has the digests of what was there at the start."""
+        files: dict[str, SavedFile] = {}
+        room = MOST_BYTES
+        for path in _shallowest_first(workspace):
+            name = path.relative_to(workspace).as_posix()
+            files[name] = SavedFile(None)
+            if path.is_symlink() or not path.is_file() or not os.access(path, os.R_OK):
+                continue
+            size = path.stat().st_size
+            if size <= room and len(files) <= MOST_FILES:
+                room -= size
+                digest = self._keep(path)
+                files[name] = SavedFile(digest, digest != inputs.get(name), is_executable(path))
+            elif name in inputs:
+                files[name] = SavedFile(None, file_digest(path) != inputs[name])
+        return files
+
+    def _keep(self, path: Path) -> str:
+        digest = file_digest(path)
+        if not (self.contents / digest).exists():
+            self.contents.mkdir(exist_ok=True)
+            draft = self.contents / f".{os.urandom(6).hex()}.tmp"
+            shutil.copyfile(path, draft)
+            draft.replace(self.contents / digest)
+        return digest
+
+
+def _shallowest_first(workspace: Path) -> Iterator[Path]:
+    folders = deque([workspace])
+    while folders:
+        with suppress(FileNotFoundError, PermissionError):
+            for path in sorted(folders.popleft().iterdir()):
+                if path.is_symlink() or not path.is_dir():
+                    yield path
+                elif path.name not in _NOT_WORK:
+                    folders.append(path)
+
+
+def _trial(record: dict[str, Any]) -> Trial:
+    run = record["run"]
+    return Trial(
+        record["case_id"],
+        record["condition"],
+        int(record["repeat"]),
+        AgentRun(
+            Ending(run["ending"]),
+            Fault(run["fault"]) if run["fault"] else None,
+            str(run["error"]),
+            str(run["text"]),
+            [step if isinstance(step, str) else ToolCall(**step) for step in run["steps"]],
+            list(run["activated"]),
+            list(run["read_directly"]),
+            Usage(**{name: int(count) for name, count in run["usage"].items()}),
+            run["cost_usd"],
+            run["model"],
+            float(run["elapsed_seconds"]),
+        ),
+        record["score"],
+        record["error"],
+        [AssertionResult.from_dict(result) for result in record["assertions"]],
+        record["prompt"],
+        {name: _saved_file(name, file) for name, file in record["files"].items()},
+        {key: AssertionResult.from_dict(result) for key, result in record["verdicts"].items()},
+        int(record["attempts"]),
+        float(record["timeout"]),
+        str(record["note"]),
+    )
+
+
+def _saved_file(name: str, fields: dict[str, Any]) -> SavedFile:
+    """A store can come with a skill, so a record must not reach outside it or the workspace."""
+    file, place = SavedFile(**fields), PurePosixPath(name.replace("\\", "/"))
+    if place.is_absolute() or ".." in place.parts or not _DIGEST.fullmatch(file.digest or "0" * 64):
+        raise ValueError(name)
+    return file

@@ -1,0 +1,32 @@
+"""What is graded: an agent's answer, the tools it called and the files it left."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skill_eval.agents.protocol import ToolCall
+from skill_eval.evals.trial import SavedFile
+
+
+class GradingError(Exception):
+    """No verdict could be reached. This is never a failed assertion."""
+
+
+@dataclass(frozen=True)
+class Work:
+    answer: str
+    prompt: str = ""
+    tool_calls: Sequence[ToolCall] = ()
+    files: Mapping[str, SavedFile] = field(default_factory=dict)
+    contents: Path = Path()  # the folder that holds each file's content under its digest
+
+    def read(self, name: str) -> bytes:
+        digest = self.files[name].digest
+        if digest is None:
+            raise GradingError(f"{name} cannot be checked: it is a link, or is past the size limit.")
+        try:
+            return (self.contents / digest).read_bytes()
+        except OSError as error:
+            raise GradingError(f"the stored copy of {name} cannot be read: {error.strerror}.") from error

@@ -1,0 +1,63 @@
+"""`skill-eval init`: write a skill's first eval files."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from skill_eval import storage
+from skill_eval.errors import SkillEvalError, command
+from skill_eval.evals.cases import CASES_FILE, PLACEHOLDER, QUERIES_FILE
+from skill_eval.evals.scaffold import scaffold
+from skill_eval.safe_text import printable
+from skill_eval.skill.manifest import read_manifest
+
+__all__ = ["generate_eval_scaffold"]
+
+
+@command
+def generate_eval_scaffold(
+    skill_path: str | Path,
+    *,
+    generate: bool = False,
+    agent: str = "claude",
+    model: str | None = None,
+    timeout: float = 240,
+) -> int:
+    """Return 0, 1 if there is no SKILL.md, and 2 if the files cannot be drafted or written."""
+    skill_dir = Path(skill_path).expanduser().resolve()
+    try:
+        manifest = read_manifest(skill_dir)
+    except SkillEvalError as error:
+        raise SkillEvalError(error.message, error.hint, exit_code=1) from error
+    if not (skill_dir / "evals").resolve().is_relative_to(skill_dir):
+        raise SkillEvalError(f"{skill_dir / 'evals'} is a link out of the skill, so nothing was written.")
+
+    wanted = [name for name in (CASES_FILE, QUERIES_FILE) if _is_free(skill_dir / name)]
+    if not wanted:
+        return 0
+    if generate:
+        from skill_eval.evals.drafting import draft
+
+        files = draft(manifest, agent, model, timeout)
+        advice = 'A model wrote these. Check each one, then remove its "draft" mark.'
+    else:
+        files = scaffold(manifest.name, manifest.description)
+        advice = f"Replace each {PLACEHOLDER}: ...>>. Until then, its case or query is not scored."
+    # Asked again, since drafting takes long enough for someone to have saved a file.
+    for name in filter(lambda name: _is_free(skill_dir / name), wanted):
+        storage.write_text(skill_dir / name, json.dumps(files[name], indent=2, ensure_ascii=False) + "\n")
+        print(printable(f"Wrote {skill_dir / name} ({len(files[name])} entries)"))
+    print(advice)
+    print(printable(f"Then check them with: skill-eval report {shlex.quote(str(skill_path))} --dry-run"))
+    return 0
+
+
+def _is_free(path: Path) -> bool:
+    if os.path.lexists(path):
+        print(printable(f"warning: {path} exists and was kept. Delete it to get a new one."), file=sys.stderr)
+        return False
+    return True

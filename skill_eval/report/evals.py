@@ -1,0 +1,45 @@
+"""The formats in which the results of the live commands can be rendered."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from skill_eval.evals.activation import TriggerResult
+from skill_eval.evals.comparison import CompareResult
+from skill_eval.evals.lift import FunctionalResult
+from skill_eval.evals.overall import OverallResult
+from skill_eval.report import eval_json
+from skill_eval.report.terminal import Painter
+from skill_eval.report.text.compare import render_compare
+from skill_eval.report.text.functional import render_functional
+from skill_eval.report.text.overall import render_overall
+from skill_eval.report.text.trigger import render_trigger
+
+Result = FunctionalResult | TriggerResult | CompareResult | OverallResult
+
+
+def _text(result: Result, paint: Painter) -> str:
+    if isinstance(result, FunctionalResult):
+        return render_functional(result, paint)
+    if isinstance(result, TriggerResult):
+        return render_trigger(result, paint)
+    if isinstance(result, CompareResult):
+        return render_compare(result, paint)
+    return render_overall(result, paint)
+
+
+def _json(result: Result, paint: Painter) -> str:
+    if isinstance(result, FunctionalResult):
+        return eval_json.dumps(eval_json.functional_document(result))
+    if isinstance(result, TriggerResult):
+        return eval_json.dumps(eval_json.trigger_document(result))
+    if isinstance(result, CompareResult):
+        return eval_json.dumps(eval_json.compare_document(result))
+    return eval_json.dumps(eval_json.overall_document(result))
+
+
+FORMATS: dict[str, Callable[[Result, Painter], str]] = {"text": _text, "json": _json}
+
+
+def render(result: Result, format: str, paint: Painter | None = None) -> str:
+    return FORMATS[format](result, paint or Painter())

@@ -1,0 +1,76 @@
+"""`skill-eval trigger`: see which queries make the agent load the skill."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from skill_eval.errors import SkillEvalError, command
+from skill_eval.evals.activation import measure_activation
+from skill_eval.evals.cases import QUERIES_FILE, load_queries
+from skill_eval.evals.options import TrialOptions
+from skill_eval.evals.session import (
+    Session,
+    absolute,
+    check_output,
+    exit_code,
+    open_session,
+    publish,
+    skill_folder,
+)
+from skill_eval.evals.staging import StagedSkill
+from skill_eval.evals.study import trigger_study
+
+__all__ = ["run_trigger_eval"]
+
+RESULT_FILE = "evals/trigger_report.json"
+
+
+@command
+def run_trigger_eval(
+    skill_path: str | Path,
+    queries_path: str | Path | None = None,
+    runs_per_query: int = 3,
+    format: str = "text",
+    output_path: str | Path | None = None,
+    timeout: float = 60,
+    dry_run: bool = False,
+    agent: str = "claude",
+    *,
+    rivals: Sequence[str | Path] = (),
+    options: TrialOptions | None = None,
+) -> int:
+    """Return 0 for a pass, 1 for a failure, and 2 for bad input or an incomplete run."""
+    skill_dir = skill_folder(skill_path)
+    queries_file = absolute(queries_path or skill_dir / QUERIES_FILE)
+    output = absolute(output_path or skill_dir / RESULT_FILE)
+    check_output(format, output)
+    with open_session(skill_dir, agent, timeout, options, [queries_file, output]) as session:
+        skills = _stage_with_rivals(session, skill_dir, rivals)
+        study = trigger_study(skills, load_queries(queries_file), runs_per_query)
+        if dry_run:
+            session.print_plan(study)
+            return 0
+        result = measure_activation(study, *session.run(study))
+    publish(result, format, output)
+    return exit_code(result.info, result.passed)
+
+
+def _stage_with_rivals(session: Session, skill_dir: Path, rivals: Sequence[str | Path]) -> list[StagedSkill]:
+    others = {folder for rival in rivals for folder in _skills_in(skill_folder(rival))} - {skill_dir}
+    by_name: dict[str, StagedSkill] = {}
+    for skill in map(session.stage, [skill_dir, *sorted(others)]):
+        first = by_name.setdefault(skill.copy.name.lower(), skill)
+        if first is not skill:
+            raise SkillEvalError(
+                f'{first.source} and {skill.source} are both called "{skill.name}".',
+                "An agent can hold only one skill of a name. `skill-eval compare` takes two versions.",
+            )
+    return list(by_name.values())
+
+
+def _skills_in(folder: Path) -> list[Path]:
+    """A skill, or the skills directly inside a folder of them."""
+    if (folder / "SKILL.md").exists():
+        return [folder]
+    return [manifest.parent.resolve() for manifest in folder.glob("*/SKILL.md")] or [folder]
