@@ -1,10 +1,110 @@
-"""What a skill can do."""
+"""What a skill can do, as its code and its configuration show. Prose and documentation links add nothing."""
 
 from __future__ import annotations
 
-from skill_eval.secret_shapes import mask_secrets
+import re
+from collections.abc import Iterator
+
+from skill_eval.audit.autorun import find_autoruns, read_settings
+from skill_eval.audit.hosts import hosts_in, is_local
+from skill_eval.patterns import lower, words_of
+from skill_eval.safe_text import shorten
+from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
+from skill_eval.skill.languages import Language
+
+KINDS = ("hosts", "programs", "packages", "env_vars", "sensitive_paths", "tools", "mcp_servers", "hooks")
+_LONGEST = 300
+_URL = r"://(?<!file://)(?<!fileb://)(?<!s3://)(?:[^\s/?#\\\"'`]{0,200}@)?([a-z0-9][a-z0-9._-]{0,252})"
+_ONLY_NAMED = (
+    r"(?:^|\s)(?:#|//|/?\*)\s|(?:xmlns(?::\w+)?=|schemalocation=|\$schema|@context|namespace\w*|\{)\W{0,6}\w+$"
+    r"|\b(?:echo|print\w*|log|write-host)\b[^|;&$]*$|\]\(\w+$|href=.?\w+$"
+)
+_REQUEST = r"\b(?:curl|wget|iwr|irm|invoke-\w+|git|ssh|pip3?|npm|nc)\b"
+_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
+_REMOTE_PROGRAMS = frozenset("ssh scp sftp rsync nc ncat telnet dig nslookup curl wget".split())
+_Found = dict[str, set[str]]
 
 
 def derive_capabilities(skill: Skill) -> dict[str, list[str]]:
-    return {"tools": sorted(set(map(mask_secrets, skill.manifest.allowed_tools)))}
+    """Every kind is present and sorted, and no entry holds a line number."""
+    found: _Found = {kind: set() for kind in KINDS}
+    found["tools"].update(skill.manifest.allowed_tools)
+    for run in find_autoruns(skill):
+        command = " ".join(run.command.split())
+        found["mcp_servers" if run.kind == "MCP server" else "hooks"].add(f"{run.name}: {command}")
+        found["hosts"].update(hosts_in(command))
+    for file in skill.texts:
+        found["packages"].update(_declared_packages(file))
+        for (language, labelled), code in _code_by_language(file).items():
+            _add_code(found, code, language, labelled, file)
+    found["hosts"] = {host for host in found["hosts"] if "." in host and not is_local(host)}
+    return {kind: sorted({shorten(entry, _LONGEST) for entry in found[kind]}) for kind in KINDS}
+
+
+def _code_by_language(file: SkillFile) -> dict[tuple[Language, bool], list[str]]:
+    if file.language.is_code:
+        return {(file.language, True): [file.text]}
+    blocks: dict[tuple[Language, bool], list[str]] = {}
+    for fence in file.fences:
+        blocks.setdefault((fence.language, bool(fence.label)), []).append(file.text[fence.start : fence.end])
+    return {key: code for key, code in blocks.items() if key[0].is_code}
+
+
+def _add_code(found: _Found, blocks: list[str], language: Language, labelled: bool, file: SkillFile) -> None:
+    from skill_eval.audit.code import inventory, sensitive
+
+    code = "\n".join(blocks)
+    if not labelled:
+        blocks = [block for block in blocks if not inventory.COMMON_PROGRAMS.isdisjoint(block.split())]
+        code = "\n".join(blocks)
+    lowered = file.lowered if file.language.is_code else lower(code)
+    words = file.words if file.language.is_code else words_of(lowered)
+    found["hosts"].update(_hosts(lowered, language))
+    variables = inventory.variables_read(code, language)
+    if variables and language is Language.SHELL:
+        variables -= inventory.variables_set(code)
+    found["env_vars"] |= variables
+    found["sensitive_paths"].update(
+        store.name for store in sensitive.stores_among(words) if sensitive.names_store(lowered, store)
+    )
+    for block in blocks:
+        for command in inventory.commands_in(block, language):
+            if labelled or command[0] in inventory.COMMON_PROGRAMS:
+                found["programs"].add(command[0])
+                found["packages"].update(inventory.packages_in(command))
+                if command[0] in _REMOTE_PROGRAMS:
+                    found["hosts"].update(_bare_hosts(command))
+
+
+def _hosts(lowered: str, language: Language) -> Iterator[str]:
+    for url in re.finditer(_URL, lowered):
+        before = lowered[max(0, url.start() - 200) : url.start()].rpartition("\n")[2]
+        if re.search(_ONLY_NAMED, before) or re.match(_IDENTIFIER_HOSTS, url[1]):
+            continue
+        # In a message or a docstring, a space comes before the URL rather than a quote.
+        in_words = language is not Language.SHELL and re.search(r"(?:^|[\s(<])\w+$", before)
+        if not in_words or re.search(_REQUEST, before):
+            yield url[1].rstrip(".")
+
+
+def _bare_hosts(command: list[str]) -> Iterator[str]:
+    """A host without a scheme. Where a file could stand in its place, it needs a user, a colon or a path."""
+    takes_files = command[0] in ("ssh", "scp", "sftp", "rsync", "curl", "wget")
+    for word in command[1:]:
+        found = re.fullmatch(r"([\w.-]{1,60}@)?([a-z0-9-]+(?:\.[a-z0-9-]+)+)([:/].*)?", word.strip("\"'"))
+        if found and (found[1] or found[3] or not takes_files):
+            yield found[2]
+
+
+def _declared_packages(file: SkillFile) -> Iterator[str]:
+    if file.origin:
+        return
+    if file.name == "package.json" and isinstance(settings := read_settings(file), dict):
+        for key in ("dependencies", "devDependencies", "optionalDependencies"):
+            if isinstance(settings.get(key), dict):
+                yield from (f"npm:{name.lower()}" for name in settings[key])
+    elif file.name.startswith("requirements") and file.name.endswith(".txt"):
+        from skill_eval.audit.code.inventory import package_name
+
+        yield from (f"pip:{name}" for line in file.text.split("\n") if (name := package_name(line.strip())))

@@ -1,0 +1,1 @@
+"""Reading code by its meaning: a front end per language, one tree, and one interpreter that follows values."""
