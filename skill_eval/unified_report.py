@@ -83,6 +83,9 @@ def run_unified_report(
     )
     publish(result, format, output)
     parts = [section.result for section in sections]
+    if format != "text":  # whoever reads the log does not see a document that went to a file
+        for reason in dict.fromkeys(part.error for part in parts if isinstance(part, NotRun)):
+            print_error(SkillEvalError(reason))
     explain_if_incomplete(
         [part.info for part in parts if isinstance(part, (FunctionalResult, TriggerResult))]
     )

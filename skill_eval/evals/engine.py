@@ -107,7 +107,8 @@ class Engine:
             for index in stale:
                 del stored[index]
                 trials.pop(index, None)
-            trials |= self._run_all(stale, {}, on_progress)
+            if stale:
+                trials |= self._run_all(stale, {}, on_progress)
         ordered = [trials[index] for index in sorted(trials)]
         return Batch(ordered, len(specs), len(stored.keys() & trials.keys()), self.calls.spent - spent_before)
 

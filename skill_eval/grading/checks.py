@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-import re
 from fnmatch import fnmatchcase
 from typing import NamedTuple, NoReturn
 
 from skill_eval.evals.tool_names import common_name, input_text, same_tool
 from skill_eval.grading.language import Check
+from skill_eval.grading.regex import first_matching_line, regex_fault
 from skill_eval.grading.work import Work
 from skill_eval.safe_text import shorten
+from skill_eval.secret_shapes import mask_secrets
 
 _EXCERPT = 60
 
@@ -28,14 +29,6 @@ def run_check(check: Check, work: Work) -> Verdict:
     return _check_text(check, work.answer)
 
 
-def compile_regex(check: Check) -> re.Pattern[str] | str:
-    """The pattern, or why it is not one."""
-    try:
-        return re.compile(f"(?{check.flags}){check.operand}" if check.flags else check.operand)
-    except (re.error, OverflowError, RecursionError) as error:
-        return f"the regex is invalid: {error}"
-
-
 def _check_text(check: Check, text: str) -> Verdict:
     sought = check.operand.lower()
     if check.kind in ("contains", "lacks"):
@@ -46,19 +39,17 @@ def _check_text(check: Check, text: str) -> Verdict:
         evidence = f"it starts with {shorten(text.lstrip(), _EXCERPT)!r}"
         return Verdict(text.lstrip().lower().startswith(sought), evidence)
     if check.kind == "ends":
-        last_line = shorten(text.rstrip().rpartition("\n")[2], len(text))
-        return Verdict(text.rstrip().lower().endswith(sought), f"it ends with {last_line[-_EXCERPT:]!r}")
+        evidence = f"it ends with {mask_secrets(text).rstrip()[-_EXCERPT:]!r}"
+        return Verdict(text.rstrip().lower().endswith(sought), evidence)
     if check.kind == "lines":
         count = len(text.splitlines())
         return Verdict(count >= int(check.operand), f"its line count is {count}")
     if check.kind == "json":
         return _check_json(text)
-    pattern = compile_regex(check)
-    if isinstance(pattern, str):
-        return Verdict(False, pattern)
-    match = pattern.search(text)
-    line = text.count("\n", 0, match.start()) + 1 if match else 0
-    return Verdict(bool(match), f"it matched on line {line}" if match else "nothing matched")
+    if fault := regex_fault(check):
+        return Verdict(False, fault)
+    line = first_matching_line(check, text)
+    return Verdict(line is not None, f"it matched on line {line}" if line else "nothing matched")
 
 
 def _check_json(text: str) -> Verdict:

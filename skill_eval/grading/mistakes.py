@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-from skill_eval.grading.checks import compile_regex
 from skill_eval.grading.language import FILE_PREFIX, Check, is_unclosed, parse
+from skill_eval.grading.regex import regex_fault
 
 _OPERAND = r"""["'\u2018\u201c].*|\S+"""
 # The form to suggest, the words that resemble it, and what must follow them for it not to be a sentence.
@@ -46,8 +46,8 @@ def find_mistake(assertion: str) -> str | None:
 
 def _mistake_in(check: Check) -> str | None:
     if check.kind == "regex":
-        pattern = compile_regex(check)
-        return f"it always fails, since {pattern}" if isinstance(pattern, str) else None
+        fault = regex_fault(check)
+        return fault and f"it always fails, since {fault}"
     literal = f"it looks for the exact text {check.operand!r}"
     if (check.quoted or is_unclosed(check)) and _JOINED.search(check.operand):
         return f"{literal}. Repeat the keyword after `or`; in place of `and`, write two assertions"
