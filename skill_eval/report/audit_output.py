@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from skill_eval.report.formats import FINDING_FORMATS, inert_json, render
+
 if TYPE_CHECKING:
     from skill_eval.schemas import AuditReport
 
-FORMATS = ("text", "json", "jsonl")
+FORMATS = ("text", "json", "jsonl", *FINDING_FORMATS)
 
 
 class AuditView(NamedTuple):
@@ -40,4 +42,8 @@ def _render(reports: Iterable[AuditReport], view: AuditView) -> Iterator[str]:
         from skill_eval.report.text.audit import render_audits
 
         return render_audits(reports, view, Painter(None if view.output else sys.stdout))
-    return (report.to_json(indent=None if view.format == "jsonl" else 2) for report in reports)
+    if view.format in FINDING_FORMATS:
+        from skill_eval.report.views.audit import Audits
+
+        return iter([render(Audits(list(reports), view), view.format)])
+    return (inert_json(report.to_json(indent=None if view.format == "jsonl" else 2)) for report in reports)
