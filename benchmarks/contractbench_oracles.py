@@ -77,9 +77,7 @@ def main() -> int:
     )
     original = str(Path(parser.parse_args().original_python).absolute())
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-    print(
-        "| Harness | Tasks | Passed | Strict | Seconds | Load before | Missed |\n|---|---|---|---|---|---|---|"
-    )
+    print("| Harness | Tasks | Passed | Strict | Seconds | Load before | Missed |\n" + "|---" * 7 + "|")
     ours_quick = run("bwrap", sys.executable, QUICK, "sandbox=bwrap")
     theirs_quick = run("original adapter", original, QUICK)
     ours_all = run("bwrap", sys.executable, ALL, "sandbox=bwrap")

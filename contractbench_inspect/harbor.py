@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
+import tomllib
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from contractbench_inspect.catalogue import CATALOGUE

@@ -1,4 +1,4 @@
-"""A task's Dockerfile: the images that Docker builds from it, and whether bubblewrap can stand in for them."""
+"""A task's Dockerfile: the images built from it, and whether bubblewrap can stand in for them."""
 
 from __future__ import annotations
 

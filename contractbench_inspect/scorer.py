@@ -82,7 +82,7 @@ def _primary_label(success: bool, counts: Mapping[str, int]) -> str:
 
 
 def _mean_over_tasks(value: Callable[[dict[str, Any]], float | None]) -> Metric:
-    """Each task weighs the same, as in accuracy, however many of its epochs were scored. NaN if none apply."""
+    """Each task weighs the same, as in accuracy, however many epochs were scored. NaN if none apply."""
 
     def compute(scores: list[SampleScore]) -> float:
         by_task = defaultdict(list)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from inspect_ai.model import ChatMessageSystem, ChatMessageTool
 from inspect_ai.solver import Generate, Solver, TaskState, basic_agent, solver
-from inspect_ai.tool import Tool, ToolDef
-from inspect_ai.util import sandbox, time_limit
+from inspect_ai.tool import Tool, ToolDef, ToolError
+from inspect_ai.util import OutputLimitExceededError, sandbox, time_limit
 
 from contractbench_inspect import archives
 from contractbench_inspect.dataset import task_of
@@ -17,6 +17,8 @@ from contractbench_inspect.protocols import PROTOCOLS, SYSTEM_MESSAGE, Limits
 from contractbench_inspect.server import start_server
 
 __all__ = ["contract_agent", "oracle_solver"]
+
+_MAX_ARGUMENT_BYTES = 128 * 1024  # Linux starts no program with a longer argument.
 
 
 @solver
@@ -78,10 +80,18 @@ def _bash(limits: Limits) -> Tool:
         Args:
             command: The bash command to run.
         """
-        result = await sandbox().exec(
-            ["bash", "-c", command], timeout=limits.command_seconds, timeout_retry=False, concurrency=False
-        )
-        output = "\n".join(filter(None, (result.stdout, result.stderr)))
+        if len(command.encode(errors="replace")) >= _MAX_ARGUMENT_BYTES:
+            raise ToolError("The command is too long. Write it to a file in several parts.")
+        try:
+            result = await sandbox().exec(
+                ["bash", "-c", command],
+                timeout=limits.command_seconds,
+                timeout_retry=False,
+                concurrency=False,
+            )
+            output = "\n".join(filter(None, (result.stdout, result.stderr)))
+        except OutputLimitExceededError as flood:
+            output = f"{flood.truncated_output}\n[stopped after {flood.limit_str} of output]"
         if keeps_the_beginning and len(output) > limits.max_output:
             return f"{output[: limits.max_output]}\n[cut: {len(output)} characters in all]"
         return output

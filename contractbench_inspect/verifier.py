@@ -56,7 +56,7 @@ async def verify(state: TaskState, task: ContractTask) -> Verdict:
 async def _run(
     server: SandboxEnvironment, task: ContractTask, output: Mapping[str, bytes] | None
 ) -> tuple[str | None, str]:
-    """The reward and the end of pytest's report. `output` replaces whatever the server left in that folder."""
+    """The reward and the end of pytest's report. `output` replaces what the server left in that folder."""
     files: dict[str, bytes | Path] = {f"{OUTPUT_DIR}/{name}": data for name, data in (output or {}).items()}
     files |= {f"/tests/{name}": path for name, path in files_under(task.folder / "tests").items()}
     command = ["bash", "-c", _VERIFY, "verify", *([] if output is None else [OUTPUT_DIR])]

@@ -69,7 +69,7 @@ def create(
     # In memory, so that even a killed run leaves nothing on disk.
     for folder in (*WRITABLE, "/dev/shm", *writable):
         command += [*_size_limit(), "--tmpfs", folder]
-    # `enter` runs setpriv with capabilities, so nothing that it loads may be writable from inside.
+    # `enter` has capabilities until setpriv drops them, so nothing that it loads may be writable.
     return [*command, *options, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", *_PROCESS_1]
 
 
@@ -77,6 +77,7 @@ def enter(proc: str, command: Sequence[str], cwd: str, env: Mapping[str, str]) -
     """Run a command, with no capabilities, in the sandbox whose process 1 has the /proc folder `proc`."""
     return [
         *_nsenter(proc, user="user", mount="mnt", pid="pid", net="net", ipc="ipc", uts="uts"),
+        *("/usr/bin/unshare", "--uts"),  # Marks the command's processes, should they have to be killed.
         *("/usr/bin/setpriv", "--no-new-privs", "--bounding-set=-all", "--inh-caps=-all"),
         *("/usr/bin/setsid", ENV, "-i", f"--chdir={cwd}", "--"),
         *(f"{name}={value}" for name, value in env.items()),

@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 import anyio
 import psutil
@@ -15,6 +16,7 @@ from inspect_ai.util import ExecResult
 
 # A background process can hold a command's output open for ever, so we stop listening soon after it ends.
 _LINGER_SECONDS = 0.5
+_KILL_ROUNDS = 20  # Processes can fork while we list them.
 
 
 class TooMuchOutput(Exception):
@@ -93,14 +95,39 @@ async def _communicate(process: Process, stdin: bytes | None, captures: Sequence
         group.cancel_scope.deadline = anyio.current_time() + _LINGER_SECONDS
 
 
-async def _stop(process: Process) -> None:
+async def _stop(nsenter: Process) -> None:
     """Kill what nsenter started and let nsenter reap it: an orphan would keep the sandbox from ending."""
-    while process.returncode is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(os.getpgid(child.pid), signal.SIGKILL)
-            process.send_signal(signal.SIGCONT)  # nsenter stops when its child does.
+    while nsenter.returncode is None:
+        with contextlib.suppress(psutil.Error, OSError):
+            descendants = psutil.Process(nsenter.pid).children(recursive=True)
+            if descendants:
+                _kill_same_command(descendants[0].pid, nsenter.pid)
+            for process in descendants:
+                process.kill()
+        with contextlib.suppress(ProcessLookupError):
+            nsenter.send_signal(signal.SIGCONT)  # It stops when its child does.
         with anyio.move_on_after(0.2):
-            await process.wait()
-    await process.aclose()
+            await nsenter.wait()
+    await nsenter.aclose()
+
+
+def _kill_same_command(member: int, nsenter: int) -> None:
+    """Each command has a UTS namespace of its own, which marks even the daemons that it has let go of."""
+    with contextlib.suppress(OSError), Path(f"/proc/{member}/ns/uts").open("rb") as namespace:
+        mark = os.fstat(namespace.fileno()).st_ino  # While it is open, no other namespace gets this number.
+        if _mark_of(nsenter) in (mark, None):  # The command has not made its own yet.
+            return
+        for _ in range(_KILL_ROUNDS):
+            marked = [pid for pid in psutil.pids() if _mark_of(pid) == mark]
+            if not marked:
+                return
+            for pid in marked:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+
+
+def _mark_of(pid: int) -> int | None:
+    try:
+        return Path(f"/proc/{pid}/ns/uts").stat().st_ino
+    except OSError:
+        return None
