@@ -24,6 +24,8 @@ _VIEWS = {
     "TriggerResult": "trigger",
     "CompareResult": "compare",
     "OverallResult": "overall",
+    "RegressionReport": "regression",
+    "LifecycleReport": "lifecycle",
 }
 
 FINDING_FORMATS = tuple(_RENDERERS)

@@ -44,4 +44,6 @@ def locations_of(finding: Finding) -> list[Location]:
 
 
 def _git_root(path: Path) -> Path | None:
-    return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+    """In a linked work tree or a submodule, `.git` is a file."""
+    marks = (folder / ".git" for folder in (path, *path.parents))
+    return next((mark.parent for mark in marks if mark.is_file() or (mark / "HEAD").is_file()), None)

@@ -15,14 +15,13 @@ from skill_eval.report.document import (
 )
 from skill_eval.report.text.trials import cost_line, count, difference_interval, ratio_interval
 from skill_eval.report.view import Check, Suite, View
+from skill_eval.report.views.figures import difference_figure, rate_figure
 from skill_eval.report.views.trials import (
     case_check,
     case_table,
     describe_run,
-    difference_figure,
     gate_status,
     plots,
-    rate_figure,
     transcripts,
     unscored_checks,
     warning_blocks,

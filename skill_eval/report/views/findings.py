@@ -67,7 +67,7 @@ def finding_check(finding: Finding, folder: str, status: Status, preface: str = 
     return Check(name, status, "\n".join(lines), place_of(folder, first))
 
 
-def suppressed_section(entries: Sequence[Suppressed]) -> Section:
+def suppressed_section(entries: Sequence[Suppressed], title: str = "Suppressed") -> Section:
     rows = [
         (
             (severity_badge(finding), f" {finding.code} {finding.title}"),
@@ -76,7 +76,7 @@ def suppressed_section(entries: Sequence[Suppressed]) -> Section:
         )
         for finding, by, reason, _ in entries
     ]
-    return Section("Suppressed", [Table(("Finding", "Where", "Suppressed by"), rows)] if rows else [])
+    return Section(title, [Table(("Finding", "Where", "Suppressed by"), rows)] if rows else [])
 
 
 def suppressed_checks(entries: Sequence[Suppressed], folder: str) -> list[Check]:

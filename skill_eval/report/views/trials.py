@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from skill_eval.agents.protocol import ToolCall
 from skill_eval.evals.pairing import Arm, CasePair, Contrast, Means
-from skill_eval.evals.statistics import Estimate
 from skill_eval.evals.study import RunInfo
 from skill_eval.evals.trial import Outcome, Trial
 from skill_eval.report.document import (
@@ -17,7 +16,6 @@ from skill_eval.report.document import (
     Card,
     CostPlot,
     CostSeries,
-    Figure,
     Interval,
     IntervalPlot,
     Line,
@@ -31,6 +29,7 @@ from skill_eval.report.document import (
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.trials import caveats, cell, count, percent, points, rate_interval
 from skill_eval.report.view import Check, Status
+from skill_eval.report.views.figures import difference_row
 from skill_eval.safe_text import shorten
 
 Sides = tuple[str, str]  # the names of the treated and of the baseline condition
@@ -64,26 +63,6 @@ def error_lines(trials: Sequence[Trial]) -> list[str]:
 
 def unscored_checks(info: RunInfo) -> list[Check]:
     return [Check(cell(entry.id, 120), "skipped", f"Not scored: {entry.reason}") for entry in info.skipped]
-
-
-def rate_figure(label: str, found: Estimate | None) -> Figure:
-    if found is None:
-        return Figure(label, "-", "not measured")
-    return Figure(label, percent(found.value), f"95% interval {found.low:.0%} to {found.high:.0%}")
-
-
-def difference_tone(found: Estimate) -> Tone:
-    return "plain" if not found.excludes(0) else "good" if found.value > 0 else "bad"
-
-
-def difference_figure(label: str, found: Estimate) -> Figure:
-    note = f"95% interval {points(found.low)} to {points(found.high)}"
-    return Figure(label, f"{points(found.value)} points", note, difference_tone(found))
-
-
-def difference_row(label: str, found: Estimate) -> Interval:
-    text = f"{points(found.value)} ({points(found.low)} to {points(found.high)})"
-    return Interval(label, found.value, found.low, found.high, text, difference_tone(found))
 
 
 def plots(title: str, found: Contrast, cases: Sequence[CasePair], sides: Sides) -> list[Block]:

@@ -7,11 +7,11 @@ from skill_eval.report.document import Badge, Document, Figure, Figures, Line, P
 from skill_eval.report.places import repository_path
 from skill_eval.report.text.trials import cell, cost_line, count, rate_interval
 from skill_eval.report.view import Check, Suite, View
+from skill_eval.report.views.figures import rate_figure
 from skill_eval.report.views.trials import (
     describe_run,
     error_lines,
     gate_status,
-    rate_figure,
     unscored_checks,
     warning_blocks,
     warnings_of,
