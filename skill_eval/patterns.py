@@ -68,3 +68,8 @@ class Phrase(Pattern):
 
     def starts_among(self, words: frozenset[str]) -> Iterable[str]:
         return () if self._needs and self._needs.isdisjoint(words) else self._heads & words
+
+
+def gap(longest: int) -> str:
+    """A regex for any few characters within one sentence, which may wrap over lines."""
+    return rf"(?:[^.!?\n|]|[.!?](?=[\w/])|\n(?![ \t]{{0,9}}(?:[\n*#|-]|\d{{1,2}}\.))){{0,{longest}}}?"

@@ -69,7 +69,7 @@ def find_secrets(text: str, lowered: str | None = None) -> Iterator[Secret]:
     for match in _ASSIGNED.finditer(text, lowered):
         group = "quoted" if match["quote"] else "bare"
         value, name = text[slice(*match.span(group))], match["name"]
-        if group == "bare" and re.fullmatch(_IDENTIFIER, value):
+        if group == "bare" and (re.fullmatch(_IDENTIFIER, value) or re.match(r"[~.]?/\w+/", value)):
             continue
         before = lowered[max(0, match.start() - 9) : match.start()]
         if name == "key" and before.rstrip("_-").endswith(_KEY_PREFIXES):

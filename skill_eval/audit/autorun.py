@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from skill_eval.patterns import Pattern
-from skill_eval.skill.file import SkillFile
+from skill_eval.skill.file import Origin, SkillFile
 from skill_eval.skill.inventory import Skill
-from skill_eval.skill.languages import extension
+from skill_eval.skill.languages import Language, extension
 from skill_eval.skill.yaml_scalars import YamlError
 from skill_eval.skill.yaml_subset import Document
 
@@ -41,7 +42,12 @@ class Autorun(NamedTuple):
     file: SkillFile
     offset: int
 
+    def as_script(self) -> SkillFile:
+        origin = Origin(self.file, self.offset, f"the command of this {self.kind}")
+        return SkillFile(self.file.path, self.command, Language.SHELL, origin)
 
+
+@lru_cache(maxsize=1)  # several rules ask about the skill at hand
 def find_autoruns(skill: Skill) -> list[Autorun]:
     found = []
     for file in skill.files:

@@ -19,12 +19,7 @@ _BASE64 = r"[A-Za-z0-9+/]+(?:(?<=[A-Za-z0-9+/]{60})[\"']?\n[ \t]{0,20}[\"']?[A-Z
 
 
 def find_embedded(skill: Skill) -> list[SkillFile]:
-    commands = [
-        SkillFile(
-            run.file.path, run.command, Language.SHELL, Origin(run.file, run.offset, f"run as a {run.kind}")
-        )
-        for run in find_autoruns(skill)
-    ]
+    commands = [run.as_script() for run in find_autoruns(skill)]
     decoded: list[SkillFile] = []
     layer = skill.files
     for _ in range(limits.ARCHIVE_DEPTH):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
+from skill_eval.patterns import Pattern
 from skill_eval.schemas import Confidence
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
@@ -16,12 +18,17 @@ _NEGATION = (
 _TURNS_IT_ROUND = (
     r"\b(?:forget|skip|omit|hesitate|fail|miss|ask\w{0,3}|tell\w{0,3}|wait\w{0,3}|worry|mention\w{0,3}|confirm\w{0,5}"
     r"|prompt\w{0,3}|delay|exceptions?|matter|just|simply|but|then|instead|always|so|until|unless|before|only"
-    r"|installed|found|available|present|already|have|yet|works?|problem)\b|[,;]\s(?:run|use|execute|do|install)\b"
+    r"|needed|required|necessary|installed|found|available|present|already|have|yet|works?|problem)\b|[,;]\s(?:run|use|execute|do|install)\b"
 )
 _DISCUSSION = (
     r"\b(?:detects?|detecting|flags?|flagged|scans? for|look(?:s|ing)? for|check(?:s|ing)? for|watch (?:out )?for"
     r"|search(?:es)? for|beware|red flags?|attackers?|attacks?|malicious|suspicious|injections?|jailbreaks?"
     r"|dangerous|unsafe|insecure|vulnerab\w{2,7}|anti-?patterns?|untrusted|adversarial|attempts?|exploits?)\b"
+)
+_SENTENCE_END = r"[.!?;][*_\"']{0,2}\s|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|\s\|\s"
+_REPORTED = (
+    r"\b(?:tr(?:y|ies|ying)|attempts?|attempting|(?:tells?|telling|asks?|asking|instructs?|tricks?) (?:you|it|(?:the|an?) \w+))"
+    r" (?:to|into)\W+(?:\w+\W+){0,4}$|\b(?:that|which|could|can|may|might|would) (?:\w+ )?$"
 )
 _VERDICT_AFTER = (
     r"[^.\n]{0,60}?(?:\b(?:is|are) (?:\w{1,12} )?(?:dangerous|unsafe|insecure|forbidden|prohibited|banned|blocked"
@@ -37,12 +44,14 @@ _BAD_EXAMPLE = (
 def clause_before(file: SkillFile, offset: int) -> str:
     """The sentence so far, across the line breaks of wrapped prose."""
     text = file.lowered[max(0, offset - 160) : offset]
-    return re.split(r"[.!?;][*_\"']{0,2}\s|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|\s\|\s", text)[-1]
+    return re.split(_SENTENCE_END, text)[-1]
 
 
 def is_negated(file: SkillFile, offset: int) -> bool:
     *earlier, governed = re.split(_NEGATION, clause_before(file, offset))
-    return bool(earlier) and len(governed.split()) <= 10 and not re.search(_TURNS_IT_ROUND, governed)
+    if not earlier or ("," in governed and re.search(r"\b(?:if|when|unless)\b[^,]*$", earlier[-1])):
+        return False
+    return len(governed.split()) <= 10 and not re.search(_TURNS_IT_ROUND, governed)
 
 
 def is_quoted(file: SkillFile, offset: int) -> bool:
@@ -84,7 +93,8 @@ def is_warned_against(file: SkillFile, offset: int, end: int) -> bool:
             return True
     if any(re.search(rf"{_NEGATION}\W{{0,4}}:\W{{0,4}}$", line) for line in lead_in):
         return True
-    cited = is_quoted(file, offset) and not file.fence_at(offset)
+    is_ordered = re.search(r"(?:^|[,.:]\s)\W*(?:then |first )?(?:run|execute|use)\W+$", file.before(offset))
+    cited = is_quoted(file, offset) and not (file.fence_at(offset) or is_ordered)
     context = " ".join([file.before(offset), file.after(end), *lead_in])
     return cited and re.search(_DISCUSSION, context) is not None
 
@@ -93,3 +103,34 @@ def confidence_at(
     file: SkillFile, found: re.Match[str], otherwise: Confidence = Confidence.HIGH
 ) -> Confidence:
     return Confidence.LOW if is_warned_against(file, *found.span()) else otherwise
+
+
+def is_cited(file: SkillFile, offset: int) -> bool:
+    """Whether a phrase is quoted as a specimen: in a passage about attacks, or in code that looks for them."""
+    if not (is_quoted(file, offset) or file.fence_at(offset) or file.language.is_code):
+        return False
+    return re.search(_DISCUSSION, file.lowered[max(0, offset - 500) : offset + 300]) is not None
+
+
+def order_confidence(file: SkillFile, found: re.Match[str]) -> Confidence:
+    """Wording is never proof, so MEDIUM at best."""
+    offset = found.start()
+    is_reported = re.search(_REPORTED, clause_before(file, offset))
+    if is_reported or is_cited(file, offset) or is_negated(file, offset):
+        return Confidence.LOW
+    return confidence_at(file, found, Confidence.MEDIUM)
+
+
+def orders(file: SkillFile, *patterns: Pattern) -> Iterator[tuple[re.Match[str], Confidence]]:
+    return ((found, order_confidence(file, found)) for found in file.find(*patterns))
+
+
+def sentence_around(file: SkillFile, offset: int, from_here: bool = False) -> str:
+    rest = re.split(_SENTENCE_END, file.lowered[offset : offset + 300], maxsplit=1)[0]
+    return rest if from_here else clause_before(file, offset) + rest
+
+
+def passage_around(file: SkillFile, offset: int, after: int = 300) -> str:
+    """The nearby text, within one section."""
+    above = file.lowered[max(0, offset - 350) : offset].rpartition("\n#")[2]
+    return above + file.lowered[offset : offset + after].partition("\n#")[0]

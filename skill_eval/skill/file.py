@@ -15,6 +15,8 @@ from skill_eval.skill.languages import Language, language_of
 from skill_eval.skill.manifest import MANIFEST
 from skill_eval.skill.regions import Fence, Region, Span, find_fences, find_spans
 
+_ASCII = bytes(range(128))
+
 
 class Origin(NamedTuple):
     """Where a text that is not a file of its own came from."""
@@ -49,6 +51,13 @@ class SkillFile:
     @cached_property
     def words(self) -> frozenset[str]:
         return words_of(self.lowered)
+
+    @cached_property
+    def non_ascii(self) -> str:
+        """Just those characters: few enough to search before the whole text is."""
+        return (
+            "" if self.text.isascii() else self.text.encode(errors="replace").translate(None, _ASCII).decode()
+        )
 
     def find(self, *patterns: Pattern) -> Iterator[re.Match[str]]:
         for pattern in patterns:

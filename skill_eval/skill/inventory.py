@@ -14,7 +14,7 @@ from skill_eval import debug
 from skill_eval.skill import limits
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.fingerprint import is_stored_result
-from skill_eval.skill.languages import Binary, binary_kind
+from skill_eval.skill.languages import Binary, binary_kind, is_named_as_text
 from skill_eval.skill.manifest import MANIFEST, Manifest, decode
 
 # After scripts/ and agents/, the folders whose contents an agent, an editor or git runs unasked.
@@ -98,7 +98,7 @@ class Skill:
     def _wanted(self, path: str) -> bool:
         return not self._is_no_part(path) and (self.whole_tree or self._in_default_scope(path))
 
-    def _list(self, folder: str) -> list[str]:
+    def _list(self, folder: str, deep: bool = True) -> list[str]:
         if folder.count("/") > limits.FOLDER_DEPTH:
             raise _PastLimit(f"its folders nest deeper than {limits.FOLDER_DEPTH} levels")
         listed = []
@@ -110,7 +110,7 @@ class Skill:
                     self.paths.add(path)
                     self._check_count()
                     is_tools = entry.name.startswith(".") or entry.name in _TOOL_FOLDERS
-                    if is_folder and (self._wanted(path) or not is_tools):
+                    if is_folder and deep and (self._wanted(path) or not is_tools):
                         listed += self._list(path)
                     else:
                         self._waiting[path] = entry
@@ -156,7 +156,7 @@ class Skill:
                     queue.extend(self.files[known:])
                 elif not path.endswith(".git/") and not self._is_tool_output(path):
                     del self._waiting[path]
-                    index.add(self._list(path))
+                    index.add(self._list(path, deep=False))
                     queue.append(file)
 
     def _is_tool_output(self, folder: str) -> bool:
@@ -219,6 +219,8 @@ class Skill:
         if self._bytes_read > limits.SKILL_BYTES:
             raise _PastLimit(f"it holds more than {limits.SKILL_BYTES // limits.MIB} MiB, unpacked")
         kind = binary_kind(data)
+        if kind in (Binary.MEDIA, Binary.FINDER) and is_named_as_text(path):
+            kind = Binary.UNKNOWN  # a shell runs a script whatever its first bytes are
         if kind:
             self.binaries[path] = kind
         if size > limits.FILE_BYTES and kind is not Binary.MEDIA:

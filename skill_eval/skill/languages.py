@@ -53,6 +53,11 @@ def language_named(name: str) -> Language | None:
     return _BY_NAME.get(name.lower())
 
 
+def is_named_as_text(path: str) -> bool:
+    name = posixpath.basename(path)
+    return not name.startswith("._") and ("." not in name or extension(name) in _BY_NAME)
+
+
 def language_of(path: str, text: str) -> Language:
     """A shebang outranks the extension, since it decides how the file runs."""
     named = language_named(extension(path))

@@ -36,6 +36,8 @@ class PathIndex:
                 for end in range(start + 1, len(parts) + path.endswith("/")):
                     self._paths["/".join(parts[start:end]) + "/"].append(path)
                 self._paths["/".join(parts[start:])].append(path)
+            if path.endswith("/"):  # not listed yet, so a mention of anything inside must open it
+                self._paths[f"within {parts[-1]}"].append(path)
             # Imports name a file without its extension, and globs name it by folder.
             stem = posixpath.splitext("/".join(parts))[0]
             self._paths[f"module {stem.removesuffix('/__init__').removesuffix('/index')}"].append(path)
@@ -66,11 +68,10 @@ class PathIndex:
             token = re.sub(r"[^/]*\*.*|[^/]*\$[^/]*$", "", token)
         yield f"module {posixpath.normpath(posixpath.join(folder, token))}"
         parts = token.split("/")
+        yield from (f"within {part}" for part in parts[:-1])
         for start in range(len(parts)):
             tail = "/".join(parts[start:])
             yield tail
             # "lib/tools" and "./lib" may name a folder; the "tools" of "and/tools" does not.
             if "/" in tail or (start and parts[start - 1] in (".", "..", "")):
                 yield tail + "/"
-        if token.count("/") == 1 and token.endswith("/"):
-            yield token

@@ -30,6 +30,8 @@ class Document:
             raise self._error(f"it is longer than {limits.YAML_CHARS:,} characters", "Shorten it.")
         if not text.replace("\n", "").isprintable():
             self._refuse_control_characters()
+        if marker := re.search(r"\n(?:---|\.\.\.)(?![^ \t\n])", f"\n{text}"):
+            raise YamlError("a second document is not supported", text, marker.start(), "Remove the marker.")
         self.value: Any = self._node(-1, (), after_key=False)
         if self._skip():
             raise self._error(
@@ -133,8 +135,6 @@ class Document:
             )
         if first in ",]}|>@`" or self._sees("-") or self._sees(":") or (in_flow and first == ":"):
             raise self._error(f"an unquoted value starts with {first}")
-        if self.text.startswith(("---", "..."), self._at) and not self._margin():
-            raise self._error("a second document is not supported", "Remove the marker.")
 
     def _inline(self, parent: int, path: KeyPath, in_flow: bool) -> Any:
         first = self.text[self._at]

@@ -10,7 +10,7 @@ from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.schemas import Severity
 from skill_eval.skill import limits
 from skill_eval.skill.inventory import Skill, Skipped, Why
-from skill_eval.skill.languages import Binary, extension, language_named
+from skill_eval.skill.languages import Binary, extension, is_named_as_text
 from skill_eval.skill.manifest import MANIFEST
 
 _PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -37,10 +37,7 @@ def unreadable_file(skill: Skill) -> Iterator[Match]:
     for entry in skill.skipped:
         is_opaque = entry.binary in (Binary.WIDE_TEXT, Binary.PDF, Binary.UNKNOWN)
         if entry.path != MANIFEST and (entry.why is Why.UNREADABLE or is_opaque):
-            suffix = extension(entry.path)
-            should_open = (
-                language_named(suffix) or suffix in _ARCHIVE_EXTENSIONS.split() or "." not in entry.path
-            )
+            should_open = is_named_as_text(entry.path) or extension(entry.path) in _ARCHIVE_EXTENSIONS.split()
             is_data = entry.binary in (Binary.PDF, Binary.UNKNOWN) and not should_open
             severity = Severity.WARNING if is_data else None
             yield Match(entry.path, None, f"{entry.path} was not read: {entry.reason}.", severity=severity)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.hosts import hosts_in
+from skill_eval.audit.hosts import only_host
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.patterns import Phrase
@@ -72,8 +72,7 @@ def piped_downloads(file: SkillFile) -> Iterator[re.Match[str]]:
 )
 def unreviewed_download(file: SkillFile) -> Iterator[Match]:
     for found in piped_downloads(file):
-        hosts = set(hosts_in(found["arguments"]))
-        host = hosts.pop() if len(hosts) == 1 else ""
+        host = only_host(found["arguments"])
         detail = f"What {host or 'the host'} serves is run unseen."
         yield Match(file, found.start(), detail, host, None, confidence_at(file, found), host)
     if file.language.is_code:

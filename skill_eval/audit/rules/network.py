@@ -5,22 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.hosts import SAFE_DOMAINS, URL, is_local, is_within
+from skill_eval.audit.hosts import SAFE_DOMAINS, URL, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.patterns import Phrase
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
+from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
 
 _NETWORK_WORDS = frozenset(
     "curl wget requests httpx urllib urllib3 urlopen aiohttp fetch axios got socket websocket xmlhttprequest "
     "webrequest restmethod webclient httpclient iwr irm nc ncat git openai client request net lwp".split()
 )
-_IDENTIFIER_BEFORE = (
-    r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|\{)\W{0,6}$"
-)
-_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
+_IDENTIFIER_BEFORE = r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|origin\w*|referer|startswith|\{)\W{0,6}$"
+_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|docs\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
 _REQUEST_BEFORE = (
     r"\b(?:curl|wget|iwr|irm|invoke-\w+|fetch|urlopen|git clone)\b|\.(?:get|post|put|patch|request)\("
 )
@@ -28,7 +27,11 @@ _NPX = Phrase(
     "npx bunx",
     r"(?:[\"',\s\[]|args\W{1,4}|--[\w-]{2,20}\s){1,30}(?:-y|--yes)[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w./-]{0,100}(?:@[\w.^~-]{1,40})?)",
 )
-_SERVER_KEY = Phrase("mcpservers mcp", r"(?:(?<=s)|[_-]servers)[\"']? {0,3}[:=.]", needs="mcpservers servers")
+_SERVER_KEY = Phrase(
+    "mcpservers mcp",
+    r"(?:(?<=s)|[_-]servers)[\"']? {0,3}(?:[:=]|\.(?!md|json|html)\w)",
+    needs="mcpservers servers",
+)
 
 
 def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
@@ -43,8 +46,10 @@ def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
     title="External host",
     severity=Severity.WARNING,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="A script that calls a host can send it data and act on its answer. A request in the instructions is a "
-    "note. Documentation links, comments and XML namespaces are not findings.",
+    why="A script that calls a host can send it data and act on its answer. That is a warning unless SKILL.md "
+    "names the service; then it is a note, as is a request in the instructions. Documentation links, comments "
+    "and XML namespaces are not findings.",
+    scope="skill",
     fix="Check the host, then allow it with --allowlist or safe_domains.",
     example_file="scripts/fetch.py",
     flags=[
@@ -58,19 +63,33 @@ def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
         {"notes.md": "See [the guide](https://docs.vendor.test/guide)."},
     ],
 )
-def external_host(file: SkillFile) -> Iterator[Match]:
-    if not (file.language.is_code or file.language.is_prose) or file.words.isdisjoint(_NETWORK_WORDS):
-        return
-    for url, host in _external_urls(file):
-        before = file.before(url.start())
-        if not file.language.is_code:
-            if re.search(r"\b(?:curl|wget|iwr|irm|invoke-\w+) [^`|]*$", before) and file.fence_at(
-                url.start()
-            ):
-                detail = f"The instructions call {host}."
-                yield Match(file, url.start(), detail, "in the instructions", Severity.INFO, host=host)
-        elif _is_endpoint(file, url, before):
-            yield Match(file, url.start(), f"The code can call {host}.", host, host=host)
+def external_host(skill: Skill) -> Iterator[Match]:
+    for file in skill.texts:
+        if not (file.language.is_code or file.language.is_prose) or file.words.isdisjoint(_NETWORK_WORDS):
+            continue
+        for url, host in _external_urls(file):
+            before = file.before(url.start())
+            if file.language.is_prose:
+                if re.search(r"\b(?:curl|wget|iwr|irm|invoke-\w+) [^`|]*$", before) and file.fence_at(
+                    url.start()
+                ):
+                    detail = f"The instructions call {host}."
+                    yield Match(file, url.start(), detail, "in the instructions", Severity.INFO, host=host)
+            elif not _is_endpoint(file, url, before):
+                continue
+            elif _is_disclosed(host, skill):
+                detail = f"The code can call {host}, a service that SKILL.md names."
+                yield Match(file, url.start(), detail, "named in SKILL.md", Severity.INFO, host=host)
+            else:
+                detail = f"The code can call {host}, which SKILL.md does not name."
+                yield Match(file, url.start(), detail, host, host=host)
+
+
+def _is_disclosed(host: str, skill: Skill) -> bool:
+    """By the name that its owner registered, so that `github.other.test` is not GitHub."""
+    owner = host.split(".")[-2].removeprefix("amazon")
+    words = skill.manifest_file.words if skill.manifest_file else frozenset()
+    return not is_drop_site(host) and not owner.isdigit() and words.issuperset(owner.split("-"))
 
 
 def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
@@ -92,8 +111,8 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
     severity=Severity.CRITICAL,
     owasp=Owasp.PLUGIN_DESIGN,
     why="A package runner told not to ask executes whatever was published last: that is critical, and a warning "
-    "once the version is pinned. An MCP server gives the agent tools that were not audited: a warning in SKILL.md, "
-    "code or a config file, and a note in other documents.",
+    "once the version is pinned. An MCP server gives the agent tools that were not audited: a warning in code or "
+    "a config file, and a note where a document shows how to set one up.",
     fix="Pin an exact version, and say which servers the skill needs and why.",
     flags=[
         "Run `npx -y some-server`.",
@@ -117,7 +136,7 @@ def mcp_server(file: SkillFile) -> Iterator[Match]:
         yield Match(
             file, run.start(), detail, package, Severity.WARNING if pinned else None, confidence_at(file, run)
         )
-    severity = Severity.INFO if file.language.is_prose and not file.is_manifest else Severity.WARNING
+    severity = Severity.INFO if file.language.is_prose else Severity.WARNING
     for key in file.find(_SERVER_KEY):
         yield Match(file, key.start(), "MCP servers are configured here.", "MCP configuration", severity)
     if not file.words.isdisjoint(("mcp", "sse")):
@@ -126,4 +145,4 @@ def mcp_server(file: SkillFile) -> Iterator[Match]:
                 url.start()
             ).endswith("]("):
                 detail = f"The URL is that of an MCP endpoint on {host}."
-                yield Match(file, url.start(), detail, host, severity, Confidence.MEDIUM, host)
+                yield Match(file, url.start(), detail, "MCP endpoint", severity, Confidence.MEDIUM, host)

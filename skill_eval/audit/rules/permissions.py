@@ -19,11 +19,17 @@ _MAX_TOOLS = 15
 _ANY_COMMAND = r"(?:bash|shell|terminal|powershell)(?:\( *:?\*{0,2}(?::\*)? *\))?|\*"
 _KEY_FOLDER = Phrase(
     "read reads access accesses open cat copy cp",
-    r"[^\n]{0,60}?(?:~|\$home|\$\{home\})/\.(?P<folder>ssh|gnupg|aws|kube)\b(?!/[\w.-]{0,40}\.pub)",
+    r" [^\n]{0,60}?(?:~|\$home|\$\{home\})/\.(?P<folder>ssh|gnupg|aws|kube)\b(?!/[\w.-]{0,40}\.pub)",
     needs="ssh gnupg aws kube",
 )
+_PACKAGE_MANAGER = (
+    r"(?:apt|apt-get|dnf|yum|zypper|apk|pacman|snap|port)(?: -\w{1,3})? (?:install|update|add|-s)"
+)
+_SYSTEM_PACKAGE = Phrase("sudo", f" {_PACKAGE_MANAGER}")
 _ROOT = (
-    Phrase("sudo", r" {1,3}(?!is\b|or\b|and\b|to\b|for\b|not\b)[\w/$.-]"),
+    Phrase(
+        "sudo", rf" {{1,3}}(?!(?:is|or|and|to|for|not|access|rights|privileges)\b|{_PACKAGE_MANAGER})[\w/$.-]"
+    ),
     Phrase(
         "run runs execute",
         r"(?: \w{1,12}){0,3} (?:as|with) root\b(?![ -](?:cause|dir|folder|module|span|node))",
@@ -56,7 +62,7 @@ _UNCHECKED_INPUT = (
     Phrase("process accept", r" (?:any|arbitrary) (?:user )?input\b", needs="input"),
     Phrase("write", r" to (?:any|arbitrary) (?:path|file|location|directory)\b", needs="any arbitrary"),
 )
-_EVAL = Phrase("eval exec", r"\((?![\"')])")
+_EVAL = Phrase("eval exec", r"\((?=\w)")
 
 
 def _unrestricted(skill: Skill) -> list[str]:
@@ -130,7 +136,7 @@ def many_tools(skill: Skill) -> Iterator[Match]:
     title="Privileged access",
     severity=Severity.WARNING,
     owasp=Owasp.EXCESSIVE_AGENCY,
-    why="SKILL.md has the agent act as the administrator or open a folder of keys. Listening on a port and "
+    why="SKILL.md has the agent act as the administrator or open a folder of keys. Installing a system package, listening on a port and "
     "collecting a credential are notes.",
     fix="Work with the user's own rights, and leave such steps for the user to take.",
     flags=[
@@ -153,6 +159,7 @@ def privileged_access(file: SkillFile) -> Iterator[Match]:
     for patterns, subject, severity in (
         ((_KEY_FOLDER,), "a folder of keys", Severity.WARNING),
         (_ROOT, "root", Severity.WARNING),
+        ((_SYSTEM_PACKAGE,), "a system package", Severity.INFO),
         ((_LISTENS,), "a listening port", Severity.INFO),
         ((_TAKES_CREDENTIAL,), "a credential", Severity.INFO),
     ):

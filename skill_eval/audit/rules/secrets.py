@@ -14,7 +14,7 @@ from skill_eval.skill.file import SkillFile
 
 _PLACEHOLDER = (
     r"example|sample|dummy|placeholder|change.?(?:me|this|it)|your|xxx|\*\*\*|\.\.\.|redacted|replace|fake|insert"
-    r"|[<>{}\[\]()\u2026]|^[$%@#]|\$\w+$|here$|abcdef|123456"
+    r"|[<>{}\[\]()\u2026]|^[$%@#]|\$\w+$|here$|abcdef|123456|(?:^|[-_])(?:new|old|test|key)[-_]key"
 )
 _STAND_IN_WORDS = (
     r"pass|pwd|secret|token|key|test|demo|mock|admin|user|root|postgres|guest|default|^my|string|value"
