@@ -17,13 +17,14 @@ class Destination(NamedTuple):
 def destination(
     format: str, output: Path | None, default: Path | None, page_beside: bool = False
 ) -> Destination:
-    """`output` names the JSON where it did in the replaced tool, and otherwise takes the chosen format.
+    """`output` is the JSON where it was in the replaced tool or is so named; else it takes the format.
 
     `page_beside` is for `report`, whose HTML page is also written beside its JSON.
     """
     stored = output or default
-    if format not in FINDING_FORMATS:
-        return Destination(stored, None)
-    if page_beside and format == "html" and stored and stored.suffix.lower() not in (".html", ".htm"):
+    suffix = stored.suffix.lower() if stored else ""
+    if page_beside and format == "html" and stored and suffix not in (".html", ".htm"):
         return Destination(stored, stored.with_suffix(".html"))
-    return Destination(None if output == default else default, output, printed=output is None)
+    if output is None or format not in FINDING_FORMATS or (suffix == ".json" and format != "sarif"):
+        return Destination(stored, None)
+    return Destination(default, output, printed=False)

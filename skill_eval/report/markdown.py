@@ -33,7 +33,7 @@ _CUT = "\n**The report is cut here to fit in a comment.** `--format html` has al
 _UNFOLD, _FOLD = "<details", "\n</details>"
 _ICONS = {"good": "\u2705 ", "bad": "\u274c ", "warn": "\u26a0\ufe0f "}
 # Within a line: markup, an entity, math, an emoji's name, and what would become a link.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]|:(?=[\w/+-])|(?<=www)\.", re.IGNORECASE)
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!]|:(?=//|[\w+-]+:(?!\d))|(?<=www)\.", re.IGNORECASE)
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])")
 
 
@@ -68,8 +68,9 @@ def _blocks(blocks: Iterable[Block], level: int) -> Iterator[str]:
             case Figures(items):
                 values = [item.value + f" ({item.note})" * bool(item.note) for item in items]
                 yield from _table(Table([item.label for item in items], [values]))
-            case IntervalPlot(title, intervals) if intervals:
-                yield from _table(Table(("", title), [(row.label, row.text) for row in intervals], "<>"))
+            case IntervalPlot(title, intervals):
+                estimates = [(row.label, row.text) for row in intervals if row.low < row.high]
+                yield from _blocks([Table(("", title), estimates, "<>")], level)
             case CostPlot(_, unit, series):
                 rows = [(each.quality.label, each.quality.text, f"{each.cost:,.0f}") for each in series]
                 yield from _table(Table(("", "Pass rate (95% interval)", unit), rows, "<>>"))

@@ -9,7 +9,8 @@ from skill_eval.report.html.markup import text
 
 _LIFT_TICKS = (-1.0, -0.5, 0.0, 0.5, 1.0)
 _RATE_TICKS = (0.0, 0.25, 0.5, 0.75, 1.0)
-_SERIES_MARKS = "\u25cf\u25c6\u25b2\u25a0"  # told apart by shape as well as by colour
+# Series are told apart by shape as well as by colour: a disc, a diamond, a triangle and a square.
+_SHAPES = ("M-7 0a7 7 0 1 0 14 0a7 7 0 1 0-14 0", "M0-8 8 0 0 8-8 0z", "M0-8 8 6H-8z", "M-6-6H6V6H-6z")
 
 
 def interval_plot(plot: IntervalPlot) -> str:
@@ -57,14 +58,16 @@ def cost_plot(plot: CostPlot) -> str:
     )
     marks = "".join(_series(each, number, ticks[-1]) for number, each in enumerate(plot.series))
     legend = "".join(
-        f'<li><span class="series-{number % 4}" aria-hidden="true">{_SERIES_MARKS[number % 4]}</span> '
+        f'<li><svg class="series-{number % 4}" viewBox="-8 -8 16 16" aria-hidden="true">'
+        f'<path d="{_SHAPES[number % 4]}"/></svg> '
         f"{text(each.quality.label)}: {text(each.quality.text)} for {each.cost:,.0f}</li>"
         for number, each in enumerate(plot.series)
     )
+    key = '<li class="dim">Bars are 95% intervals; small marks are single cases.</li>'
     return (
         f'<figure class="plot cost"><figcaption>{text(plot.title)}</figcaption>'
-        f'<div><svg height="170" aria-hidden="true">{grid}{marks}</svg></div>'
-        f'<p class="dim">{text(plot.cost_unit)}</p><ul>{legend}</ul></figure>'
+        f'<div><svg height="200" aria-hidden="true">{grid}{marks}</svg></div>'
+        f'<p class="dim">{text(plot.cost_unit)}</p><ul>{legend}{key}</ul></figure>'
     )
 
 
@@ -75,8 +78,8 @@ def _rate_y(rate: float) -> str:
 def _series(series: CostSeries, number: int, widest: float) -> str:
     def mark(kind: str, name: str, cost: float, rate: float) -> str:
         return (
-            f'<text class="{kind}" x="{cost / widest:.1%}" y="{_rate_y(rate)}">'
-            f"<title>{text(name)}</title>{_SERIES_MARKS[number % 4]}</text>"
+            f'<svg x="{cost / widest:.1%}" y="{_rate_y(rate)}">'
+            f'<path class="{kind}" d="{_SHAPES[number % 4]}"><title>{text(name)}</title></path></svg>'
         )
 
     quality, x = series.quality, f"{series.cost / widest:.1%}"

@@ -38,6 +38,7 @@ from skill_eval.report.views.findings import (
 from skill_eval.schemas import AuditReport, Location, Severity
 
 _NOT_AUDITED = Badge("NOT AUDITED", "bad")
+_NOTHING_FOUND = "No critical finding or warning in the files that were read."
 
 
 class Audits(NamedTuple):
@@ -49,7 +50,7 @@ def view(audits: Audits) -> View:
     reports, options = audits
     if len(reports) == 1:
         (report,) = reports
-        blocks = [*audit_figures(report), *audit_blocks(report, options)]
+        blocks = [*_figures(report), *audit_blocks(report, options)]
         where = Code(repository_path(report.skill_path))
         document = Document("Skill audit", report.skill_name, where, _verdict(report, options), blocks)
     else:
@@ -61,7 +62,7 @@ def grade_tone(grade: str | None) -> Tone:
     return "good" if grade in ("A", "B") else "bad" if grade == "F" else "warn"
 
 
-def audit_figures(report: AuditReport) -> list[Block]:
+def _figures(report: AuditReport) -> list[Block]:
     if report.error:
         return []
     tone = grade_tone(report.grade) if report.passed else "bad"
@@ -80,13 +81,13 @@ def audit_blocks(report: AuditReport, options: AuditView) -> list[Block]:
     notes = [finding_card(found, options.explain) for found in findings if found.severity == Severity.INFO]
     doubtful = [finding_card(found, options.explain) for found in report.low_confidence if options.pedantic]
     blocks: list[Block] = [
-        *(cards or [Paragraph("No critical finding or warning in the files that were read.")]),
+        *cards,
         Section(f"Info ({len(notes):,})", notes, "open" if options.verbose else "closed"),
         Section(f"Low confidence, costing no points ({len(doubtful):,})", doubtful, "open"),
     ]
     return [
         *([Paragraph(_shortfall(report), "bad")] if _shortfall(report) else []),
-        Section("Findings", blocks),
+        *([Section("Findings", blocks)] if cards else [Paragraph(_NOTHING_FOUND), *blocks]),
         suppressed_section(report.suppressed),
         capability_section("Capabilities", report.capabilities),
         coverage_section(report.coverage),
@@ -105,7 +106,7 @@ def audit_suite(report: AuditReport, options: AuditView) -> Suite:
         Severity.INFO: "notice",
     }
     shortfall = _shortfall(report)
-    summary = f"{_verdict(report, options).text} {report.score}/{report.grade}; {_counts(report)}"
+    summary = f"{_verdict(report, options).text} {report.score}/{report.grade}; {counts_of(report)}"
     gate: Status = "failed" if report.exit_code(options.fail_on_warning) else "passed"
     checks = [Check("audit", gate, f"{summary}. {shortfall}".strip(), manifest, annotate=bool(shortfall))]
     for finding in worst_first(report.findings):
@@ -128,7 +129,7 @@ def _tally(report: AuditReport) -> tuple[int, int, int, int]:
     return report.critical_count, report.warning_count, report.info_count, len(report.suppressed)
 
 
-def _counts(report: AuditReport) -> str:
+def counts_of(report: AuditReport) -> str:
     return "{} critical, {} warning, {} info, {} suppressed".format(*_tally(report))
 
 

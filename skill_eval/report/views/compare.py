@@ -10,7 +10,6 @@ from skill_eval.report.document import (
     Document,
     Figures,
     Paragraph,
-    Section,
     verdict_badge,
 )
 from skill_eval.report.text.trials import cost_line, count, difference_interval, ratio_interval
@@ -18,7 +17,7 @@ from skill_eval.report.view import Check, Suite, View
 from skill_eval.report.views.figures import difference_figure, rate_figure
 from skill_eval.report.views.trials import (
     case_check,
-    case_table,
+    case_section,
     describe_run,
     gate_status,
     plots,
@@ -47,9 +46,9 @@ def view(result: CompareResult) -> View:
         facts = [f"Tokens, A over B: {ratio_interval(found.token_ratio)}"] if found.token_ratio else []
         facts.append(cost_line(result.total_cost, found.treated.price, info))
         measures = [*plots("A minus B", found, result.cases, _SIDES), Bullets(facts)]
-        blocks += [Figures(figures), Section("Quality and cost", measures)]
+        blocks += [Figures(figures), *measures]
     blocks += [
-        Section("Cases", [case_table(result.cases, _SIDES)]),
+        case_section(result.cases, _SIDES),
         transcripts(result.cases, result.runs, _SIDES),
     ]
     verdict = Badge(f"{result.decision.side.upper()} WINS" if result.decision else "TIE", "info")

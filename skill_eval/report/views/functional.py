@@ -25,7 +25,7 @@ from skill_eval.report.view import Check, Status, Suite, View
 from skill_eval.report.views.figures import difference_figure, rate_figure
 from skill_eval.report.views.trials import (
     case_check,
-    case_table,
+    case_section,
     describe_run,
     gate_status,
     plots,
@@ -47,9 +47,10 @@ def view(result: FunctionalResult) -> View:
     if info.complete and not result.passed:
         blocks.append(Paragraph(_GATE, "bad"))
     if found:
-        blocks += [_figures(result, found), Section("Lift and cost", _measures(result, found))]
+        blocks += [_figures(result, found), *_measures(result, found)]
     blocks += [
-        Section("Cases", [case_table(result.cases, _SIDES), _assertions(result)]),
+        case_section(result.cases, _SIDES),
+        _assertions(result),
         transcripts(result.cases, result.runs, _SIDES),
     ]
     verdict = verdict_badge(result.passed, info.complete)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from skill_eval.evals import overall
-from skill_eval.evals.activation import TriggerResult
-from skill_eval.evals.lift import FunctionalResult
 from skill_eval.evals.overall import WEIGHTS, Absent, NotRun, OverallResult
 from skill_eval.report import formats
 from skill_eval.report.audit_output import AuditView
@@ -20,7 +18,7 @@ from skill_eval.report.document import (
 )
 from skill_eval.report.places import repository_path
 from skill_eval.report.view import Check, Suite, View
-from skill_eval.report.views.audit import Audits, grade_tone
+from skill_eval.report.views.audit import Audits, audit_blocks, counts_of, grade_tone
 from skill_eval.schemas import AuditReport
 
 
@@ -37,9 +35,10 @@ def view(result: OverallResult) -> View:
             suites.append(Suite(f"{section.name} {folder}", [check], [check.message]))
             continue
         inner = formats.view_of(Audits([part], AuditView()) if isinstance(part, AuditReport) else part)
-        document = inner.document
-        lead = [Paragraph(document.subtitle)] if isinstance(part, FunctionalResult | TriggerResult) else []
-        blocks.append(Section((f"{title} ", document.verdict), [*lead, *document.blocks]))
+        body = [Paragraph(inner.document.subtitle), *inner.document.blocks]
+        if isinstance(part, AuditReport):  # its grade is among the figures above
+            body = [Paragraph(counts_of(part)), *audit_blocks(part, AuditView())]
+        blocks.append(Section((f"{title} ", inner.document.verdict), body))
         suites += inner.suites
         audits += inner.audits
     grade = Figure("Grade", "None", "a part could not be measured", "warn")

@@ -14,6 +14,7 @@ from skill_eval.report.document import (
     Block,
     Bullets,
     Card,
+    Code,
     CostPlot,
     CostSeries,
     Interval,
@@ -100,12 +101,14 @@ def case_rates(case: CasePair) -> tuple[str, str]:
 
 
 def case_summary(case: CasePair, sides: Sides) -> str:
-    return ", ".join(f"{side} {rate}" for side, rate in zip(sides, case_rates(case), strict=True))
+    return "; ".join(f"{side}: {rate}" for side, rate in zip(sides, case_rates(case), strict=True))
 
 
-def case_table(cases: Sequence[CasePair], sides: Sides) -> Table:
+def case_section(cases: Sequence[CasePair], sides: Sides) -> Section:
     rows = [(cell(case.case_id, 120), *case_rates(case), points(case.difference)) for case in cases]
-    return Table(("Case", *sides, "Points"), rows, "<>>>")
+    table = Table(("Case", *sides, "Points"), rows, "<>>>")
+    all_paired = all(case.difference is not None for case in cases)
+    return Section(f"Cases ({len(rows):,})", [table], "closed" if all_paired else "open")
 
 
 def case_check(case: CasePair, runs: int, sides: Sides, status: Status, details: Sequence[str] = ()) -> Check:
@@ -129,7 +132,9 @@ def transcripts(cases: Sequence[CasePair], runs: int, sides: Sides) -> Section:
             blocks.append(SideBySide([_transcript(side + run, trial) for side, trial in pair]))
         if runs > _MOST_REPEATS:
             blocks.append(Paragraph(f"The trial store has the other {count(runs - _MOST_REPEATS, 'run')}."))
-        folds.append(Section(f"{cell(case.case_id, 120)}: {case_summary(case, sides)}", blocks, "closed"))
+        folds.append(
+            Section((Code(cell(case.case_id, 120)), f" {case_summary(case, sides)}"), blocks, "closed")
+        )
     return Section("Transcripts", folds, bulky=True)
 
 
