@@ -85,7 +85,7 @@ def exact_claim_rate(cases: int, win: float, loss: float) -> float:
 
 
 def main() -> None:
-    experiments = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
+    experiments = int(sys.argv[1]) if len(sys.argv) > 1 else 4000
     for title, worlds in (("Equal skills", EQUAL), ("A 40-point lift", LIFTED)):
         print(f"\n| {title} | {' | '.join(f'{cases} cases' for cases in CASES)} | Least coverage |")
         print("|---" * (len(CASES) + 2) + "|")

@@ -8,7 +8,8 @@ from skill_eval.errors import command
 from skill_eval.evals.cases import CASES_FILE, load_cases
 from skill_eval.evals.comparison import measure_comparison
 from skill_eval.evals.options import TrialOptions
-from skill_eval.evals.session import absolute, check_output, exit_code, open_session, publish, skill_folder
+from skill_eval.evals.output import choose_destination, exit_code, publish
+from skill_eval.evals.session import absolute, open_session, skill_folder
 from skill_eval.evals.study import SKILL_A, SKILL_B, case_study
 
 __all__ = ["run_compare"]
@@ -31,9 +32,8 @@ def run_compare(
     """Return 0 whoever wins, and 2 for bad input or an incomplete run."""
     a, b = skill_folder(skill_a_path), skill_folder(skill_b_path)
     cases_file = absolute(evals_path or a / CASES_FILE)
-    output = absolute(output_path) if output_path else None
-    check_output(format, output)
-    with open_session(a, agent, timeout, options, [cases_file, output]) as session:
+    where = choose_destination(format, output_path, None)
+    with open_session(a, agent, timeout, options, [cases_file, where.stored, where.rendered]) as session:
         conditions = {SKILL_A: (session.stage(a),), SKILL_B: (session.stage(b),)}
         suite = load_cases(cases_file, b if cases_file.resolve().is_relative_to(b / "evals") else a)
         study = case_study("compare", conditions, suite, runs_per_eval)
@@ -41,5 +41,5 @@ def run_compare(
             session.print_plan(study)
             return 0
         result = measure_comparison(study, *session.run(study))
-    publish(result, format, output)
+    publish(result, format, where)
     return exit_code(result.info, passed=True)

@@ -9,7 +9,8 @@ from skill_eval.evals.cases import CASES_FILE, load_cases
 from skill_eval.evals.cost import classify_cost_efficiency
 from skill_eval.evals.lift import measure_lift
 from skill_eval.evals.options import TrialOptions
-from skill_eval.evals.session import absolute, check_output, exit_code, open_session, publish, skill_folder
+from skill_eval.evals.output import choose_destination, exit_code, publish
+from skill_eval.evals.session import absolute, open_session, skill_folder
 from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.study import WITH_SKILL, WITHOUT_SKILL, Study, case_study
 
@@ -34,15 +35,16 @@ def run_functional_eval(
     """Return 0 for a pass, 1 for a failure, and 2 for bad input or an incomplete run."""
     skill_dir = skill_folder(skill_path)
     cases_file = absolute(evals_path or skill_dir / CASES_FILE)
-    output = absolute(output_path or skill_dir / RESULT_FILE)
-    check_output(format, output)
-    with open_session(skill_dir, agent, timeout, options, [cases_file, output]) as session:
+    where = choose_destination(format, output_path, skill_dir / RESULT_FILE)
+    with open_session(
+        skill_dir, agent, timeout, options, [cases_file, where.stored, where.rendered]
+    ) as session:
         study = functional_study(session.stage(skill_dir), cases_file, runs_per_eval)
         if dry_run:
             session.print_plan(study)
             return 0
         result = measure_lift(study, *session.run(study))
-    publish(result, format, output)
+    publish(result, format, where)
     return exit_code(result.info, result.passed)
 
 

@@ -9,15 +9,8 @@ from skill_eval.errors import SkillEvalError, command
 from skill_eval.evals.activation import measure_activation
 from skill_eval.evals.cases import QUERIES_FILE, load_queries
 from skill_eval.evals.options import TrialOptions
-from skill_eval.evals.session import (
-    Session,
-    absolute,
-    check_output,
-    exit_code,
-    open_session,
-    publish,
-    skill_folder,
-)
+from skill_eval.evals.output import choose_destination, exit_code, publish
+from skill_eval.evals.session import Session, absolute, open_session, skill_folder
 from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.study import trigger_study
 
@@ -43,16 +36,17 @@ def run_trigger_eval(
     """Return 0 for a pass, 1 for a failure, and 2 for bad input or an incomplete run."""
     skill_dir = skill_folder(skill_path)
     queries_file = absolute(queries_path or skill_dir / QUERIES_FILE)
-    output = absolute(output_path or skill_dir / RESULT_FILE)
-    check_output(format, output)
-    with open_session(skill_dir, agent, timeout, options, [queries_file, output]) as session:
+    where = choose_destination(format, output_path, skill_dir / RESULT_FILE)
+    with open_session(
+        skill_dir, agent, timeout, options, [queries_file, where.stored, where.rendered]
+    ) as session:
         skills = _stage_with_rivals(session, skill_dir, rivals)
         study = trigger_study(skills, load_queries(queries_file), runs_per_query)
         if dry_run:
             session.print_plan(study)
             return 0
         result = measure_activation(study, *session.run(study))
-    publish(result, format, output)
+    publish(result, format, where)
     return exit_code(result.info, result.passed)
 
 

@@ -12,16 +12,9 @@ from skill_eval.evals.activation import TriggerResult, measure_activation
 from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE, load_queries
 from skill_eval.evals.lift import FunctionalResult, measure_lift
 from skill_eval.evals.options import TrialOptions
+from skill_eval.evals.output import choose_destination, explain_if_incomplete, publish
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section, compute_weighted_score
-from skill_eval.evals.session import (
-    Session,
-    absolute,
-    check_output,
-    explain_if_incomplete,
-    open_session,
-    publish,
-    skill_folder,
-)
+from skill_eval.evals.session import Session, open_session, skill_folder
 from skill_eval.evals.study import Study, trigger_study
 from skill_eval.report.evals import render
 
@@ -52,9 +45,8 @@ def run_unified_report(
 ) -> int:
     """Return 0 for a pass, 1 if a part failed, and otherwise 2 for bad input or an incomplete report."""
     skill_dir = skill_folder(skill_path)
-    output = absolute(output_path or skill_dir / RESULT_FILE)
-    check_output(format, output)
-    with open_session(skill_dir, agent, timeout, options, [output]) as session:
+    where = choose_destination(format, output_path, skill_dir / RESULT_FILE, is_report=True)
+    with open_session(skill_dir, agent, timeout, options, [where.stored, where.rendered]) as session:
         planned: dict[str, _Planned] = {}
         if include_functional:
             planned["functional"] = _plan(
@@ -81,7 +73,7 @@ def run_unified_report(
     result = OverallResult(
         next(filter(None, names), skill_dir.name), str(skill_dir), storage.timestamp(), sections
     )
-    publish(result, format, output)
+    publish(result, format, where)
     parts = [section.result for section in sections]
     if format != "text":  # whoever reads the log does not see a document that went to a file
         for reason in dict.fromkeys(part.error for part in parts if isinstance(part, NotRun)):

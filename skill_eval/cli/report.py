@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from skill_eval.cli.trial_arguments import add_trial_arguments, common_arguments
+from skill_eval.report.formats import FINDING_FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--runs-trigger", type=int, default=3, metavar="N", help="repeats of each query (default: 3)"
     )
-    add_trial_arguments(parser, output="evals/report.json", timeout=120)
+    add_trial_arguments(parser, output="evals/report.json", timeout=120, formats=FINDING_FORMATS)
 
 
 def run(args: argparse.Namespace) -> int:

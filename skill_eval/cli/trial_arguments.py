@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
 from skill_eval.evals.options import TrialOptions
+from skill_eval.report.formats import VIEW_FORMATS
 
 
 def add_agent_arguments(parser: argparse._ActionsContainer, timeout: int) -> None:
@@ -31,12 +33,18 @@ def add_case_arguments(parser: argparse.ArgumentParser, whose: str) -> None:
 
 
 def add_trial_arguments(
-    parser: argparse.ArgumentParser, output: str, timeout: int, judged: bool = True
+    parser: argparse.ArgumentParser,
+    output: str,
+    timeout: int,
+    judged: bool = True,
+    formats: Sequence[str] = VIEW_FORMATS,
 ) -> None:
+    parser.add_argument("--format", choices=("text", "json", *formats), default="text", help="default: text")
     parser.add_argument(
-        "--format", choices=("text", "json"), default="text", help="what is printed (default: text)"
+        "--output",
+        metavar="FILE",
+        help=f"where the JSON is stored (default: {output}), or a format other than text and json",
     )
-    parser.add_argument("--output", metavar="FILE", help=f"where the JSON is stored (default: {output})")
     parser.add_argument(
         "--dry-run", action="store_true", help="check the eval files and count the calls; run nothing"
     )

@@ -10,21 +10,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from skill_eval import storage
 from skill_eval.agent_runner import describe_access, enforces_access
-from skill_eval.errors import SkillEvalError, print_error
+from skill_eval.errors import SkillEvalError
 from skill_eval.evals.engine import Engine, Progress
 from skill_eval.evals.options import TrialOptions, require_positive
+from skill_eval.evals.output import RESUME
 from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
 from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
 from skill_eval.evals.study import Plan, RunInfo, Study, run_info
 from skill_eval.evals.trial import Trial
-from skill_eval.report.evals import FORMATS, Result, render
 from skill_eval.report.terminal import Painter, show_progress
 from skill_eval.report.text.plan import render_plan, render_progress
 from skill_eval.safe_text import printable
 
-RESUME = "To go on without repeating a finished trial, run the same command with --resume."
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -116,38 +114,6 @@ def skill_folder(path: str | Path) -> Path:
 
 def absolute(path: str | Path) -> Path:
     return Path(path).expanduser().absolute()
-
-
-def check_output(format: str, output: Path | None) -> None:
-    if format not in FORMATS:
-        raise SkillEvalError(f'there is no format called "{format}".', f"Known: {', '.join(FORMATS)}.")
-    if output and output.is_dir():
-        raise SkillEvalError(f"--output {output} is a folder.", "Name a file.")
-
-
-def publish(result: Result, format: str, output: Path | None) -> None:
-    """Print in `format`, and store as JSON whatever the format. Neither depends on the other's success."""
-    try:
-        if output:
-            storage.write_text(output, render(result, "json") + "\n")
-    finally:
-        print(render(result, format, Painter(sys.stdout)))
-
-
-def explain_if_incomplete(infos: Sequence[RunInfo]) -> None:
-    if halt := next((info.halt for info in infos if info.halt), None):
-        print_error(SkillEvalError(f"the run stopped early: {halt.message}", RESUME))
-    elif errored := sum(len(info.errored) for info in infos):
-        print_error(
-            SkillEvalError(f"{errored} of {sum(info.planned for info in infos)} trials errored.", RESUME)
-        )
-
-
-def exit_code(info: RunInfo, passed: bool) -> int:
-    explain_if_incomplete([info])
-    if not info.complete:
-        return 2
-    return 0 if passed else 1
 
 
 def warn(message: str) -> None:

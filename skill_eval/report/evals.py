@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from typing import Any
 
 from skill_eval.evals.activation import TriggerResult
 from skill_eval.evals.comparison import CompareResult
 from skill_eval.evals.lift import FunctionalResult
 from skill_eval.evals.overall import OverallResult
-from skill_eval.report import eval_json
+from skill_eval.report import eval_json, formats
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.compare import render_compare
 from skill_eval.report.text.functional import render_functional
@@ -28,18 +28,19 @@ def _text(result: Result, paint: Painter) -> str:
     return render_overall(result, paint)
 
 
-def _json(result: Result, paint: Painter) -> str:
+def _document(result: Result) -> dict[str, Any]:
     if isinstance(result, FunctionalResult):
-        return eval_json.dumps(eval_json.functional_document(result))
+        return eval_json.functional_document(result)
     if isinstance(result, TriggerResult):
-        return eval_json.dumps(eval_json.trigger_document(result))
+        return eval_json.trigger_document(result)
     if isinstance(result, CompareResult):
-        return eval_json.dumps(eval_json.compare_document(result))
-    return eval_json.dumps(eval_json.overall_document(result))
-
-
-FORMATS: dict[str, Callable[[Result, Painter], str]] = {"text": _text, "json": _json}
+        return eval_json.compare_document(result)
+    return eval_json.overall_document(result)
 
 
 def render(result: Result, format: str, paint: Painter | None = None) -> str:
-    return FORMATS[format](result, paint or Painter())
+    if format == "text":
+        return _text(result, paint or Painter())
+    if format == "json":
+        return formats.inert_json(eval_json.dumps(_document(result)))
+    return formats.render(result, format)

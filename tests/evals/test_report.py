@@ -112,3 +112,13 @@ def test_the_recorded_demo_needs_no_agent_and_says_what_it_is(cli, agent, tmp_pa
     assert ran.code == 0, "record it again with `python -m tests.evals.record_demo`"
     assert ran.out.count("Recorded from a scripted model") == 2 and "Lift: +63 points" in ran.out
     assert {path: path.read_bytes() for path in store.glob("*.json")} == before
+
+
+def test_where_each_format_goes(cli, skill, tmp_path):
+    page = cli("report", skill, "--format=html", "--output", tmp_path / "out.json").out
+    assert (tmp_path / "out.html").read_text() == page and "<html" in page
+    assert json.loads((tmp_path / "out.json").read_text())["passed"]
+    for words in (["functional"], ["trigger"], ["compare", skill]):
+        ran = cli(*words, skill, "--format=junit", "--output", tmp_path / f"{words[0]}.xml")
+        assert (ran.code, ran.out) == (0, "") and "<testsuite" in (tmp_path / f"{words[0]}.xml").read_text()
+    assert run_unified_report(str(skill), format="yaml") == 2

@@ -22,9 +22,11 @@ def render_trigger(result: TriggerResult, paint: Painter) -> str:
     if result.rivals:
         size += f"; rivals {', '.join(result.rivals)}"
     rows = [("", "expected", "loaded", "query", "taken by"), *map(_row, result.queries)]
+    recall = f"{rate_interval(result.recall)} of the queries meant for it loaded the skill"
+    precision = f"{rate_interval(result.precision)} of the loads were wanted"
     summary = [
-        f"Recall: {rate_interval(result.recall)} of the queries meant for it loaded the skill",
-        f"Precision: {rate_interval(result.precision)} of the loads were wanted",
+        f"Recall: {recall if result.recall else 'unknown, since no positive query was scored'}",
+        f"Precision: {precision if result.precision else 'unknown, since the skill was never loaded'}",
         paint("  In brackets: the 95% interval, over queries.", "dim"),
         cost_line(result.total_cost, result.price, result.info),
     ]

@@ -1,0 +1,57 @@
+"""How a live command ends: its result printed and stored, and its exit code."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from skill_eval import storage
+from skill_eval.errors import SkillEvalError, print_error
+from skill_eval.evals.study import RunInfo
+from skill_eval.report.destination import Destination, destination
+from skill_eval.report.evals import Result, render
+from skill_eval.report.formats import FINDING_FORMATS, VIEW_FORMATS
+from skill_eval.report.terminal import Painter
+
+RESUME = "To go on without repeating a finished trial, run the same command with --resume."
+
+
+def choose_destination(
+    format: str, output: str | Path | None, default: Path | None, is_report: bool = False
+) -> Destination:
+    """Asked before any trial, so that a slip in these flags costs nothing."""
+    known = ("text", "json", *(FINDING_FORMATS if is_report else VIEW_FORMATS))
+    if format not in known:
+        raise SkillEvalError(f'there is no format called "{format}".', f"Known: {', '.join(known)}.")
+    path = Path(output).expanduser().absolute() if output else None
+    if path and path.is_dir():
+        raise SkillEvalError(f"--output {path} is a folder.", "Name a file.")
+    return destination(format, path, default, page_beside=is_report)
+
+
+def publish(result: Result, format: str, where: Destination) -> None:
+    """A result that was paid for is printed even if it cannot be stored."""
+    try:
+        for path, stored_as in ((where.stored, "json"), (where.rendered, format)):
+            if path:
+                storage.write_text(path, render(result, stored_as) + "\n")
+    finally:
+        if where.printed:
+            print(render(result, format, Painter(sys.stdout)))
+
+
+def explain_if_incomplete(infos: Sequence[RunInfo]) -> None:
+    if halt := next((info.halt for info in infos if info.halt), None):
+        print_error(SkillEvalError(f"the run stopped early: {halt.message}", RESUME))
+    elif errored := sum(len(info.errored) for info in infos):
+        print_error(
+            SkillEvalError(f"{errored} of {sum(info.planned for info in infos)} trials errored.", RESUME)
+        )
+
+
+def exit_code(info: RunInfo, passed: bool) -> int:
+    explain_if_incomplete([info])
+    if not info.complete:
+        return 2
+    return 0 if passed else 1
