@@ -75,7 +75,7 @@ def require_runner(name: str) -> AgentRunner:
     see_doctor = "`skill-eval doctor` lists the agents that are."
     try:
         runner = get_runner(name)
-        answer: object = runner.check_available()  # type: ignore[func-returns-value]
+        answer: object = runner.check_available()
     except AgentNotAvailableError as error:
         raise SkillEvalError(f"{unavailable}: it is not installed.", error.detail or see_doctor) from error
     except SkillEvalError:

@@ -133,7 +133,7 @@ def _parse(runner: AgentRunner, output: str) -> AgentRun:
 
 def _tool_call(call: object) -> ToolCall:
     """These runners need not report a tool's result, so a call counts as having succeeded."""
-    fields = call if isinstance(call, Mapping) else {"name": call}
+    fields: Mapping[str, Any] = call if isinstance(call, Mapping) else {"name": call}
     given = fields.get("input") or {}
     arguments = dict(given) if isinstance(given, Mapping) else {"input": given}
     tool_call = ToolCall(str(fields.get("name", "")), arguments, str(fields.get("id", "")), status="ok")

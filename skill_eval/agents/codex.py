@@ -31,6 +31,7 @@ _SETTINGS = (
     "cloud.skills.enabled=false",
     "sandbox_workspace_write.network_access=false",
     "sandbox_workspace_write.writable_roots=[]",
+    "sandbox_workspace_write.exclude_slash_tmp=true",  # other trials are at work there
     "tools.experimental_request_user_input.enabled=false",
     *(f"features.{name}=false" for name in _FEATURES_OFF),
 )
@@ -60,7 +61,7 @@ class CodexTranscript(Transcript):
         if kind.startswith("item."):
             self._on_item(event["item"], kind == "item.completed")
         elif kind == "error":
-            self.retrying = event["message"]
+            self.retrying = re.sub(r"^Reconnecting\S* \d+/\d+ \((.*)\)$", r"\1", event["message"], flags=re.S)
             # A proxy may forbid the WebSocket; Codex then falls back to HTTPS.
             if not re.search(r"status 403.*url: ws", self.retrying, re.S):
                 self.retry(self.retrying)
@@ -113,7 +114,7 @@ class CodexRunner(CliRunner):
         Access.READ: "Codex runs commands in its own sandbox: "
         "it can read your files, but cannot write or use the network.",
         Access.WORK: "Codex runs commands in its own sandbox: it can read your files, "
-        "write in its workspace and the temporary folder, and cannot use the network.",
+        "write in its workspace and a temporary folder, and cannot use the network.",
     }
 
     def check_available(self) -> None:
@@ -150,7 +151,8 @@ class CodexRunner(CliRunner):
         arguments += [f"--config={setting}" for setting in settings]
         if request.model:
             arguments.append(f"--model={request.model}")
-        return Launch([*arguments, "-"], request.prompt)
+        (scratch / "tmp").mkdir()
+        return Launch([*arguments, "-"], request.prompt, {"TMPDIR": str(scratch / "tmp")})
 
 
 def _toml(text: object) -> str:

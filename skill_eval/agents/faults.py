@@ -15,7 +15,8 @@ _SPENT = re.compile(
     re.I | re.S,
 )
 _NO_LOGIN = re.compile(
-    r"(?:invalid|incorrect|missing|no)[ _](?:\w{1,30}[_-])?api[ _-]?key|api.key (?:not valid|is missing|expired)"
+    r"(?:invalid|incorrect|missing|no)[ _](?:\w{1,30}[_-])?api[ _-]?key"
+    r"|api.key (?:not valid|is missing|expired)"
     r"|not logged in|authentication[ _]?(?:error|failed)|unauthorized|please run /login"
     r"|(?:log|sign) in again|missing environment variable",
     re.I,

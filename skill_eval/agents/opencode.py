@@ -20,25 +20,20 @@ _PLUGIN_LIBRARY = {"dependencies": {"@opencode-ai/plugin": "*"}}
 
 
 class OpencodeTranscript(Transcript):
-    _step_open = False
-    _failures = 0
+    _attempts = 0  # at the current request
     _logged = ""
 
     def on_event(self, event: Event) -> None:
         kind, part = event["type"], event.get("part", {})
         if kind == "step_start":
             self.complete = False
-            if self._step_open:
-                self._failed_attempt("the model's stream was cut off")
-            else:
-                self.progress()
-            self._step_open = True
+            self.at_work = True  # but this may be a retry, which has yet to succeed
         elif kind == "text":
             self.say(part["text"])
         elif kind == "tool_use":
             self._on_tool(part["callID"], part["tool"], part["state"])
         elif kind == "step_finish":
-            self._step_open, self._failures = False, 0
+            self.progress()
             self.complete = part["reason"] in ("stop", "length", "content-filter")
             tokens, usage = part["tokens"], self.run.usage
             usage.input_tokens += tokens["input"]
@@ -58,10 +53,20 @@ class OpencodeTranscript(Transcript):
                 self.fail(message, details.get("statusCode"))
 
     def on_stderr(self, line: str) -> None:
-        """Its retries show only in its log."""
-        if failure := re.search(r'message="stream error".* error\.error="(.*)"', line):
-            self._step_open = False
-            self._failed_attempt(failure[1])
+        """Its retries show only in its log, and those after a cut-off stream only as a repeated request."""
+        if "level=INFO" in line:
+            if " message=process " in line:
+                self._attempts = 0
+            elif " message=stream " in line:
+                self._attempts += 1
+                if self._attempts > 1:
+                    self.retrying = self.retrying or "the model's stream was cut off"
+                if self._attempts > _MOST_ATTEMPTS:
+                    self.fail(self.retrying)
+        elif failure := re.search(r'message="stream error".* error\.error="(.*)"', line):
+            self.retry(failure[1])
+            if self._attempts >= _MOST_ATTEMPTS:
+                self.fail(failure[1])
         elif failure := re.search(r'level=ERROR .*? error="(.*?)"(?: |$)', line):
             self._logged = failure[1]
         else:
@@ -70,12 +75,6 @@ class OpencodeTranscript(Transcript):
     def exited(self, exit_code: int) -> None:
         self.retrying = self._logged or self.retrying
         super().exited(exit_code)
-
-    def _failed_attempt(self, message: str) -> None:
-        self.retry(message)
-        self._failures += 1
-        if self._failures >= _MOST_ATTEMPTS:
-            self.fail(message)
 
     def _on_tool(self, call_id: str, name: str, state: Event) -> None:
         self.call(call_id, name, state.get("input", {}))
@@ -137,7 +136,7 @@ class OpencodeRunner(CliRunner):
             "--pure",
             f"--agent={_AGENT}",
             "--print-logs",
-            "--log-level=ERROR",
+            "--log-level=INFO",
         ]
         arguments.append("--title=trial")  # otherwise it spends a model call on one
         if request.model:

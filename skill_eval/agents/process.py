@@ -15,6 +15,7 @@ from typing import IO, NamedTuple
 
 _GUARD = Path(__file__).with_name("guard.py")
 _POLL_SECONDS = 0.05
+_LAST_OUTPUT_SECONDS = 2
 _LONGEST_LINE = 32 * 1024 * 1024  # a longer one arrives in pieces
 
 
@@ -66,12 +67,17 @@ class GuardedProcess:
     def lines(self, timeout: float, cancel: threading.Event) -> Iterator[Line]:
         """Ends when the command does, when the time is up, or on `cancel`."""
         deadline = time.monotonic() + timeout
-        open_streams = 2
+        open_streams, quiet = 2, 0.0
         while open_streams and not cancel.is_set() and time.monotonic() < deadline:
             try:
                 line = self._lines.get(timeout=_POLL_SECONDS)
             except queue.Empty:
+                # Outside Linux a daemon can escape the guard, and would hold the streams open.
+                quiet = quiet + _POLL_SECONDS if self._guard.poll() is not None else 0
+                if quiet > _LAST_OUTPUT_SECONDS:
+                    open_streams = 0
                 continue
+            quiet = 0
             if line is None:
                 open_streams -= 1
             else:

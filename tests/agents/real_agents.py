@@ -73,7 +73,8 @@ def _codex(home, url):
     write(
         home / ".codex/config.toml",
         'model_provider = "scripted"\ncheck_for_update_on_startup = false\n[analytics]\nenabled = false\n'
-        f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{url}/v1"\nrequires_openai_auth = true\n',
+        '[model_providers.scripted]\nname = "scripted"\n'
+        f'base_url = "{url}/v1"\nrequires_openai_auth = true\n',
     )
     return {}
 

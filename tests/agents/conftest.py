@@ -1,0 +1,41 @@
+import os
+from unittest import mock
+
+import pytest
+
+from skill_eval import agent_runner
+from skill_eval.agents.protocol import AgentRequest
+from tests.agents.model_server import ModelServer
+from tests.agents.real_agents import MODELS, user_environment
+
+
+@pytest.fixture(autouse=True)
+def _own_registry():
+    with mock.patch.dict(agent_runner._runners):
+        yield
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    (tmp_path / "workspace").mkdir()
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+def real(server, workspace, tmp_path):
+    """Runs a real agent once against `server`. `prepare` may change the user's home first."""
+
+    def run(agent, prompt="Count the words.", prepare=lambda home: None, **options):
+        environment = user_environment(agent, tmp_path / "home", server.url)
+        prepare(tmp_path / "home")
+        request = AgentRequest(prompt, workspace, **{"model": MODELS[agent], **options})
+        with mock.patch.dict(os.environ, environment, clear=True):
+            return agent_runner.run_agent(agent_runner.get_runner(agent), request)
+
+    return run
