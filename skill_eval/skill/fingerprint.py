@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 _STORED_RESULT = (
-    r"evals/(?:baselines/[^/]+/results\.json|lifecycle/history\.json"
-    r"|(?:history|benchmark|trigger_report|report|bench)\.json|report\.html)"
+    r"evals/(?:baselines/[^/]+/results\.json|lifecycle/history\.json|\.trials/.*"
+    r"|(?:history|benchmark|trigger_report|report|bench)\.json|report\.html"
+    r"|(?:baselines/[^/]+/|lifecycle/)?\.(?:results|history)\.json\.[0-9a-f]{12}\.tmp)"  # while it is written
 )
 
 
