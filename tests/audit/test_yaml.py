@@ -62,8 +62,9 @@ def test_reads_what_pyyaml_writes(value, style, flow, width):
     if "? " in text and any(
         line.lstrip(" -{[,").startswith("? ") or ", ? " in line or "{? " in line for line in text.split("\n")
     ):
-        return assert_never_misread(text)
-    assert Document(text).value == value
+        assert_never_misread(text)
+    else:
+        assert Document(text).value == value
 
 
 PIECES = [
