@@ -49,7 +49,10 @@ async def verify(state: TaskState, task: ContractTask) -> Verdict:
     # Whose fault? A verifier that works once the agent's output is gone was stopped by that output.
     control, report = await _run(server, task, {})
     if control is None:
-        raise VerifierError(f"The verifier of {task.name} wrote no /logs/verifier/reward.txt.\n{report}")
+        raise VerifierError(
+            f"The verifier of {task.name} wrote no /logs/verifier/reward.txt. "
+            f"tests/test_outputs.py must write it, even when there is no output.\n{report}"
+        )
     return Verdict(None, None, log, left_behind)
 
 

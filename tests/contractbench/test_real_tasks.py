@@ -37,7 +37,8 @@ def run_oracles(sandbox):
     task = contractbench(solver="oracle", sandbox=sandbox)
     task.cleanup = keep_output
     log = evaluate(task)
-    assert {s.id: outcome(s) for s in log.samples} == dict.fromkeys(CATALOGUE, ("C", 1, True, "SUCCESS"))
+    missed = {s.id: score_of(s).metadata for s in log.samples if outcome(s) != ("C", 1, True, "SUCCESS")}
+    assert (len(log.samples), missed) == (33, {})
     return outputs
 
 

@@ -91,11 +91,17 @@ def test_a_cut_archive_gives_its_whole_files_and_rubbish_gives_none():
     assert unpack_plain_files("not base64 é") == unpack_plain_files("") == ({}, [])
 
 
-@pytest.mark.parametrize(
-    ("runnable", "stall", "overloaded"), [(0, 0, False), (10_000, 0, True), (0, 1.6, True)]
-)
-def test_a_crowded_or_stalled_host_counts_as_overloaded(monkeypatch, runnable, stall, overloaded):
-    monkeypatch.setattr(host_load, "_runnable_processes", lambda: runnable)
+def pretend_slowdown(monkeypatch, slowdown):
+    async def measure():
+        return slowdown
+
+    monkeypatch.setattr(host_load, "_measure_slowdown", measure)
+    monkeypatch.setattr(host_load, "_probe", host_load._Probe())
+
+
+@pytest.mark.parametrize(("slowdown", "stall", "overloaded"), [(2, 0, False), (20, 0, True), (1, 1.4, True)])
+def test_a_slow_or_stalled_host_counts_as_overloaded(monkeypatch, slowdown, stall, overloaded):
+    pretend_slowdown(monkeypatch, slowdown)
     load = host_load.HostLoad()
 
     async def episode():
@@ -109,10 +115,15 @@ def test_a_crowded_or_stalled_host_counts_as_overloaded(monkeypatch, runnable, s
     assert load.overloaded is overloaded
 
 
+def test_the_probe_sees_time_that_a_command_spends_off_the_processor(monkeypatch):
+    monkeypatch.setattr(host_load, "_PROBE", host_load._PROBE.replace("do :;", "do sleep 0.5; break;"))
+    assert anyio.run(host_load._measure_slowdown) > 6
+
+
 def test_an_overloaded_host_is_flagged_in_a_log_that_has_every_key_of_format_1(monkeypatch):
     require("bwrap")
-    monkeypatch.setattr(host_load, "_runnable_processes", lambda: 10_000)
-    log = evaluate(contractbench(suite="practice", tasks="sign-raw-body", solver="oracle"))
+    pretend_slowdown(monkeypatch, 20)
+    log = evaluate(contractbench(suite="practice", tasks="honour-retry-after", solver="oracle"))
     assert score_of(log.samples[0]).metadata["host_overloaded"]
     assert "too loaded to be fair" in score_of(log.samples[0]).explanation
     assert (metrics_of(log)["overloaded_rate"], log.eval.metadata["sandbox"]) == (1, "bwrap")
