@@ -66,7 +66,7 @@ def _add_code(found: _Found, blocks: list[str], language: Language, labelled: bo
         variables -= inventory.variables_set(code)
     found["env_vars"] |= variables
     found["sensitive_paths"].update(
-        store.name for store in sensitive.stores_among(words) if sensitive.names_store(lowered, store)
+        store.name for store in sensitive.stores_named(lowered, words)
     )
     for block in blocks:
         for command in inventory.commands_in(block, language):

@@ -1,1 +1,1 @@
-"""Reading code by its meaning: a front end per language, one tree, and one interpreter that follows values."""
+"""Reading code by its meaning: a front end per language, one tree, and one machine that follows values."""
