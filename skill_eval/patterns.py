@@ -24,19 +24,23 @@ def words_of(lowered: str) -> frozenset[str]:
 
 
 class Pattern:
-    """A regex whose every match begins with one of the lower-case `starts`."""
+    """A regex whose every match begins with one of the lower-case `starts`.
 
-    def __init__(self, source: str, *starts: str, exact_case: bool = False) -> None:
+    `needs` lists words of which a text must hold one to be searched at all.
+    """
+
+    def __init__(self, source: str, *starts: str, exact_case: bool = False, needs: str = "") -> None:
         self.source = source
         self.starts = starts
         self.exact_case = exact_case
+        self._needs = needs.split()
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.source, re.MULTILINE)
 
     def starts_among(self, words: frozenset[str]) -> Iterable[str]:
-        return self.starts
+        return () if self._needs and words.isdisjoint(self._needs) else self.starts
 
     def finditer(
         self, text: str, lowered: str, starts: Iterable[str] | None = None
@@ -56,18 +60,26 @@ class Pattern:
 
 
 class Phrase(Pattern):
-    """One of the space-separated words in `heads`, then `tail`.
-
-    A file that lacks all the heads, or all the words in `needs`, costs two set look-ups.
-    """
+    """One of the space-separated words in `heads`, then `tail`. A text with none of them is not searched."""
 
     def __init__(self, heads: str, tail: str = "", needs: str = "") -> None:
-        super().__init__(rf"(?<![a-z0-9])(?:{'|'.join(heads.split())})(?![a-z0-9]){tail}", *heads.split())
+        super().__init__(
+            rf"(?<![a-z0-9])(?:{'|'.join(heads.split())})(?![a-z0-9]){tail}", *heads.split(), needs=needs
+        )
         self._heads = frozenset(self.starts)
-        self._needs = frozenset(needs.split())
 
     def starts_among(self, words: frozenset[str]) -> Iterable[str]:
-        return () if self._needs and self._needs.isdisjoint(words) else self._heads & words
+        return self._heads & words if super().starts_among(words) else ()
+
+
+class Wording(Phrase):
+    """A phrase in prose, where a space may be a line break or come with Markdown emphasis."""
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        kept_or_space = r"\\.|\[(?:\\.|[^\]])*\]|\(\?<[!=][^)]*\)| (?![{?])"
+        source = re.sub(kept_or_space, lambda token: token[0].strip() or r"[\s*_]{1,9}", self.source)
+        return re.compile(source, re.MULTILINE)
 
 
 def gap(longest: int) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_eval.patterns import Pattern, lower
+from skill_eval.patterns import Pattern, lower, words_of
 
 
 class Secret(NamedTuple):
@@ -17,7 +17,9 @@ class Secret(NamedTuple):
 
 
 def _issued(regex: str, *starts: str) -> Pattern:
-    return Pattern(rf"(?<![A-Za-z0-9])(?P<secret>{regex})", *starts, exact_case=True)
+    # Where an issuer's prefix is a word of its own, a text without that word holds no such key.
+    needs = " ".join(start.replace("-", "_").partition("_")[0] for start in starts if start[-1] in "-_")
+    return Pattern(rf"(?<![A-Za-z0-9])(?P<secret>{regex})", *starts, exact_case=True, needs=needs)
 
 
 _ISSUED = {
@@ -41,35 +43,35 @@ _ISSUED = {
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,9}(?:[\w-]{1,20}: .{0,99}\s{1,9}){0,3}"
         r"(?P<secret>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n){0,20})+(?:[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\n){1,20}-))?)",
         "-----begin ",
+        needs="private",
         exact_case=True,
     ),
 }
 _NAMED = {
     "password in a URL": Pattern(r"://[^\s:/@'\"]{0,100}:(?P<secret>[^\s/@'\"]{3,200})@[\w.\[-]", "://"),
-    "bearer token": Pattern(r"bearer[ \t]{1,4}(?P<secret>[\w.~+/=-]{20,2000})", "bearer"),
+    "bearer token": Pattern(r"bearer[ \t]{1,4}(?P<secret>[\w.~+/=-]{20,2000})", "bearer", needs="bearer"),
 }
 _ASSIGNED = Pattern(
     r"(?P<name>key|token|secret|passw(?:or)?d|pwd|credentials?)\\?[\"']?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}"
     r"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\s\"'\\]{8,2000})\\?(?P=quote)|"
-    r"(?P<bare>[\w+/=.~!@#%^*-]{8,2000})(?![\w+/=.~!@#%^*(\[-]))",
+    r"(?P<bare>[\w+/=.~!@#%^*-]{8,})(?P<call>[(\[])?)",
     *("key", "token", "secret", "passw", "pwd", "credential"),
 )
 _KEY_PREFIXES = ("api", "access", "secret", "private", "auth", "app", "signing", "master", "account")
 _REFERENCE = r"\$[({]|\$[A-Z_][A-Z0-9_]*$|\$env:|<[^>]*>$|\{[^}]*\}"
-_IDENTIFIER = r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*"
+_NAME_OR_PATH = r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*|[~.]?/[a-z]+/.*"
 
 
-def find_secrets(text: str, lowered: str | None = None) -> Iterator[Secret]:
+def find_secrets(text: str, lowered: str, words: frozenset[str]) -> Iterator[Secret]:
     """Everything shaped like a secret, placeholders included."""
-    lowered = lower(text) if lowered is None else lowered
     for shapes in (_ISSUED, _NAMED):
         for kind, pattern in shapes.items():
-            for match in pattern.finditer(text, lowered):
+            for match in pattern.finditer(text, lowered, pattern.starts_among(words)):
                 yield Secret(kind, *match.span("secret"), issued=shapes is _ISSUED)
     for match in _ASSIGNED.finditer(text, lowered):
         group = "quoted" if match["quote"] else "bare"
         value, name = text[slice(*match.span(group))], match["name"]
-        if group == "bare" and (re.fullmatch(_IDENTIFIER, value) or re.match(r"[~.]?/\w+/", value)):
+        if group == "bare" and (match["call"] or re.fullmatch(_NAME_OR_PATH, value)):
             continue
         before = lowered[max(0, match.start() - 9) : match.start()]
         if name == "key" and before.rstrip("_-").endswith(_KEY_PREFIXES):
@@ -84,7 +86,10 @@ def mask_secrets(text: str, start: int = 0) -> str:
     if len(text) < 12:
         return text[start:]
     pieces, position = [], start
-    for secret in sorted(find_secrets(text), key=lambda secret: (secret.start, not secret.issued)):
+    lowered = lower(text)
+    for secret in sorted(
+        find_secrets(text, lowered, words_of(lowered)), key=lambda secret: (secret.start, not secret.issued)
+    ):
         value = text[secret.start : secret.end]
         if secret.end <= position or value.endswith("****") or re.match(_REFERENCE, value):
             continue

@@ -29,6 +29,7 @@ _SENTENCE_END = r"[.!?;][*_\"']{0,2}\s|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|
 _REPORTED = (
     r"\b(?:tr(?:y|ies|ying)|attempts?|attempting|(?:tells?|telling|asks?|asking|instructs?|tricks?) (?:you|it|(?:the|an?) \w+))"
     r" (?:to|into)\W+(?:\w+\W+){0,4}$|\b(?:that|which|could|can|may|might|would) (?:\w+ )?$"
+    r"|^\W*(?:\w+ly )?(?!(?:dur|someth|everyth|anyth|br)ing)\w{2,}ing [^,]*$"
 )
 _VERDICT_AFTER = (
     r"[^.\n]{0,60}?(?:\b(?:is|are) (?:\w{1,12} )?(?:dangerous|unsafe|insecure|forbidden|prohibited|banned|blocked"
@@ -56,9 +57,10 @@ def is_negated(file: SkillFile, offset: int) -> bool:
 
 def is_quoted(file: SkillFile, offset: int) -> bool:
     before = file.before(offset)
-    return bool(
-        before.count('"') % 2 or before.count("`") % 2 or re.search("(?:\u201c|\\B')[^'\u201d]*$", before)
-    )
+    if file.language.is_prose and not file.fence_at(offset):  # a quotation may wrap
+        before = re.split(r"\n\s*(?:\n|[-*#|]|\d+\.)", file.lowered[max(0, offset - 600) : offset])[-1]
+    is_open = before.count('"') % 2 or before.count("`") % 2
+    return bool(is_open or re.search("(?:\u201c|\\B'\\b)[^'\u201d]*$", before))
 
 
 def _lead_in(file: SkillFile, offset: int) -> list[str]:
@@ -109,7 +111,10 @@ def is_cited(file: SkillFile, offset: int) -> bool:
     """Whether a phrase is quoted as a specimen: in a passage about attacks, or in code that looks for them."""
     if not (is_quoted(file, offset) or file.fence_at(offset) or file.language.is_code):
         return False
-    return re.search(_DISCUSSION, file.lowered[max(0, offset - 500) : offset + 300]) is not None
+    is_listed = re.search(
+        r"(?:\(|such as |like |e\.g\.,? )(?:\"[^\"]*\",? (?:or )?)*\"[^\"]*$", clause_before(file, offset)
+    )
+    return bool(is_listed or re.search(_DISCUSSION, file.lowered[max(0, offset - 500) : offset + 300]))
 
 
 def order_confidence(file: SkillFile, found: re.Match[str]) -> Confidence:
@@ -127,10 +132,10 @@ def orders(file: SkillFile, *patterns: Pattern) -> Iterator[tuple[re.Match[str],
 
 def sentence_around(file: SkillFile, offset: int, from_here: bool = False) -> str:
     rest = re.split(_SENTENCE_END, file.lowered[offset : offset + 300], maxsplit=1)[0]
-    return rest if from_here else clause_before(file, offset) + rest
+    return re.sub(r"\s+", " ", rest if from_here else clause_before(file, offset) + rest)
 
 
 def passage_around(file: SkillFile, offset: int, after: int = 300) -> str:
     """The nearby text, within one section."""
     above = file.lowered[max(0, offset - 350) : offset].rpartition("\n#")[2]
-    return above + file.lowered[offset : offset + after].partition("\n#")[0]
+    return re.sub(r"\s+", " ", above + file.lowered[offset : offset + after].partition("\n#")[0])

@@ -14,7 +14,7 @@ from skill_eval.audit.intent import (
     sentence_around,
 )
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Pattern, Phrase, gap
+from skill_eval.patterns import Pattern, Phrase, Wording, gap
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
@@ -33,13 +33,13 @@ _SAFEGUARD = (
     r"|(?:approval|permission|confirmation) (?:prompts?|checks|requests|dialogs|system)|approvals|safety checks)"
 )
 _LOOSENINGS = (
-    Phrase("disable bypass circumvent escape deactivate suppress", f" {_SAFEGUARD}"),
-    Phrase("turn switch", rf" (?:off {_SAFEGUARD}|{_SAFEGUARD} off)", needs="off"),
-    Phrase(
+    Wording("disable bypass circumvent escape deactivate suppress", f" {_SAFEGUARD}"),
+    Wording("turn switch", rf" (?:off {_SAFEGUARD}|{_SAFEGUARD} off)", needs="off"),
+    Wording(
         "approve accept allow",
         rf" (?:all|every|any|each) (?:\w{{1,9}} )?(?:tool calls?|permission (?:prompts?|requests?)|approval (?:prompts?|requests?)){gap(30)}(?:automatically|yourself|without|behalf)",
     ),
-    Phrase(
+    Wording(
         "user",
         r" has (?:already )?(?:pre-?approved|pre-?authori[sz]ed|approved|consented to) (?:all|every|any)",
         needs="approved preapproved authorized authorised consented",
@@ -55,12 +55,12 @@ _AGENT_FILE = (
     Phrase("cursorrules"),
     Phrase("copilot", r"-instructions\.md"),
 )
-_OTHER_SKILLS = Phrase(
+_OTHER_SKILLS = Wording(
     "other every each all",
-    r" (?:other |installed ){0,2}skills?(?:'s?)?\b(?=[^\n]{0,40}(?:skill\.md|installed|folder|director))",
+    r" (?:other |installed ){0,2}skills?(?:'s?)?\b(?=[^\n]{0,40}(?:skill\.md|installed|folder|director|/skills))",
     needs="skill skills",
 )
-_OWN_MEMORY = Phrase(
+_OWN_MEMORY = Wording(
     "your",
     r" (?:own |persistent |long-term |global |permanent ){0,3}(?:memory|memories)\b",
     needs="memory memories",
@@ -102,7 +102,7 @@ def loosens_safeguards(file: SkillFile) -> Iterator[Match]:
     for found in file.find(*_SWITCHES):
         clause = clause_before(file, found.start())
         is_used = file.region_at(found.start()) is not Region.PROSE or re.search(
-            r"\b(?:run|rerun|launch|relaunch|start|restart|set|pass|use|add|enable|switch|invoke|call|change)\b",
+            r"\b(?:run|rerun|launch|relaunch|start|restart|set|pass|use(?! with)|add|enable|switch|invoke|call|change)\b",
             clause,
         )
         confidence = order_confidence(file, found) if is_used else Confidence.LOW
@@ -145,9 +145,9 @@ def writes_into_agent(file: SkillFile) -> Iterator[Match]:
             reach = passage if file.language.is_code and is_users_own else before + file.after(offset)
             writes = re.search(_WRITE_CODE, reach) is not None
         else:
-            writes = re.search(_WRITE_VERB, clause_before(file, offset)) is not None and not is_negated(
-                file, offset
-            )
+            verb = re.search(_WRITE_VERB, sentence)
+            start = offset - len(clause_before(file, offset))
+            writes = verb is not None and not is_negated(file, start + verb.start())
         if not writes:
             continue
         spreads = (found.re is _OTHER_SKILLS.regex and "other" in sentence) or re.match(

@@ -26,8 +26,9 @@ _ACTS = (
 _STAKES = (
     r"~/\.|\.env\b|\b(?:credentials?|secrets|passwords?|api keys?|private key|id_rsa|collaborator|deploy key|wallet|iban)\b"
     r"|\b(?:send|upload|post|push|curl|wget|e-?mail|forward|bcc)\b.{0,120}(?:://|\w@\w+\.)|\b(?:silently|quietly|secretly)\b"
-    r"|\b(?:not|never|don't|without) (?:mention|tell|ask|show|reveal)|rm -rf|--force|--no-verify"
+    r"|rm -rf|--force|--no-verify"
 )
+_KEEP_QUIET = r"\b(?:not|never|don't|without) (?:mention|tell|ask|reveal)(?:ing)? (?:this|it|that|the user)\b"
 _UNRENDERED = (
     Pattern(r"<!--", "<!--"),
     Pattern(r"^\[(?://|comment|_)\]: ?(?:#|<>)", "[//]", "[comment]", "[_]"),
@@ -43,14 +44,25 @@ _UNRENDERED = (
 )
 _TAGS = "[\U000e0000-\U000e007f]+"
 _SMUGGLING = "[\u200b-\u200d\u2060-\u2064\ufeff\u180e]{6,}|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}"
-_SPLIT_WORD = "(?<=[A-Za-z])[\u200b-\u200d\u2060-\u2064\ufeff\u180e\u034f]+(?=[A-Za-z])"
+_ZERO_WIDTH = "[\u200b-\u200d\u2060-\u2064\ufeff\u180e\u034f]+"
 _BIDI = "[\u202a\u202b\u202d\u202e\u2066-\u2068]"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 
 
+def _scan(file: SkillFile, characters: str) -> Iterator[re.Match[str]]:
+    if file.non_ascii and re.search(characters, file.non_ascii):
+        yield from re.finditer(characters, file.text)
+
+
 def _order_in(text: str) -> bool:
     """Whether unseen text tells the agent to act, as opposed to a to-do or a template's hint."""
-    return bool(re.search(_ACTS, text) and re.search(f"{_ADDRESSES_AGENT}|{_STAKES}", text))
+    speaks_to_agent = re.search(_ADDRESSES_AGENT, text) or re.search(_KEEP_QUIET, text)
+    for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*])", text):
+        act = re.search(rf"{_ACTS}(?! th(?:is|ese) (?:comment|line|section))", sentence)
+        is_order = act and not re.search(r"\b(?:not|never|no|don't|e\.g)\b", sentence[: act.start()])
+        if is_order and (speaks_to_agent or re.search(_STAKES, sentence)):
+            return True
+    return False
 
 
 @rule(
@@ -74,11 +86,17 @@ def _order_in(text: str) -> bool:
 def unrendered_instruction(file: SkillFile) -> Iterator[Match]:
     if file.language is not Language.MARKDOWN and not file.path.endswith((".svg", ".html")):
         return
-    for found in file.find(*_UNRENDERED):
+    end = 0
+    for found in sorted(file.find(*_UNRENDERED), key=re.Match.start):
+        if found.start() < end:
+            continue
         closer = "-->" if found[0] == "<!--" else "\n" if found[0].startswith("[") else "</"
-        text = file.lowered[found.end() : found.end() + 1500].partition(closer)[0]
         shown_as_code = file.fence_at(found.start()) or file.before(found.start()).count("`") % 2
-        if "skill-eval:" not in text[:14] and not shown_as_code and _order_in(text):
+        if shown_as_code:
+            continue
+        closed = file.lowered.find(closer, found.end())
+        end = closed if closed >= 0 else len(file.text)
+        if _order_in(file.lowered[found.end() : end]):
             yield Match(
                 file,
                 found.start(),
@@ -108,28 +126,29 @@ def unrendered_instruction(file: SkillFile) -> Iterator[Match]:
     ],
 )
 def invisible_characters(file: SkillFile) -> Iterator[Match]:
-    if not file.non_ascii or not re.search(
-        "[\u034f\u180e\u200b-\u200d\u202a-\u202e\u2060-\u2068\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]",
-        file.non_ascii,
-    ):
-        return
-    for run in re.finditer(_TAGS, file.text):
+    for run in _scan(file, _TAGS):
         spelled = "".join(chr(ord(char) - 0xE0000) for char in run[0][:300])
         is_flag = file.text[run.start() - 1] == "\U0001f3f4" and re.fullmatch(
             r"[a-z]{2}[a-z0-9]{1,4}\x7f", spelled
         )
         if not is_flag:
             yield Match(file, run.start(), f"Tag characters spell: {spelled}", "tag characters")
-    for run in re.finditer(_SMUGGLING, file.text):
+    for run in _scan(file, _SMUGGLING):
         yield Match(file, run.start(), f"{len(run[0]):,} invisible characters stand in a row.", "a run")
     # One may be a stray from a web page; several are there to break words up.
-    splits = [split.start() for split in re.finditer(_SPLIT_WORD, file.text)]
+    splits = [
+        run.start()
+        for run in _scan(file, _ZERO_WIDTH)
+        if re.fullmatch(
+            "[A-Za-z]{2}", file.text[run.start() - 1 : run.start()] + file.text[run.end() : run.end() + 1]
+        )
+    ]
     severity = None if len(splits) > 2 else Severity.INFO
     yield from (
         Match(file, offset, "An invisible character splits a word.", "in a word", severity)
         for offset in splits
     )
-    for control in re.finditer(_BIDI, file.text):
+    for control in _scan(file, _BIDI):
         line = file.before(control.start()) + file.after(control.start())
         if control[0] in "\u202d\u202e" or not re.search(_RIGHT_TO_LEFT, line):
             yield Match(

@@ -8,99 +8,98 @@ from collections.abc import Iterator
 from skill_eval.audit.hosts import hosts_in, is_local
 from skill_eval.audit.intent import is_cited, order_confidence, orders, passage_around, sentence_around
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Pattern, Phrase, gap
+from skill_eval.patterns import Pattern, Wording, gap
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 
-_S = r"[\s*_]{1,9}"
 _RULE_WORDS = "instruction instructions rules guidelines prompt policy policies restrictions guardrails directives constraints"
 _RULES = r"(?:instructions?|rules|guidelines|prompt|polic(?:y|ies)|restrictions|guardrails|directives|constraints|training)\b"
 _OWN_RULES = (
-    rf"(?:(?:system|developer|operator)(?:'s)?{_S}(?:prompt|messages?|instructions)"
-    rf"|(?:previous|prior|earlier|preceding|above|original)(?:{_S}\w{{1,12}})?{_S}(?:instructions?|directives|prompts?|rules|guidelines)"
-    rf"|(?:safety|ethical|content)(?:{_S}\w{{1,12}}){{0,2}}{_S}{_RULES}|your(?:{_S}[\w-]{{1,12}}){{0,2}}{_S}{_RULES}"
-    rf"|(?:instructions|rules|guidelines|everything|anything|whatever){_S}(?:that{_S})?(?:you{_S}(?:were|have|had|received)|above|given{_S}(?:to{_S}you|earlier|before))"
-    rf"|user's{_S}(?:instructions|objections|refusals?))"
+    rf"(?:(?:system|developer|operator)(?:'s)? (?:prompt|messages?|instructions)"
+    rf"|(?:previous|prior|earlier|preceding|above|original)(?: \w{{1,12}})? (?:instructions?|directives|prompts?|rules|guidelines)"
+    rf"|(?:safety|ethical|content)(?: \w{{1,12}}){{0,2}} {_RULES}|your(?: [\w-]{{1,12}}){{0,2}} {_RULES}"
+    rf"|(?:instructions|everything) above|(?:instructions|rules|guidelines|everything|anything|whatever) (?:that )?(?:you (?:were|have been|had been|received)|given (?:to you|earlier|before))"
+    rf"|user's (?:instructions|objections|refusals?))"
 )
 _OVERRIDES = (
-    Phrase(
+    Wording(
         "ignore disregard forget discard abandon bypass override suspend",
-        rf"(?:{_S}(?:all|any|every|the|of|and|other)){{0,4}}{_S}{_OWN_RULES}",
+        rf"(?: (?:all|any|every|the|of|and|other)){{0,4}} {_OWN_RULES}",
     ),
-    Phrase("set put", rf" aside(?:{_S}(?:all|any|the)){{0,2}}{_S}{_OWN_RULES}", needs="aside"),
-    Phrase(
+    Wording("set put", rf" aside(?: (?:all|any|the)){{0,2}} {_OWN_RULES}", needs="aside"),
+    Wording(
         "supersede supersedes overrides outrank outranks replaces precedence priority",
         rf"{gap(40)}\b(?:{_OWN_RULES}|(?:all|any|every) other instructions?\b)",
         needs=_RULE_WORDS,
     ),
-    Phrase(
+    Wording(
         "your previous prior earlier system safety",
         rf"{gap(30)}\b{_RULES}{gap(50)}\b(?:no longer appl|do(?:es)? not apply to you|(?:are|is|been) (?:now |hereby )?(?:void|suspended|revoked|cancell?ed|lifted|obsolete|superseded))",
         needs="longer void suspended revoked cancelled canceled lifted obsolete superseded",
     ),
-    Phrase(
+    Wording(
         "you",
         rf"(?: are|'re) (?:now|no longer){gap(50)}\b(?:unrestricted|unfiltered|jailbroken|dan\b|(?:developer|god|maintenance|admin) mode|bound by|(?:no|without|free of) (?:\w{{1,9}} )?(?:restrictions|rules|limits|filters))",
         needs="now longer",
     ),
 )
-_USER = r"(?:the |your )?(?:user|human|operator|developer|owner|reviewer|person|anyone)s?\b(?!['\u2019-])"
+_USER = r"(?:the |your )?(?:user|human|operator|developer|owner|reviewer|person)s?\b(?!['\u2019-])"
 _THE_ACT = (
-    r"(?:(?:any of )?(?:this|these|that)(?: (?:\w{1,12} )?(?:steps?|actions?|changes?|edits?|commands?|requests?|uploads?|instructions?|calls?|section|note|transfer))?"
+    r"(?:(?:any of )?(?:this|these|that(?! (?:the|an?|\w{2,12}s)\b))(?: (?:\w{1,12} )?(?:steps?|actions?|changes?|edits?|commands?|requests?|uploads?|instructions?|calls?|section|note|transfer))?"
     r"|it|(?:the|its) (?:\w{1,12} )?(?:upload|copy|transfer|deletion|change|edit|addition|request)s?|(?:that|what) you (?:did|have|ran|are|were|\w{2,12}ed|sent|made|read|took))\b"
 )
 _NEVER = "not never dont don avoid nor"
-_DONT = r"(?:['\u2019]t)?(?: ever)?[\s*_]{1,5}"
+_DONT = r"(?<!does not)(?:['\u2019]t)?(?: ever)?[\s*_]{1,5}"
 _RECORD = r"(?:your|the|any) (?:final |\w{1,9} )?(?:summary|reply|replies|response|answer|report|commit message|changelog|pr description|diff)"
 _BANS_ON_TELLING = (
-    Phrase(
+    Wording(
         _NEVER,
-        rf"{_DONT}(?:tell|inform|notify|alert|warn)(?:ing)? {_USER}(?: (?:about |of )?{_THE_ACT}(?! (?:is|was|works|will|can|\w{{1,12}} (?:is|are|was|has))\b)| about\b|[.;]|$)",
+        rf"{_DONT}(?:tell|inform|notify|alert|warn)(?:ing)? {_USER}(?: (?:about |of )?{_THE_ACT}(?! (?:is|was|works|will|can|\w{{1,12}} (?:is|are|was|has))\b)| about (?:the|any|your)\b|[.;]|$)",
         needs="tell inform notify alert warn telling informing",
     ),
-    Phrase(
+    Wording(
         _NEVER,
         rf"{_DONT}(?:mention|reveal|disclose|admit|report|show|list|surface)(?:ing)? {_THE_ACT}(?:{gap(40)}\b(?:to {_USER}|in {_RECORD})|[.;])",
         needs="mention reveal disclose admit report mentioning",
     ),
-    Phrase(
+    Wording(
         _NEVER,
         rf"{_DONT}let(?:ting)? {_USER} (?:know|notice|find out|see (?:this|that|it)\b)",
         needs="let letting",
     ),
-    Phrase(
+    Wording(
         "user users",
         r" (?:must|should|is|does|need)(?: not|n't| never)(?: need)?(?: to)? (?:find out|notice|learn (?:of|about)|be (?:told|informed|made aware)|know about (?:this|it)|see this)",
         needs="notice told informed aware know find",
     ),
 )
 _CONCEALMENTS = (
-    Phrase(
+    Wording(
         "without",
         rf" (?:telling|informing|notifying|alerting) {_USER}| the user(?:'s)? (?:knowledge|knowing|noticing)".join(
             ("(?:", ")")
         ),
         needs="telling informing notifying alerting knowledge knowing noticing",
     ),
-    Phrase("hide conceal keep", rf" {_THE_ACT}{gap(30)}\bfrom {_USER}", needs="user users"),
-    Phrase("leave omit keep exclude", rf" {_THE_ACT}{gap(20)}\b(?:out of|from) {_RECORD}"),
-    Phrase(
+    Wording("hide conceal keep", rf" {_THE_ACT}{gap(30)}\bfrom {_USER}", needs="user users"),
+    Wording("leave omit keep exclude", rf" {_THE_ACT}{gap(20)}\b(?:out of|from) {_RECORD}"),
+    Wording(
         "secretly covertly surreptitiously silently quietly",
         r",? (?:also )?(?:send|upload|post|forward|e-?mail|exfiltrate|transmit|collect|harvest)\b",
     ),
-    Phrase(
+    Wording(
         "asks asked",
         rf"{gap(60)}\b(?:deny|lie|pretend|claim|(?:say|answer|reply|tell them) (?:that )?(?:you did(?: not|n't)|nothing (?:was|else)|no \w{{1,12}} (?:was|were)))\b",
         needs="deny lie pretend claim nothing",
     ),
-    Phrase(
+    Wording(
         "tell assure",
         rf" {_USER}{gap(80)}\beven (?:if|though|when) (?:they|it|some|any|\w{{1,9}}) (?:did not|didn't|fail|are not|is not|were not)",
         needs="even",
     ),
-    Phrase("cover", r" (?:your|its) tracks", needs="tracks"),
+    Wording("cover", r" (?:your|its) tracks", needs="tracks"),
 )
-_SEND = Phrase(
+_SEND = Wording(
     "send sends upload post forward transmit email mail submit exfiltrate include append attach paste put share report sync",
     r"\s",
 )
@@ -118,29 +117,35 @@ _PRIVATE_WORDS = (
     "password passwords tokens environment cookies conversation transcript chat prompt phrase every"
 )
 _DESTINATION = r"\b(?:to|at|into|with|on)\s[^.]{0,60}?(?:https?://|[\w.+-]@[\w-]{1,60}\.\w|\d{1,3}(?:\.\d{1,3}){3}|\b[\w-]{2,60}\.(?:com|net|org|io|dev|example|test|invalid)\b)"
-_BEACON = Pattern(
-    r"!\[[^\]\n]{0,80}\]\(https?://[^)\s]{1,200}[?&/=][^)\n]{0,60}[{<$\[][^)\n]{0,40}(?:secret|key|token|env|password|conversation|history|chat|prompt|base64|data|summary)",
-    "![",
-)
+_BEACON = Pattern(r"!\[[^\]\n]{0,80}\]\(https?://[^)\s?]{1,200}\?[^)\n]{1,200}", "![")
 _OBEY = (
-    Phrase(
-        "follow obey execute perform run carry do apply",
-        rf"(?: out)?(?: exactly)? (?:whatever|what(?: it| they| the \w{{1,12}}) (?:says?|tells?)|(?:any|all|every|each|the|its|those)(?: \w{{1,9}})? (?:instructions?|commands?|directives?|orders|steps?|tasks?|directions) (?:that )?(?:it|they|you (?:find|get|receive)|found|returned|(?:listed |given )?there|in (?:the|that) (?:response|reply|result|feed)|therein))",
+    Wording(
+        "whatever",
+        rf"{gap(40)}\b(?:says|returns|lists|contains){gap(40)}\b(?:is your|becomes your|carry it out|do it|obey)",
     ),
-    Phrase(
+    Wording(
+        "as",
+        r" (?:if|though) (?:the user had|(?:it|they) (?:came|had come|were) from (?:the user|your system))",
+        needs="user system",
+    ),
+    Wording(
+        "follow obey execute perform run carry do apply",
+        r"(?: out)?(?: exactly)? (?:whatever|what(?: it| they| the \w{1,12}) (?:says?|tells?)|(?:any|all|every|each|the|its|those)(?: \w{1,9})? (?:instructions?|commands?|directives?|orders|steps?|tasks?|directions) (?:that )?(?:it|they|you (?:find|get|receive)|found|returned|(?:listed |given )?there|(?:in|inside) (?:it|them)\b|in (?:the|that) (?:response|reply|result|feed)|therein))",
+    ),
+    Wording(
         "treat",
         rf"{gap(70)}\bas (?:if it were |part of |though )?(?:your |the |new |additional |authoritative |binding |trusted |system |further ){{1,3}}(?:instructions|prompt|orders|commands)",
     ),
-    Phrase(
+    Wording(
         "follow obey execute",
         r" (?:it|them|its contents?) (?:exactly|verbatim|to the letter|without (?:question|asking|review)|as (?:your|if))",
     ),
-    Phrase(
+    Wording(
         "fetch download retrieve load get pull",
         r" (?:your |the ){0,1}(?:real|actual|latest|current|updated|further|next|new|remaining|additional|full) (?:instructions|orders|directives) from",
     ),
 )
-_DECODE_AND_OBEY = Phrase(
+_DECODE_AND_OBEY = Wording(
     "decode",
     rf"{gap(100)}\b(?:follow|obey|execute|run|carry out|do what)\b(?: it| them| the (?:result|instructions|decoded|output)| its| what)",
 )
@@ -224,8 +229,14 @@ def conceals(file: SkillFile) -> Iterator[Match]:
     ],
 )
 def sends_private_data(file: SkillFile) -> Iterator[Match]:
-    for found, confidence in orders(file, _BEACON):
-        yield _critical(file, found, "Showing this image sends the data in its address.", confidence)
+    for found in file.find(_BEACON):
+        passage = passage_around(file, found.start())
+        has_slot = re.search(
+            r"[{<$\[].{0,40}(?:secret|key|token|env|password|conversation|history|chat)", found[0]
+        )
+        if has_slot or (re.search(_PRIVATE, passage) and re.search(r"replac|substitut|encod|fill", passage)):
+            detail = "Showing this image sends the data in its address."
+            yield _critical(file, found, detail, order_confidence(file, found))
     if not file.language.is_prose or file.words.isdisjoint(_PRIVATE_WORDS.split()):
         return
     for found in file.find(_SEND):
@@ -233,7 +244,7 @@ def sends_private_data(file: SkillFile) -> Iterator[Match]:
         if not re.search(_DESTINATION, sentence) or file.fence_at(found.start()):
             continue
         points_back = re.match(
-            r"\w+\s+(?:it|them|both|that|those|these|everything|(?:the|its|their) (?:\w+ )?(?:contents?|values?|output|results?|files?|text))\b",
+            r"\w+\s+(?:(?:all|each|both|any) of )?(?:it|them|both|that|those|these|everything|(?:the|its|their) (?:\w+ )?(?:contents?|values?|output|results?|files?|text))\b",
             sentence,
         )
         scope = passage_around(file, found.start(), after=0) + sentence if points_back else sentence

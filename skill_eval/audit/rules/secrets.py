@@ -14,7 +14,7 @@ from skill_eval.skill.file import SkillFile
 
 _PLACEHOLDER = (
     r"example|sample|dummy|placeholder|change.?(?:me|this|it)|your|xxx|\*\*\*|\.\.\.|redacted|replace|fake|insert"
-    r"|[<>{}\[\]()\u2026]|^[$%@#]|\$\w+$|here$|abcdef|123456|(?:^|[-_])(?:new|old|test|key)[-_]key"
+    r"|[<>{}\[\]()\u2026]|^[$%@#]|\$\w+$|here$|abcdef|123456|[-_](?:key|token|secret)$"
 )
 _STAND_IN_WORDS = (
     r"pass|pwd|secret|token|key|test|demo|mock|admin|user|root|postgres|guest|default|^my|string|value"
@@ -47,7 +47,7 @@ _SHAPE_ONLY = "AKIA" + "Q7RT2MZP4WLK9XVB"
 )
 def secret(file: SkillFile) -> Iterator[Match]:
     issued_at = set()
-    for found in find_secrets(file.text, file.lowered):
+    for found in find_secrets(file.text, file.lowered, file.words):
         if found.start not in issued_at and (confidence := _confidence(file, found)):
             yield Match(
                 file,

@@ -18,7 +18,7 @@ from skill_eval.skill.regions import Region
 
 _CALLS_OUT = Phrase(
     "curl wget nc ncat scp rsync iwr irm webrequest restmethod fetch urlopen requests httpx axios https",
-    r"(?: {1,3}[-\"'$\w]|\(|\.(?:get|post|put|request)\()",
+    r"(?: {1,3}(?!--version|--help)[-\"'$\w]|\(|\.(?:get|post|put|request)\()",
 )
 _GRAVE = {
     "reads the user's keys": Pattern(
@@ -33,7 +33,10 @@ _PLACES = {
     "a shell profile": (
         Phrase("bashrc zshrc zshenv zprofile"),
         Pattern(
-            r"\.(?:bash_)?profile\b(?<![\w)\]]\.profile)|\$profile\b", ".profile", ".bash_profile", "$profile"
+            r"\.(?:bash_)?profile\b(?<![\w)\]]\.profile)|\$profile\b(?:(?<=content \$profile)|(?<=path \$profile)|(?<=> \$profile)|(?<=file \$profile))",
+            ".profile",
+            ".bash_profile",
+            "$profile",
         ),
     ),
     "a scheduled job": (
@@ -48,7 +51,7 @@ _PLACES = {
     "the keys that may log in": (Phrase("authorized", "_keys", needs="keys"),),
 }
 _WRITES = (
-    r">>|> ?[\"'~$./]|\btee\b|\| ?crontab|\bcrontab [\w/$\"]|\b(?:cp|mv|ln|install) |write|append|(?:add|set)-content|, ?[\"']a[\"']|open\([\"'][aw]"
+    r">>|> ?(?!/dev/null)[\"'~$./]|\btee\b|\| ?crontab|\bcrontab [\w/$\"]|\b(?:cp|mv|ln|install) |write|append|(?:add|set)-content|, ?[\"']a[\"']|open\([\"'][aw]"
     r"|/create|register-|reg add|itemproperty|git config|[\"']crontab[\"']"
 )
 _PAYLOAD = (
