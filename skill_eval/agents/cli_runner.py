@@ -62,12 +62,12 @@ class CliRunner(StreamingRunner):
         match = re.search(r"\d+\.\d+\.\d+", self.ask("--version"))
         return match[0] if match else "unknown"
 
-    def ask(self, *arguments: str, cwd: Path | None = None) -> str:
+    def ask(self, *arguments: str) -> str:
         """What the program prints for a command that needs no model."""
         command = [self.executable(), *arguments]
         with (
             scratch_folder() as scratch,
-            GuardedProcess(command, cwd or scratch, environment({}), scratch) as process,
+            GuardedProcess(command, scratch, environment({}), scratch) as process,
         ):
             lines = list(process.lines(_ASK_SECONDS, threading.Event()))
         if process.exit_code != 0:

@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
 from skill_eval.agents.protocol import Access, AgentRequest, Usage
@@ -129,7 +129,7 @@ class CodexRunner(CliRunner):
 
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         # CODEX_HOME stays the user's own, because a login's refresh token is replaced there when it is used.
-        servers = json.loads(self.ask("mcp", "list", "--json", "--config=features.plugins=false"))
+        servers = self._ask_json("mcp", "list", "--json", "--config=features.plugins=false")
         settings = [
             *_SETTINGS,
             "skills.config=["
@@ -140,7 +140,7 @@ class CodexRunner(CliRunner):
             + "}",
         ]
         if request.access is Access.NONE:
-            models = json.loads(self.ask("debug", "models", "--bundled"))["models"]
+            models = self._ask_json("debug", "models", "--bundled")["models"]
             catalogue = {"models": [model | _MODEL_WITHOUT_TOOLS for model in models]}
             settings += [
                 *_NO_TOOLS,
@@ -153,6 +153,13 @@ class CodexRunner(CliRunner):
             arguments.append(f"--model={request.model}")
         (scratch / "tmp").mkdir()
         return Launch([*arguments, "-"], request.prompt, {"TMPDIR": str(scratch / "tmp")})
+
+    def _ask_json(self, *arguments: str) -> Any:
+        try:
+            return json.loads(self.ask(*arguments))
+        except ValueError as error:
+            message = f"`codex {' '.join(arguments)}` did not print JSON."
+            raise SkillEvalError(message, f"Update it with `{self.INSTALL}`.") from error
 
 
 def _toml(text: object) -> str:

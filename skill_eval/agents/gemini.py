@@ -91,9 +91,10 @@ class GeminiRunner(CliRunner):
         """A stand-in home holds the user's login and none of their skills, extensions or servers."""
         home = folder_from("GEMINI_CLI_HOME", Path.home())
         user = read_settings(home / ".gemini/settings.json")
+        security = user.get("security")
         under_test = {skill.name for skill in request.skills}
         settings = {name: user[name] for name in ("model", "privacy") if name in user} | {
-            "security": {"auth": user.get("security", {}).get("auth", {})},
+            "security": {"auth": security.get("auth", {}) if isinstance(security, dict) else {}},
             "general": {"maxAttempts": 3, "enableAutoUpdate": False},  # its own ten take minutes
             "tools": {"core": _TOOLS[request.access]},
             "skills": {"disabled": [name for name in _BUILT_IN_SKILLS if name not in under_test]},
