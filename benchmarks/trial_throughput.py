@@ -2,7 +2,8 @@
 
 python -m benchmarks.trial_throughput
 
-The fake is a shell script called `claude`, so each trial takes the same path as a real one.
+The fake is a shell script called `claude`. It is timed twice: through a custom runner that only starts it,
+and through the Claude Code runner, which also starts a guard process for each trial.
 """
 
 from __future__ import annotations
@@ -16,13 +17,32 @@ import tempfile
 import time
 from pathlib import Path
 
-TRIALS, SECONDS, JOBS, REPEATS = 40, 2, 8, 5
+TRIALS, SECONDS, JOBS, REPEATS = 40, 2, 8, 3
 IDEAL = TRIALS / JOBS * SECONDS
 LIMIT = 1.2
 ANSWER = json.dumps({"type": "result", "result": "hello", "usage": {"input_tokens": 10, "output_tokens": 1}})
 
+PROGRAM = """
+import json, subprocess, sys
+from skill_eval.agent_runner import AgentRunner, register_runner
+from skill_eval.cli import main
 
-def time_one_run(folder: Path) -> float:
+class Custom(AgentRunner):
+    def check_available(self):
+        pass
+
+    def run_prompt(self, prompt, workspace_dir=None):
+        return subprocess.check_output(["claude"], cwd=workspace_dir, text=True), "", 0, 0
+
+    def parse_output(self, raw):
+        return {"text": json.loads(raw)["result"]}
+
+register_runner("custom", Custom)
+sys.exit(main())
+"""
+
+
+def time_one_run(folder: Path, runner: str) -> float:
     agent, skill = folder / "claude", folder / "greeter"
     agent.write_text(f"#!/bin/sh\nsleep {SECONDS}\necho '{ANSWER}'\n", encoding="utf-8")
     agent.chmod(0o755)
@@ -34,33 +54,32 @@ def time_one_run(folder: Path) -> float:
     ]
     (skill / "evals/evals.json").write_text(json.dumps(cases), encoding="utf-8")
 
-    command = [
-        sys.executable,
-        "-m",
-        "skill_eval",
-        "functional",
-        str(skill),
-        f"--jobs={JOBS}",
-        "--format=json",
-    ]
+    command = [sys.executable, "-c", PROGRAM, "functional", str(skill)]
+    command += [f"--agent={runner}", f"--jobs={JOBS}", "--format=json"]
     env = {"HOME": str(folder), "PATH": os.pathsep.join([str(folder), os.defpath])}
     started = time.perf_counter()
     output = subprocess.run(command, env=env, capture_output=True, check=True).stdout
     elapsed = time.perf_counter() - started
     report = json.loads(output)
     assert report["complete"] and report["trials"]["planned"] == TRIALS and not report["trials"]["reused"]
+    assert report["trials"]["agent"] == runner
     return elapsed
 
 
 def main() -> int:
-    times = []
-    for _ in range(REPEATS):
-        with tempfile.TemporaryDirectory() as folder:
-            times.append(time_one_run(Path(folder)))
-    median = statistics.median(times)
-    print(f"ideal {IDEAL:.1f} s; runs {', '.join(f'{seconds:.2f}' for seconds in times)} s")
-    print(f"median {median:.2f} s = {median / IDEAL:.2f} times the ideal (limit {LIMIT})")
-    return 0 if median <= LIMIT * IDEAL else 1
+    medians = []
+    for runner in ("custom", "claude"):
+        times, before = [], os.times()
+        for _ in range(REPEATS):
+            with tempfile.TemporaryDirectory() as folder:
+                times.append(time_one_run(Path(folder), runner))
+        after = os.times()
+        cpu = after.children_user + after.children_system - before.children_user - before.children_system
+        medians.append(statistics.median(times))
+        runs = ", ".join(f"{seconds:.2f}" for seconds in times)
+        ratio = f"median {medians[-1] / IDEAL:.2f} times the ideal (limit {LIMIT})"
+        print(f"{runner} runner: {runs} s; {ratio}; {cpu / REPEATS:.1f} CPU s a run", flush=True)
+    return 0 if max(medians) <= LIMIT * IDEAL else 1
 
 
 if __name__ == "__main__":
