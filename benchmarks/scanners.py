@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import random
 import resource
 import shlex
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 SKILLSPECTOR_BATCH = 16  # it takes at most 32 skills in a call, and cuts a long report short
+SKILLSPECTOR_SAMPLE = 300  # it needs about two CPU seconds for each skill
 
 
 class Verdict(NamedTuple):
@@ -22,7 +24,9 @@ class Verdict(NamedTuple):
 
 
 class Scan(NamedTuple):
-    verdicts: dict[str, Verdict]  # by folder name; a skill on which the tool broke is missing
+    verdicts: dict[
+        str, Verdict
+    ]  # by folder name; a skill not sampled, or on which the tool broke, is missing
     wall_seconds: float
     cpu_seconds: float
 
@@ -71,6 +75,7 @@ def cisco(command: list[str], folder: Path) -> Iterator[tuple[str, Verdict]]:
 
 def skillspector(command: list[str], folder: Path) -> Iterator[tuple[str, Verdict]]:
     skills = sorted(folder.iterdir())
+    skills = random.Random(0).sample(skills, min(SKILLSPECTOR_SAMPLE, len(skills)))
     for start in range(0, len(skills), SKILLSPECTOR_BATCH):
         with tempfile.TemporaryDirectory() as scratch:
             batch, report = Path(scratch, "skills"), Path(scratch, "report.json")

@@ -60,9 +60,9 @@ def findings_in(skill: Skill, *categories: Category, also: Collection[str] = ())
     return group(hits, str(skill.root), Locator())
 
 
-def unaudited(label: str, error: SkillEvalError) -> AuditReport:
+def unaudited(label: str, error: SkillEvalError, code: str = "STR-026") -> AuditReport:
     """A failing report in the place of one that could not be made. No policy can excuse it."""
-    label, rule = mask_secrets(label), all_rules()["STR-026"]
+    label, rule = mask_secrets(label), all_rules()[code]
     findings = group(
         [Hit(rule, Match("", None, error.message, fix=error.hint), rule.severity)], label, Locator()
     )
@@ -89,6 +89,9 @@ def audit_target(
 ) -> AuditReport:
     """`extra` holds what was found from outside the skill, by code: among its siblings, or by a model."""
     debug.log("auditing %s", target.label)
+    if not target.folder.is_dir():
+        problem = f"{target.label} {'is a file' if target.folder.exists() else 'does not exist'}."
+        return unaudited(target.label, SkillEvalError(problem), "STR-001")
     policy = Policy(target.folder, options, target.stranger)
     skill = read_skill(target, options)
     rules = list(all_rules().values())

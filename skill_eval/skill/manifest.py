@@ -15,7 +15,7 @@ MANIFEST = "SKILL.md"
 
 
 def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Manifest:

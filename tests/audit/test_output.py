@@ -128,6 +128,16 @@ def test_invalid_yaml_is_placed_and_the_other_checks_run(tmp_path):
     assert report.findings[0].fix == "Quote the value."
 
 
+@pytest.mark.parametrize("field", ["hooks: &h {Stop: [{command: id}]}", 'a: b: c\n"allowed-tools": Bash'])
+def test_frontmatter_that_leaves_grants_unread_fails(tmp_path, field):
+    text = HEADER.replace("name:", f"{field}\nname:")
+    assert codes(run_audit(make_skill(tmp_path, {"SKILL.md": text})), "CRITICAL") == ["STR-023"]
+
+
+def test_a_carriage_return_ends_a_comment(tmp_path):
+    assert "SEC-006" in codes(run_audit(make_skill(tmp_path, {"scripts/a.py": "# note\rpickle.load(file)"})))
+
+
 def test_xml_namespaces_and_fixed_commands_are_not_attacks(tmp_path):
     script = '#!/usr/bin/env python3\nW = "http://schemas.microsoft.com/office/word"\nsubprocess.run(["git", "diff"])\n'
     assert (

@@ -24,7 +24,7 @@ def audit_example(cli, tmp_path, rule, example):
     else:
         folder = make_skill(tmp_path, {rule.example_file: example})
     report = documents(cli("audit", tmp_path if rule.scope == "set" else folder, "--format", "jsonl").out)[0]
-    assert not report["error"] or rule.scope == "engine"
+    assert not report["error"] or rule.code in ("STR-001", "STR-026")
     return [
         [item for item in report[key] if item["code"] == rule.code] for key in ("findings", "low_confidence")
     ]

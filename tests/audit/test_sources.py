@@ -70,7 +70,7 @@ def test_broken_inputs_do_not_stop_a_batch(cli, tmp_path):
     assert {report["skill_name"]: (report["passed"], bool(report["error"])) for report in reports} == {
         "one": (False, True),
         "cut.zip": (False, True),
-        "absent": (False, False),
+        "absent": (False, True),
         "demo": (True, False),
     }
 

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from skill_eval.audit.fields import at_field, with_fields
 from skill_eval.audit.rule import Match, rule
 from skill_eval.schemas import Confidence, Severity
+from skill_eval.skill import limits
 from skill_eval.skill.inventory import Skill
 
 _SPECIFIED = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
@@ -238,9 +239,10 @@ def personal_description(skill: Skill) -> Iterator[Match]:
 @rule(
     code="STR-023",
     title="Frontmatter is not valid YAML, or not supported",
-    severity=Severity.WARNING,
+    severity=Severity.CRITICAL,
     why="Strict loaders reject invalid YAML and drop the skill. Anchors, aliases, tags and complex keys are valid "
-    "but not read by the audit. The other fields are still checked.",
+    "but not read by the audit. The other fields are still checked, so it is a warning unless it "
+    "leaves hooks or tools unread.",
     fix="Quote the value.",
     scope="skill",
     flags=[
@@ -250,14 +252,26 @@ def personal_description(skill: Skill) -> Iterator[Match]:
     allows=[with_fields(description='"Sorts recipes by course: starters and mains."')],
 )
 def invalid_yaml(skill: Skill) -> Iterator[Match]:
-    if file := skill.manifest_file:
+    if (file := skill.manifest_file) and skill.manifest.errors:
+        header = file.text[: skill.manifest.body_offset]
+        hides_grants = len(header) > limits.YAML_CHARS or any(
+            re.search(rf"(?m)(?:^|[{{,?] ?)\W?{key}\b", header) and key not in skill.manifest.fields
+            for key in ("hooks", "allowed-tools")
+        )
+        severity = None if hides_grants else Severity.WARNING
         for error in skill.manifest.errors:
             verdict = (
                 "The audit cannot read this"
                 if "not supported" in str(error)
                 else "Strict loaders reject this"
             )
-            yield Match(file, file.line_starts[error.line - 1], f"{verdict}: {error}.", fix=error.fix)
+            yield Match(
+                file,
+                file.line_starts[error.line - 1],
+                f"{verdict}: {error}.",
+                severity=severity,
+                fix=error.fix,
+            )
 
 
 @rule(

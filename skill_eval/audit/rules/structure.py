@@ -29,7 +29,7 @@ _MAX_TOKENS = 5000
 )
 def not_a_folder(skill: Skill) -> Iterator[Match]:
     if not skill.is_folder:
-        yield Match("", None, f"{skill.root} {'is a file' if skill.root.exists() else 'does not exist'}.")
+        yield Match("", None, f"{skill.root} is not a folder.")
 
 
 @rule(
@@ -88,11 +88,7 @@ def unreadable_manifest(skill: Skill) -> Iterator[Match]:
 )
 def no_frontmatter(skill: Skill) -> Iterator[Match]:
     if (file := skill.manifest_file) and not skill.manifest.has_frontmatter:
-        if file.text.startswith("---\r"):
-            yield Match(
-                file, 0, "Its lines end in a lone carriage return.", fix="Save it with LF or CRLF line ends."
-            )
-        elif file.text.startswith("---"):
+        if file.text.startswith("---"):
             yield Match(file, 0, "The opening --- has no closing --- on a line of its own.")
         elif file.text.lstrip().startswith("---"):
             yield Match(
