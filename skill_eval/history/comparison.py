@@ -18,6 +18,7 @@ from skill_eval.history.snapshot import Snapshot, parse_finding
 from skill_eval.schemas import AuditReport, Finding, NotRead, Severity
 from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.fingerprint import stored_name
+from skill_eval.skill.manifest import MANIFEST
 
 TOLERATED_POINTS = 5
 
@@ -41,7 +42,7 @@ class _Files:
         self._same = {path for path, digest in after.file_hashes.items() if hashes_before.get(path) == digest}
         self._seen_before = {*before.read, *before.gaps}
         in_scope = [*after.read, *before.read, *(path for path in after.gaps if "__pycache__/" not in path)]
-        self.all_same = all(map(self.is_same, in_scope))
+        self.all_same = all(map(self.is_same, [MANIFEST, *in_scope]))
 
     def is_same(self, path: str) -> bool:
         return self._after.file_of(stored_name(path)) in self._same
@@ -177,7 +178,8 @@ def _sort_findings(
     fresh = set(map(id, new))
     # What became graver, was suppressed or is no longer read has not been mended.
     gone, _ = pair_off(gone, new + suppressed, identity, any_severity=True)
-    gone = [site for site in gone if site.path not in unread or site.path in before.gaps]
+    newly_unread = unread.difference(before.gaps)
+    gone = [site for site in gone if site.path not in newly_unread]
     lifted, newly_suppressed = pair_off(was_suppressed, suppressed, identity)
     unsuppressed = set(map(identity, lifted))
     newly_detected, new = partition(

@@ -18,6 +18,7 @@ from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.fingerprint import stored_name
 
 _QUOTED_CHARS = 100
+_URL_START = r"https?://(?:[\w.-]*\w)?"
 _ITS_CODES = r"STR-0(?:0\d|1\d|20)|SEC-00\d|PERM-00[1-5]"
 _ITS_FILES = r"SKILL\.md|README\.md|(?:scripts|agents)/(?:.*/)?[^./][^/]*"
 _ITS_SUFFIXES = r"|\.(?:md|py|sh|js|ts|json|ya?ml|toml|txt|bash|zsh|env|cfg|ini|conf)"
@@ -33,14 +34,23 @@ class _Lines:
             for file in files
         }
         self._present = {path: set(lines) for path, lines in self._lines.items()}
-        self._names = {stored_name(file.path): _host_names(file.text) for file in files}
+        self._urls = {stored_name(file.path): set(re.findall(_URL_START, file.text)) for file in files}
 
     def at(self, site: Site) -> str | None:
         lines, number = self._lines.get(site.path), site.location.line_number
         return lines[number - 1] if lines and number and number <= len(lines) else None
 
     def still_hold(self, old: Site) -> bool:
-        return _quote(old) in self._present.get(old.path, ()) or _host(old) in self._names.get(old.path, ())
+        """Whether what an old finding was about is still there, though it is no finding of ours."""
+        code, detail = old.finding.code, old.finding.detail
+        if code == "SEC-002":
+            url = re.match(_URL_START, detail.removeprefix("URL: "))
+            return url is not None and url[0] in self._urls.get(old.path, ())
+        if code == "STR-011":
+            return re.search(r"'[>|][+-]?'", detail) is not None  # it misread a block of YAML
+        if code == "STR-017":
+            return not self._lines.get(old.path, ["#!"])[0].startswith("#!")
+        return _quote(old) in self._present.get(old.path, ())
 
 
 def sort_against_first_format(

@@ -24,7 +24,7 @@ RECORDED = {"run": str, "setup?": str, "problem?": str, "cases": {str: {"rate": 
 _FILES: dict[Measure, str] = {"functional": "benchmark.json", "trigger": "trigger_report.json"}
 _NAMES = {"functional": "Pass rate with the skill", "trigger": "Share of right trigger decisions"}
 _NEWEST_FORMAT = 1
-_RUN = {"complete?": bool, "trials?": {"agent?": str, "models?": [str]}}
+_RUN = {"complete?": bool, "trials?": {"agent?": str, "models?": [str]}, "rivals?": [str]}
 _GRADING = {"pass_rate?": int | float, "assertion_results": [{"text": str}]}
 _SHAPES = {
     "functional": _RUN | {"runs": [{"eval_id": str | int, "with_skill?": _GRADING}]},
@@ -59,13 +59,22 @@ def _record(path: Path, measure: Measure) -> Recorded:
             raise SkillEvalError(f"{path} has a rate outside 0 to 1")
         rates.setdefault(mask_secrets(name), []).append(rate)
         checks[mask_secrets(name)] = _digest(test)
-    trials = document.get("trials") or {}
     return {
         "run": _digest(document),
-        "setup": mask_secrets(" ".join([trials.get("agent") or "", *sorted(trials.get("models") or ())]))
-        or None,
+        "setup": _setup(document),
         "cases": {name: {"rate": fmean(values), "checks": checks[name]} for name, values in rates.items()},
     }
+
+
+def _setup(document: dict[str, Any]) -> str | None:
+    trials, rivals = document.get("trials") or {}, sorted(document.get("rivals") or ())
+    words = [
+        trials.get("agent") or "",
+        *sorted(trials.get("models") or ()),
+        *["beside"] * bool(rivals),
+        *rivals,
+    ]
+    return mask_secrets(" ".join(words)) or None
 
 
 def _cases(document: dict[str, Any]) -> Iterator[tuple[str, object, float]]:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import shutil
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
+from typing import NamedTuple
 
 from skill_eval.audit.batch import audit_each, matches_among
 from skill_eval.audit.config import CONFIG_NAMES
@@ -24,7 +23,14 @@ from skill_eval.skill.discovery import Target
 from skill_eval.skill.manifest import MANIFEST, read_manifest
 
 Place = PurePosixPath  # a skill's folder, from the top of the repository
-_Name = TypeVar("_Name")
+
+
+class _Traits(NamedTuple):
+    name_and_body: str
+    name: str
+    body: str
+    description: str
+    folder: str
 
 
 def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate) -> RegressionReport:
@@ -146,30 +152,28 @@ def _export(revision: Revision, places: set[Place], tree: Path) -> None:
 
 
 def _moves(arrived: list[Target], vacated: set[Place], tree: Path) -> dict[str, Place]:
-    """Where each skill came from, by label, if just one that left and one that arrived share a trait."""
-    traits: list[Callable[[Path], str]] = [
-        lambda folder: read_manifest(folder).name,
-        lambda folder: read_manifest(folder).body.strip(),
-        lambda folder: read_manifest(folder).description,
-        lambda folder: folder.name,
-    ]
+    """Where each skill came from, by label: the one that left with the most telling trait in common."""
+    came = {target.label: _traits(target.folder) for target in arrived}
+    left = {place: _traits(tree / place) for place in sorted(vacated)} if arrived else {}
     moves: dict[str, Place] = {}
-    for trait in traits if arrived else ():
-        left = _unique({place: tree / place for place in vacated - set(moves.values())}, trait)
-        came = _unique(
-            {target.label: target.folder for target in arrived if target.label not in moves}, trait
-        )
-        moves |= {came[key]: left[key] for key in came if key in left}
+    for index in range(len(_Traits._fields)):
+        waiting: dict[str, deque[Place]] = {}
+        for place, traits in left.items():
+            waiting.setdefault(traits[index], deque()).append(place)
+        for label, traits in came.items():
+            if label not in moves and traits[index] and (places := waiting.get(traits[index])):
+                moves[label] = places.popleft()
+                del left[moves[label]]
     return moves
 
 
-def _unique(folders: dict[_Name, Path], trait: Callable[[Path], str]) -> dict[str, _Name]:
-    keys = {}
-    for name, folder in folders.items():
-        with suppress(SkillEvalError):
-            keys[name] = trait(folder)
-    counts = Counter(keys.values())
-    return {key: name for name, key in keys.items() if key and counts[key] == 1}
+def _traits(folder: Path) -> _Traits:
+    try:
+        manifest = read_manifest(folder)
+    except SkillEvalError:
+        return _Traits("", "", "", "", folder.name)
+    body = manifest.body.strip()
+    return _Traits(f"{manifest.name}\n{body}", manifest.name, body, manifest.description, folder.name)
 
 
 def _blind_spots(revision: Revision, place: Place | None) -> list[str]:

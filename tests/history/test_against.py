@@ -86,6 +86,15 @@ def test_a_moved_or_renamed_skill_keeps_its_past(repo, name):
     assert against(moved)["unchanged"] == 2
 
 
+def test_namesakes_that_move_together_each_keep_their_own_past(repo):
+    make_skill(repo / "spare/words")
+    commit(repo)
+    (repo / "skills").rename(repo / "z")
+    (repo / "spare").rename(repo / "a")
+    moved = [(row["moved_from"], row["regressions"]) for row in against(repo)["skills"]]
+    assert moved == [("spare/words", []), ("skills/lines", []), ("skills/words", [])]
+
+
 def test_a_copy_is_new(repo):
     shutil.copytree(repo / "skills/words", repo / "team/words")
     result = against(repo / "team/words")

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from skill_eval import agent_runner
+from tests.evals import fakes
 from tests.history.support import append, commit, copy_fixture, edit_json, regression, run, snapshot, write
 
 
@@ -58,6 +60,7 @@ def test_anything_else_is_reported_and_passes(skill, before, after, verdict):
     [
         ({"complete": False}, "incomplete"),
         ({"model": "two"}, "claude one before, and with claude two now"),
+        ({"rivals": ["pdf"]}, "claude one beside pdf now"),
         ({"assertion": "contains 'y'"}, "no case is the same"),
         ({"runs": 1}, "evals/benchmark.json is damaged"),
         ({"format_version": 99}, "format version 99"),
@@ -104,3 +107,29 @@ def test_firing_on_the_wrong_query_is_a_drop_in_the_replaced_tools_file(tmp_path
         0.5,
     )
     assert result["worse"] == [{"case": "Name a river in Spain.", "before": 1, "after": 0}]
+
+
+def test_what_functional_and_trigger_store_is_compared(tmp_path, monkeypatch):
+    """The agent is scripted: it answers well and loads the skill until `mood` is emptied."""
+    mood = ["yes"]
+
+    def work(request):
+        return fakes.says("".join(mood) or "no", activated=[path.name for path in request.skills if mood])
+
+    runner = type("Fake", (fakes.FakeRunner,), {"requests": [], "work": work})
+    monkeypatch.setitem(agent_runner._runners, "claude", runner)
+    skill = fakes.make_skill(tmp_path, cases=fakes.cases(8))
+    queries = [{"query": f"Count essay {number}", "should_trigger": True} for number in range(8)]
+    fakes.write(skill / "evals/eval_queries.json", queries)
+
+    def measure():
+        return [run(command, skill, "--runs", "1").code for command in ("functional", "trigger")]
+
+    assert measure() == [0, 0]
+    snapshot(skill)
+    mood.clear()
+    assert measure() == [1, 1]
+    results = [
+        (row["measure"], row["verdict"], row["before"], row["after"]) for row in regression(skill)["results"]
+    ]
+    assert results == [("functional", "dropped", 1, 0), ("trigger", "dropped", 1, 0)]

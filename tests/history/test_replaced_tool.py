@@ -71,6 +71,12 @@ def test_its_own_failing_example_fails(tally):
     assert ran.json["baseline_fingerprint"].startswith("44fb1500")
 
 
+def test_an_emptied_skill_has_regressed(tally):
+    (tally / "SKILL.md").unlink()
+    (tally / "scripts/tally.py").unlink()
+    assert "STR-002" in codes(regression(tally)["regressions"])
+
+
 def test_its_histories_are_extended_and_kept(tally):
     log, versions = (
         read(tally / "evals/history.json"),
@@ -146,6 +152,21 @@ def test_a_version_from_before_the_snapshot_shows_a_file_to_be_unchanged(tmp_pat
     version = {"timestamp": stored_at, "label": "initial"} | lifecycle.compute_skill_fingerprint(skill)
     write(skill / "evals/lifecycle/history.json", json.dumps({"versions": [version]}))
     assert regression(skill)["passed"] == passes
+
+
+def test_its_false_alarms_are_not_taken_for_improvements(tmp_path):
+    skill = make_skill(tmp_path / "demo", files={"scripts/__init__.py": ""})
+    old_snapshot(
+        skill,
+        ("STR-011", "WARNING", "Short", "The description '>' is very short.", "SKILL.md", None),
+        ("STR-017", "INFO", "No shebang", "It lacks one.", "scripts/__init__.py", None),
+        ("STR-016", "INFO", "A README", "Confusing.", "README.md", None),
+    )
+    result = regression(skill)
+    assert (codes(result["no_longer_detected"]), codes(result["improvements"])) == (
+        ["STR-011", "STR-017"],
+        ["STR-016"],
+    )
 
 
 def test_a_secret_that_it_stored_is_not_shown(skill):
