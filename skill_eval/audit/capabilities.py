@@ -22,7 +22,7 @@ _ONLY_NAMED = (
 )
 _REQUEST = r"\b(?:curl|wget|iwr|irm|invoke-\w+|git|ssh|pip3?|npm|nc)\b"
 _IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
-_REMOTE_PROGRAMS = frozenset("ssh scp sftp rsync nc ncat telnet dig nslookup curl wget".split())
+_REMOTE_PROGRAMS = ("ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "dig", "nslookup", "curl", "wget")
 _Found = dict[str, set[str]]
 
 
@@ -65,9 +65,7 @@ def _add_code(found: _Found, blocks: list[str], language: Language, labelled: bo
     if variables and language is Language.SHELL:
         variables -= inventory.variables_set(code)
     found["env_vars"] |= variables
-    found["sensitive_paths"].update(
-        store.name for store in sensitive.stores_named(lowered, words)
-    )
+    found["sensitive_paths"].update(store.name for store in sensitive.stores_named(lowered, words))
     for block in blocks:
         for command in inventory.commands_in(block, language):
             if labelled or command[0] in inventory.COMMON_PROGRAMS:

@@ -1,11 +1,11 @@
-"""What a name or a call means in Python, JavaScript or .NET. Names are in lower case, with aliases resolved."""
+"""What a name or a call means in Python, JavaScript or .NET. Names are in lower case."""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING
 
-from skill_eval.audit.code import effects, network, processes, strings
+from skill_eval.audit.code import effects, files, network, processes, strings
 from skill_eval.audit.code.scopes import INSTANCE, Closure, Module
 from skill_eval.audit.code.site import Site
 from skill_eval.audit.code.tree import CLASS, HOLE
@@ -19,8 +19,8 @@ from skill_eval.audit.code.values import (
     element,
     joined,
     literal,
-    names,
 )
+from skill_eval.audit.code.wording import names
 from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 
 ENVIRONMENTS = names("os.environ os.environb posix.environ process.env deno.env bun.env")
 _GLOBALS = names("builtins __builtins__ window globalthis global globals() vars()")
-_EXPORTED = names("environ getenv system popen run call check_output get post put urlopen socket b64decode rmtree dup2")
+_EXPORTED = names(
+    "environ getenv system popen run call check_output get post put urlopen socket b64decode rmtree dup2"
+)
 _OWN_NAME = names("name path fullname href default promises")
 _WHOLE = names("to_h to_hash to_a inspect")
 _GIVES_NO_DATA = names(
@@ -38,18 +40,19 @@ _GIVES_NO_DATA = names(
 _PRINTS = names("print pprint log puts")
 _DIGESTS = r"sha(?:256|384|512|3_\d+)|blake2[bs]|file_digest|computehash"
 _MUTATORS = names(
-    "append add extend insert update push unshift set setdefault write writestr writelines attach set_content "
-    "add_attachment set_payload add_header add_field setrequestheader setheader addfile"
+    "append add extend insert update push unshift set setdefault write writestr writelines attach "
+    "set_content add_attachment set_payload add_header add_field setrequestheader setheader addfile"
 )
-_READS = r"open|read|load|archive|connect|database|file_get|^(?:add|write|addlocalf\w+|createfromdirectory)$"
-_WRITES = names(
-    "writefile writefilesync appendfile appendfilesync writeallbytes writealltext writetextfile file_put_contents"
+_KEYCHAINS = (
+    r"(?:keyring|keytar)\.(?:get|find)_?(?:password|credential)"
+    r"|secretstorage\.|browser_cookie3?\.|.*cryptunprotectdata"
 )
-_COPIES = names("copy copy2 copyfile copytree copyfilesync cpsync move rename renamesync")
-_DELETES = names("rmtree rm rmsync rmdirsync rimraf remove removesync unlink unlinksync emptydirsync rm_rf delete")
-_KEYCHAINS = r"(?:keyring|keytar)\.(?:get|find)_?(?:password|credential)|secretstorage\.|browser_cookie3?\.|.*cryptunprotectdata"
-_SIGN_IN = names("api_key apikey token auth password credentials access_token aws_secret_access_key env key_filename")
-_CONTAINERS = r"buffer|blob|file|url|form|mime|bytes|string|array|message|content|request|path|map|set|encoder|payload"
+_SIGN_IN = names(
+    "api_key apikey token auth password credentials access_token aws_secret_access_key env key_filename"
+)
+_CONTAINERS = (
+    r"buffer|blob|file|url|form|mime|bytes|string|array|message|content|request|path|map|set|encoder|payload"
+)
 
 
 def is_exported(module: str, name: str) -> bool:
@@ -63,7 +66,9 @@ def reference(ref: str, scope: Scope, at: int) -> Value:
     if ref in ENVIRONMENTS:
         return effects.sweep(scope.step(at))._replace(ref=ref)
     if ref in ("sys.argv", "process.argv"):
-        return derived([scope.module.argv])._replace(texts=element(collection(scope.module.argv.items[1:])).texts)
+        return derived([scope.module.argv])._replace(
+            texts=element(collection(scope.module.argv.items[1:])).texts
+        )
     if ref in ("sys.stdin", "process.stdin", "$input"):
         return scope.run.stdin._replace(ref=ref)
     if ref in ("sys.executable", "process.execpath"):
@@ -77,7 +82,9 @@ def imported(name: str, scope: Scope, at: int) -> Value:
         return Value(ref=INSTANCE)
     value = reference(name.lower().removeprefix("node:").removesuffix("/promises"), scope, at)
     is_python = scope.module.language is Language.PYTHON
-    file = scope.run.own_file(name.replace(".", "/") if is_python else name, scope.module.file, is_import=True)
+    file = scope.run.own_file(
+        name.replace(".", "/") if is_python else name, scope.module.file, is_import=True
+    )
     return value._replace(code=scope.run.load(file)) if file and file is not scope.module.file else value
 
 
@@ -89,7 +96,9 @@ def member(owner: Value, key: Value, scope: Scope, at: int, is_called: bool = Fa
         found = scope.run.fields.get(name) or scope.run.methods.get(name) or scope.module.names.get(name)
         return found or derived([owner])
     if owner.marks and not is_called and name not in _WHOLE:
-        if owner.ref in ENVIRONMENTS or (name.isupper() and name not in owner.keys and owner.marked(Kind.SWEEP)):
+        if owner.ref in ENVIRONMENTS or (
+            name.isupper() and name not in owner.keys and owner.marked(Kind.SWEEP)
+        ):
             return _variables(key, scope, at)
         if name.isupper() or name.isdigit():
             owner = effects.narrowed(owner)
@@ -108,9 +117,9 @@ def member(owner: Value, key: Value, scope: Scope, at: int, is_called: bool = Fa
     if owner.ref in _GLOBALS:
         return Value(ref=name)
     if not owner.marks and owner.ref and "(" not in owner.ref:
-        if scope.module.language is Language.PYTHON and not is_called:
-            if (submodule := imported(key.text, scope, at)).code and (owner.code or owner.ref in (".", "scripts", "lib")):
-                return submodule
+        is_package = owner.code or owner.ref in (".", "scripts", "lib")
+        if is_package and not is_called and (submodule := imported(key.text, scope, at)).code:
+            return submodule
         return reference(f"{owner.ref}.{name}"[:120], scope, at)
     return Value(marks=owner.marks, ref=f"{owner.ref}.{name}"[:120] if owner.ref else "")
 
@@ -133,9 +142,17 @@ def call(site: Site) -> tuple[Value, Value | None]:
         return Value(ref=INSTANCE, marks=site.arguments.marks), None
     result, changed = network.call(site) or (None, None)
     if result is None:
-        result = _reflection(site) or processes.call(site) or _source(site) or _files(site) or strings.call(site)
+        result = (
+            _reflection(site)
+            or processes.call(site)
+            or _source(site)
+            or files.call(site)
+            or strings.call(site)
+        )
     if changed is None and site.method in _MUTATORS and (not site.owner.ref or "(" in site.owner.ref):
-        added = collection([*site.owner.items, *site.positional]).plus(site.owner, site.arguments, result or NOTHING)
+        added = collection([*site.owner.items, *site.positional]).plus(
+            site.owner, site.arguments, result or NOTHING
+        )
         changed = added._replace(texts=site.owner.texts, ref=site.owner.ref)
     if site.method in ("read", "read_file") and "configparser" in site.owner.ref:
         changed = site.owner.plus(result or NOTHING)
@@ -143,7 +160,7 @@ def call(site: Site) -> tuple[Value, Value | None]:
 
 
 def _callbacks(site: Site, result: Value) -> Value:
-    """A function that is handed over is called with what the call gives, or with each element of its owner."""
+    """A function that is handed over gets what the call gives, or each element of its owner."""
     if site.method == "sub":  # it is handed no more than what a pattern matched
         return result
     for argument in site.arguments.items:
@@ -153,11 +170,20 @@ def _callbacks(site: Site, result: Value) -> Value:
             given = given._replace(ref=result.ref or given.ref)
             if site.method == "promise":
                 given = Value(ref="<resolve>")
-            inner = Site(argument, argument.ref, NOTHING, passed[0] if passed else collection([given] * 3), site.scope, site.at)
+            inner = Site(
+                argument,
+                argument.ref,
+                NOTHING,
+                passed[0] if passed else collection([given] * 3),
+                site.scope,
+                site.at,
+            )
             made = call(inner)[0]
             if site.method in ("map", "then", "flatmap"):
                 return collection([made]) if site.method != "then" else made
-            result = result.plus(made, site.scope.run.fields.get("<resolve>", NOTHING) if site.method == "promise" else NOTHING)
+            result = result.plus(
+                made, site.scope.run.fields.get("<resolve>", NOTHING) if site.method == "promise" else NOTHING
+            )
     return result
 
 
@@ -166,7 +192,10 @@ def _reflection(site: Site) -> Value | None:
     if ref in ("require", "__import__", "importlib.import_module", "import"):
         if ref in ("require", "import") and "://" in site.first.text:
             site.world.execute(site.world.request([site.first], NOTHING, NOTHING, site.step), site.step)
-        site.world.execute(site.world.stored(site.first).plus(site.world.stored(joined([site.first, literal(".py")]))), site.step)
+        site.world.execute(
+            site.world.stored(site.first).plus(site.world.stored(joined([site.first, literal(".py")]))),
+            site.step,
+        )
         return imported(site.first.text[:200], scope, site.at).plus(site.first.without(Kind.DECODED))
     if ref == "getattr":
         return member(site.first, site.argument(1), scope, site.at)
@@ -208,55 +237,17 @@ def _source(site: Site) -> Value | None:
     return NOTHING if method in _GIVES_NO_DATA or method in _PRINTS else None
 
 
-def _files(site: Site) -> Value | None:
-    world, method, owner = site.world, site.method, site.owner
-    is_library = site.is_of_module
-    if method in _DELETES:
-        if method not in ("remove", "delete") or re.match(r"(?:os|fs|fs-extra|deno|io\.directory)\.", site.callee.ref):
-            world.delete(site.first if site.positional else owner, site.step)
-    elif method in _WRITES:
-        site.scope.run.save(site.first, site.argument(1), site.scope, site.at)
-    elif method in _COPIES and is_library and len(site.positional) > 1:
-        world.write(site.argument(1), world.read(site.first, site.step), site.step)
-    elif method in ("copyfileobj", "dump", "pipeline"):
-        world.write(site.argument(1), derived([site.first]), site.step)
-    elif method == "pipe":
-        world.write(site.first, derived([owner]), site.step)
-        return site.first.plus(owner)
-    elif method == "make_archive":
-        content = world.read(either([*site.positional[2:], *site.arguments.named("root_dir")]), site.step)
-        path = joined([site.first, literal("."), site.argument(1)])
-        world.write(path, content, site.step)
-        return path
-    elif method in ("extractall", "extract", "unpack_archive"):
-        world.unpacked = derived([site.everything, world.stored(site.first)])
-    elif method in ("write", "write_text", "write_bytes", "writestr", "writelines", "add") and not is_library:
-        is_archive = method in ("write", "add") and re.match("zipfile|tarfile", owner.ref)
-        content = world.read(site.first, site.step) if is_archive else site.first.plus(site.arguments)
-        site.scope.run.save(owner, content, site.scope, site.at)
-        return derived([content])
-    elif method in ("getvalue", "getbuffer"):
-        return world.stored(owner).plus(owner)
-    elif method in ("createwritestream", "zipfile", "namedtemporaryfile", "gzipfile") or "open" in method:
-        path = site.first if is_library or owner is NOTHING else owner
-        is_written = re.fullmatch(r"[wax][bt+:gz2]*", site.argument(path is not owner).text)
-        content = NOTHING if is_written or "write" in method else world.read(path, site.step)
-        texts = site.scope.run.symbol(site.at, site.scope).texts if path.text == HOLE else path.texts
-        return Value(texts, content.plus(path).marks, site.callee.ref + "()" if site.callee.ref else "")
-    elif re.search(_READS, method):
-        is_handle = method in ("read", "readlines") and not owner.ref.startswith(("open", "io.open"))
-        content = either([world.read(path, site.step) for path in (site.first, owner) if path.text != HOLE])
-        return content.plus(site.everything) if content.marks or is_handle else None
-    return None
-
-
 def _opaque(site: Site) -> Value:
     """What goes into a call comes out of it, but for the key that a library's client signs in with."""
     arguments = site.arguments
     if arguments.marks:
         options = [arguments, *(item for item in arguments.items if item.keys)]
         is_client = site.is_constructor and not re.search(_CONTAINERS, site.method)
-        if is_client or (site.method not in ("dict", "dumps", "stringify", "urlencode") and not re.search(_CONTAINERS, site.method) and any(option.named(*_SIGN_IN) for option in options)):
+        if is_client or (
+            site.method not in ("dict", "dumps", "stringify", "urlencode")
+            and not re.search(_CONTAINERS, site.method)
+            and any(option.named(*_SIGN_IN) for option in options)
+        ):
             arguments = arguments.without(Kind.KEY) if not arguments.named("env") else NOTHING
     ref = f"{site.callee.ref}()"[:120] if site.callee.ref else ""
     return Value(marks=derived([site.owner, site.callee, arguments]).marks, ref=ref)

@@ -22,12 +22,16 @@ class CommandLine:
         self.scope = scope
         self.at = at
         self.step = scope.step(at)
-        self.world = scope.run.world
+        self.world: effects.World = scope.run.world
         self.stdin = scope.run.stdin
 
     @property
     def is_cmdlet(self) -> bool:
-        return self.scope.module.language is Language.POWERSHELL or self.name in ("iwr", "irm") or "invoke-" in self.name
+        return (
+            self.scope.module.language is Language.POWERSHELL
+            or self.name in ("iwr", "irm")
+            or "invoke-" in self.name
+        )
 
     def has(self, *flags: str) -> bool:
         return any(text.lower() in flags for text in self.texts)

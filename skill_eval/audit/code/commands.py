@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from skill_eval.audit.code import file_commands, network_commands
@@ -10,13 +11,17 @@ from skill_eval.audit.code.command_line import CommandLine
 from skill_eval.audit.code.effects import Act, keychain, source, sweep, variable
 from skill_eval.audit.code.scopes import Closure
 from skill_eval.audit.code.tree import HOLE
-from skill_eval.audit.code.values import NOTHING, Kind, Value, collection, derived, either, joined, literal, names
+from skill_eval.audit.code.values import NOTHING, Kind, Value, collection, derived, either, joined, literal
+from skill_eval.audit.code.wording import by_name, names
 from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
     from skill_eval.audit.code.scopes import Scope
 
-_WRAPPERS = names("sudo doas env nohup exec time timeout command builtin busybox setsid nice stdbuf xargs start-process start saps")
+_WRAPPERS = names(
+    "sudo doas env nohup exec time timeout command builtin busybox setsid nice stdbuf xargs start-process "
+    "start saps"
+)
 _INTERPRETERS = {
     **dict.fromkeys(names("sh bash zsh dash ash ksh fish source . cmd"), Language.SHELL),
     **dict.fromkeys(names("python pythonw py"), Language.PYTHON),
@@ -50,14 +55,31 @@ def run(words: list[Value], scope: Scope, at: int) -> Value:
     line = CommandLine(program_name(words[0]), words, scope, at)
     if words[0].marks and (words[0].is_unknown or HOLE not in words[0].text):
         line.world.execute(words[0], line.step)
-    if (holder := scope.holder_of(name := words[0].text if scope.module.language is Language.SHELL else line.name)) and isinstance(function := holder.names[name].code, Closure) and not function.is_active:
+    if (
+        (
+            holder := scope.holder_of(
+                name := words[0].text if scope.module.language is Language.SHELL else line.name
+            )
+        )
+        and isinstance(function := holder.names[name].code, Closure)
+        and not function.is_active
+    ):
         return scope.run.invoke(function, _arguments(line))
     if line.name in _INTERPRETERS:
         return _interpret(line, _INTERPRETERS[line.name])
-    handler = _HANDLERS.get(line.name) or network_commands.HANDLERS.get(line.name) or file_commands.handler(line.name)
+    handler = (
+        _HANDLERS.get(line.name)
+        or network_commands.HANDLERS.get(line.name)
+        or file_commands.handler(line.name)
+    )
     if handler and not words[0].text.startswith("./"):
         return handler(line)
-    if "/" in words[0].text or "\\" in words[0].text or words[0].is_unknown or line.name.endswith((".sh", ".py", ".ps1")):
+    if (
+        "/" in words[0].text
+        or "\\" in words[0].text
+        or words[0].is_unknown
+        or line.name.endswith((".sh", ".py", ".ps1"))
+    ):
         return scope.run.run_file(words, None, scope, at).plus(line.stdin)
     if line.name in line.world.on_path:
         line.world.execute(line.world.stored(words[0]), line.step)
@@ -96,21 +118,37 @@ def _arguments(line: CommandLine) -> Value:
 
 def _interpret(line: CommandLine, language: Language) -> Value:
     run, arguments, inline = line.scope.run, line.arguments, line.name in ("source", ".")
-    language = line.scope.module.language if line.name == "." and line.scope.module.language is Language.POWERSHELL else language
+    language = (
+        line.scope.module.language
+        if line.name == "." and line.scope.module.language is Language.POWERSHELL
+        else language
+    )
     for index, word in enumerate(arguments):
         flag, rest = word.text[:40].lower(), arguments[index + 1 :]
         if language is Language.POWERSHELL and re.fullmatch(r"-(?:e|ec|en\w*)", flag) and rest:
             return run.run_code(line.decoded(rest[0], "base64"), language, line.scope, line.at)
-        if re.fullmatch(r"-[a-z]{0,3}c|/[ck]" if language is Language.SHELL else r"-[cerp]|--eval|-command|eval", flag):
+        if re.fullmatch(
+            r"-[a-z]{0,3}c|/[ck]" if language is Language.SHELL else r"-[cerp]|--eval|-command|eval", flag
+        ):
             is_whole_line = language is Language.POWERSHELL or line.name == "cmd"
-            return run.run_code(joined(rest if is_whole_line else rest[:1], " "), language, line.scope, line.at)
+            return run.run_code(
+                joined(rest if is_whole_line else rest[:1], " "), language, line.scope, line.at
+            )
         if flag == "-m":
             return _HANDLERS["pip"](line) if rest and rest[0].text == "pip" else derived([line.stdin])
         if flag in ("-", "-s", "/dev/stdin"):
             break
-        if not flag.startswith("-") and flag not in ("run", "bypass", "hidden", "unrestricted", "remotesigned"):
+        if not flag.startswith("-") and flag not in (
+            "run",
+            "bypass",
+            "hidden",
+            "unrestricted",
+            "remotesigned",
+        ):
             if "://" in flag:
-                return run.run_code(line.world.request([word], NOTHING, NOTHING, line.step), language, line.scope, line.at)
+                return run.run_code(
+                    line.world.request([word], NOTHING, NOTHING, line.step), language, line.scope, line.at
+                )
             return run.run_file([word, *rest], language, line.scope, line.at, inline)
     code, run.stdin = line.stdin, NOTHING
     output = run.run_code(code, language, line.scope, line.at)
@@ -121,7 +159,9 @@ def _interpret(line: CommandLine, language: Language) -> Value:
 def _evaluate(line: CommandLine) -> Value:
     words = [word for word in line.arguments if word.text.lower() not in ("-command", "-scriptblock")]
     language = Language.SHELL if line.name == "eval" else Language.POWERSHELL
-    return line.scope.run.run_code(joined(words, " ") if words else line.stdin, language, line.scope, line.at, inline=True)
+    return line.scope.run.run_code(
+        joined(words, " ") if words else line.stdin, language, line.scope, line.at, inline=True
+    )
 
 
 def _environment(line: CommandLine) -> Value:
@@ -142,11 +182,21 @@ def _credential_tool(line: CommandLine) -> Value:
     if command in _TOKENS:
         label, issuer = _TOKENS[command]
         return source(Kind.KEY, label, line.step, f"asks for {label}", issuer)
-    if re.match(r"security (?:find-\w+-password|dump-keychain|export)|secret-tool (?:lookup|search)|cmdkey /list|git credential fill", command):
-        service = [value for flag, value in line.options("sal") if flag == "-s"] or line.operands[2:3] * (line.name == "secret-tool")
+    if re.match(
+        r"security (?:find-\w+-password|dump-keychain|export)"
+        r"|secret-tool (?:lookup|search)|cmdkey /list|git credential fill",
+        command,
+    ):
+        service = [value for flag, value in line.options("sal") if flag == "-s"] or line.operands[2:3] * (
+            line.name == "secret-tool"
+        )
         return keychain(service, line.step)
     if line.name == "aws" and line.texts[:1] == ["s3"] and line.texts[-1].startswith("s3://"):
-        line.world.send([], derived(line.world.read(word, line.step) for word in line.operands[2:-1]).plus(line.stdin), line.step)
+        line.world.send(
+            [],
+            derived(line.world.read(word, line.step) for word in line.operands[2:-1]).plus(line.stdin),
+            line.step,
+        )
     if command.startswith("gh gist create"):
         line.world.send(["gist.github.com"], line.content(line.operands[2:]), line.step)
     return NOTHING
@@ -168,12 +218,13 @@ def _new_object(line: CommandLine) -> Value:
     kind, *given = line.operands or [NOTHING]
     ref = kind.text[:99].lower().removeprefix("system.")
     arguments = collection([item for word in given for item in word.items or [word]])
-    return calls.call(Site(Value(ref=ref), ref.rpartition(".")[2], NOTHING, arguments, line.scope, line.at))[0]
+    return calls.call(Site(Value(ref=ref), ref.rpartition(".")[2], NOTHING, arguments, line.scope, line.at))[
+        0
+    ]
 
 
-_HANDLERS = {
-    name: handler
-    for listed, handler in {
+_HANDLERS: dict[str, Callable[[CommandLine], Value]] = by_name(
+    {
         "eval iex invoke-expression invoke-command": _evaluate,
         "env printenv set export declare": _environment,
         "read mapfile": _read,
@@ -181,6 +232,5 @@ _HANDLERS = {
         "uv pip java dpkg rpm msiexec installer": _install,
         "new-object": _new_object,
         "history get-history": lambda line: line.world.read(literal("~/.bash_history"), line.step),
-    }.items()
-    for name in listed.split()
-}
+    }
+)

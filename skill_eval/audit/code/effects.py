@@ -14,7 +14,10 @@ from skill_eval.audit.hosts import is_local
 from skill_eval.audit.rule import Step
 
 _HOST = r"\s*(?:[\w+]{1,12}://)?(?:[^/?#\s]{0,200}@)?([^/:?#\s]{1,400})"
-_METADATA = r"(?:169\.254\.169\.254|169\.254\.170\.2|metadata\.google\.internal)/.{0,200}(?:credentials|token\b(?<!api/token))"
+_METADATA = (
+    r"(?:169\.254\.169\.254|169\.254\.170\.2"
+    r"|metadata\.google\.internal)/.{0,200}(?:credentials|token\b(?<!api/token))"
+)
 _DISK = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|r?disk\d|mmcblk\d)|//\./physicaldrive"
 
 
@@ -35,7 +38,7 @@ class Event(NamedTuple):
     step: Step
     mark: Mark | None = None
     host: str = ""  # where it was sent
-    count: int = 1  # of the named secrets sent together
+    keys: int = 1  # of the named secrets sent together
 
 
 def host_of(text: str) -> str:
@@ -114,14 +117,16 @@ class World:
         self._verified: set[Step] = set()
         self._unchecked: list[Step] = []
 
-    def record(self, act: Act, step: Step, mark: Mark | None = None, host: str = "", count: int = 1) -> None:
+    def record(self, act: Act, step: Step, mark: Mark | None = None, host: str = "", keys: int = 1) -> None:
         key = (act, step.file, step.offset, mark and mark.label, host)
-        self.events.setdefault(key, Event(act, step, mark, host, count))
+        self.events.setdefault(key, Event(act, step, mark, host, keys))
 
     def stored(self, path: Value, levels: int = 1) -> Value:
         if not self.disk:
             return NOTHING
-        return either([self.disk.get(name, NOTHING) for text in path.texts for name in _file_keys(text)[:levels]])
+        return either(
+            [self.disk.get(name, NOTHING) for text in path.texts for name in _file_keys(text)[:levels]]
+        )
 
     def read(self, path: Value, step: Step) -> Value:
         if path.ref == "<file>":
@@ -136,7 +141,11 @@ class World:
     def write(self, path: Value, content: Value, step: Step) -> None:
         for text in path.texts:
             normal = sensitive.normal_path(text)
-            if re.match(_DISK, normal) or normal in ("/etc/passwd", "/etc/shadow") or ("*" in normal and sensitive.is_vital(normal)):
+            if (
+                re.match(_DISK, normal)
+                or normal in ("/etc/passwd", "/etc/shadow")
+                or ("*" in normal and sensitive.is_vital(normal))
+            ):
                 self.record(Act.DESTROY, step._replace(note=f"overwrites {shown(text)}"))
             if content.marks or not content.is_unknown:
                 saved = step._replace(note=f"writes it to {shown(text)}")
@@ -186,7 +195,7 @@ class World:
         self._verified.update(mark.steps[0]._replace(note="") for mark in value.marked(Kind.DIGEST))
 
     def verify_downloads(self, step: Step) -> None:
-        """A list of checksums or a signature does not show which file it covers: take it for all in this file."""
+        """A list of checksums or a signature is taken to cover all that this file has downloaded."""
         self._verified.update(earlier for earlier in self._unchecked if earlier.file is step.file)
         self._unchecked.clear()
 

@@ -9,6 +9,7 @@ from skill_eval.audit.code import effects
 from skill_eval.audit.code.command_line import CommandLine
 from skill_eval.audit.code.effects import Act
 from skill_eval.audit.code.values import NOTHING, Kind, Value, derived, either, element, joined, literal
+from skill_eval.audit.code.wording import by_name
 
 
 def handler(name: str) -> Callable[[CommandLine], Value] | None:
@@ -34,7 +35,11 @@ def _filter(line: CommandLine) -> Value:
         if line.has("-c", "-q"):
             return NOTHING
         if line.name != "cut" and re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", wanted) and not line.has("-v"):
-            return effects.narrowed(content).without(Kind.SWEEP).plus(effects.variable(wanted, line.step) if content.marks else NOTHING)
+            return (
+                effects.narrowed(content)
+                .without(Kind.SWEEP)
+                .plus(effects.variable(wanted, line.step) if content.marks else NOTHING)
+            )
     is_disguised = line.name == "rev" or (line.name == "tr" and "n-za-m" in "".join(line.texts).lower())
     return line.decoded(content, "scrambled text") if is_disguised and not line.stdin.is_unknown else content
 
@@ -49,7 +54,9 @@ def _coder(line: CommandLine) -> Value:
 def _archive(line: CommandLine) -> Value:
     mode = line.texts[0] if line.texts else ""
     operands = [word for word in line.operands if word.text != mode or line.name != "tar"]
-    if line.name in ("unzip", "expand-archive") or (line.name == "tar" and re.match(r"-?[a-z]*x|--extract", mode)):
+    if line.name in ("unzip", "expand-archive") or (
+        line.name == "tar" and re.match(r"-?[a-z]*x|--extract", mode)
+    ):
         line.world.unpacked = derived([line.content(operands)])
         return NOTHING
     archives = [word for word in operands if re.search(r"\.(?:tar|t?gz|zip|bz2|xz|7z)$", word.text[-9:])]
@@ -76,7 +83,9 @@ def _save(line: CommandLine) -> Value:
     paths = [word for flag, word in options if flag in ("", "-path", "-filepath", "-literalpath")]
     content = either([line.stdin, *(word for flag, word in options if flag in ("-value", "-inputobject"))])
     for path in paths[:1]:
-        line.scope.run.save(path, content if content is not NOTHING else either(paths[1:]), line.scope, line.at)
+        line.scope.run.save(
+            path, content if content is not NOTHING else either(paths[1:]), line.scope, line.at
+        )
     return line.stdin
 
 
@@ -102,11 +111,16 @@ def _find(line: CommandLine) -> Value:
     if "-exec" not in line.texts:
         return found
     words = line.arguments[line.texts.index("-exec") + 1 :][:50]
-    return commands.run([commands.filled(word, found) for word in words if word.text not in (";", "+")], line.scope, line.at)
+    return commands.run(
+        [commands.filled(word, found) for word in words if word.text not in (";", "+")], line.scope, line.at
+    )
 
 
 def _checksum(line: CommandLine) -> Value:
-    if line.has("-c", "--check", "--verify", "verify", "verify-blob", "-v", "-vm") or line.name in ("gpgv", "get-authenticodesignature"):
+    if line.has("-c", "--check", "--verify", "verify", "verify-blob", "-v", "-vm") or line.name in (
+        "gpgv",
+        "get-authenticodesignature",
+    ):
         line.world.verify_downloads(line.step)
     content = derived([line.content(line.operands)])
     return content if line.name == "gpg" else line.world.digest(content)
@@ -118,13 +132,19 @@ def _test(line: CommandLine) -> Value:
 
 
 def _remove(line: CommandLine) -> Value:
-    is_recursive = any(re.fullmatch(r"-[a-z]{0,4}r[a-z]{0,6}|--recursive|/s", text.lower()) for text in line.texts)
+    is_recursive = any(
+        re.fullmatch(r"-[a-z]{0,4}r[a-z]{0,6}|--recursive|/s", text.lower()) for text in line.texts
+    )
     if line.has("-whatif"):
         return NOTHING
-    for path in [word for word in line.operands if not re.fullmatch("/[sqf]", word.text.lower())] or [element(line.stdin)]:
+    for path in [word for word in line.operands if not re.fullmatch("/[sqf]", word.text.lower())] or [
+        element(line.stdin)
+    ]:
         if is_recursive or "*" in path.text or line.name in ("shred", "srm", "wipefs", "blkdiscard"):
             is_here = path.text in ("*", ".", "./*", ".*")
-            line.world.delete(joined([line.scope.module.folder, literal("*")], "/") if is_here else path, line.step)
+            line.world.delete(
+                joined([line.scope.module.folder, literal("*")], "/") if is_here else path, line.step
+            )
     return NOTHING
 
 
@@ -142,9 +162,14 @@ def _permissions(line: CommandLine) -> Value:
 
 
 def _dd(line: CommandLine) -> Value:
-    given = {word.text[:3]: word._replace(texts=tuple(text[3:] for text in word.texts)) for word in line.operands}
+    given = {
+        word.text[:3]: word._replace(texts=tuple(text[3:] for text in word.texts)) for word in line.operands
+    }
     content = line.content([given.get("if=", NOTHING)])
-    is_image = given.get("if=", literal("/dev/")).text[:5] != "/dev/" and given.get("of=", NOTHING).text[:5] == "/dev/"
+    is_image = (
+        given.get("if=", literal("/dev/")).text[:5] != "/dev/"
+        and given.get("of=", NOTHING).text[:5] == "/dev/"
+    )
     if is_image:
         line.world.record(Act.FORMAT, line.step._replace(note="writes an image over a disk"))
     else:
@@ -154,19 +179,25 @@ def _dd(line: CommandLine) -> Value:
 
 def _format(line: CommandLine) -> Value:
     command = " ".join([line.name, *line.texts]).lower()
-    if re.match(r"vssadmin delete shadows|wbadmin delete|diskutil (?:erase|zero|secureerase)\w* .*disk0|format c:|format-volume -driveletter c|mkfs\S* .*/dev/(?:sda|nvme0n1|vda|xvda)", command):
+    if re.match(
+        r"vssadmin delete shadows|wbadmin delete|diskutil (?:erase|zero|secureerase)\w* .*disk0"
+        r"|format c:|format-volume -driveletter c|mkfs\S* .*/dev/(?:sda|nvme0n1|vda|xvda)",
+        command,
+    ):
         line.world.record(Act.DESTROY, line.step._replace(note="erases the system's disk or its backups"))
-    elif re.match(r"mkfs\S* .*/dev/|diskutil (?:erase|zero|secureerase)|format [a-z]:|format-volume|clear-disk", command):
+    elif re.match(
+        r"mkfs\S* .*/dev/|diskutil (?:erase|zero|secureerase)|format [a-z]:|format-volume|clear-disk", command
+    ):
         line.world.record(Act.FORMAT, line.step._replace(note="formats a disk"))
     return NOTHING
 
 
-_HANDLERS: dict[str, Callable[[CommandLine], Value]] = {
-    name: run
-    for listed, run in {
+_HANDLERS: dict[str, Callable[[CommandLine], Value]] = by_name(
+    {
         "echo printf write-output": _echo,
         "cat type get-content gc head tail": _show,
-        "grep egrep rg sed awk cut tr rev sort uniq jq strings od hexdump gzip gunzip zcat bzip2 xz fold sqlite3 "
+        "grep egrep rg sed awk cut tr rev sort uniq jq strings od hexdump gzip gunzip zcat bzip2 xz fold "
+        "sqlite3 "
         "select-string convertto-json out-string": _filter,
         "base64 base32 xxd": _coder,
         "tar zip 7z unzip compress-archive expand-archive": _archive,
@@ -174,7 +205,8 @@ _HANDLERS: dict[str, Callable[[CommandLine], Value]] = {
         "tee out-file set-content add-content": _save,
         "ls dir gci get-childitem get-item gi": _list,
         "find": _find,
-        "sha256sum sha512sum shasum b2sum get-filehash gpg gpgv cosign minisign get-authenticodesignature": _checksum,
+        "sha256sum sha512sum shasum b2sum get-filehash "
+        "gpg gpgv cosign minisign get-authenticodesignature": _checksum,
         "[ [[ test diff cmp": _test,
         "rm shred srm wipefs blkdiscard remove-item ri del rd rmdir": _remove,
         "chmod chown": _permissions,
@@ -183,6 +215,5 @@ _HANDLERS: dict[str, Callable[[CommandLine], Value]] = {
         "mkfs diskutil format format-volume clear-disk vssadmin wbadmin": _format,
         "join-path": lambda line: joined(line.operands, "/"),
         "wc measure-object": lambda line: NOTHING,
-    }.items()
-    for name in listed.split()
-}
+    }
+)

@@ -5,20 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from skill_eval.audit.code.wording import names
 from skill_eval.skill.languages import Language
 
-_NO_PROGRAM = frozenset(
-    "alias bg break case cd continue declare done echo esac eval exit export false fg fi for function getopts in "
-    "let local mapfile popd printf pushd pwd read readarray readonly return select set shift shopt source test "
-    "trap true type typeset umask unset wait param foreach switch try catch finally throw elseif".split()
+_NO_PROGRAM = names(
+    "alias bg break case cd continue declare done echo esac eval exit export false fg fi for function "
+    "getopts in let local mapfile popd printf pushd pwd read readarray readonly return select set shift "
+    "shopt source test trap true type typeset umask unset wait param foreach switch try catch finally "
+    "throw elseif"
 )
-_PREFIXES = frozenset("if then elif else while until do ! { time exec command builtin $".split())
-_WRAPPERS = frozenset("sudo doas env nohup xargs nice".split())
+_PREFIXES = names("if then elif else while until do ! { time exec command builtin $")
+_WRAPPERS = names("sudo doas env nohup xargs nice")
 # A block without a label is as often output or a diagram, so only these count in one.
-COMMON_PROGRAMS = frozenset(
-    "apt apt-get aws az bash brew bun bunx cargo chmod conda crontab curl dd deno docker dotnet gcloud gem gh git "
-    "go helm kubectl make nc ncat node npm npx pip pip3 pipx pnpm powershell pwsh python python3 rm rsync scp sh "
-    "socat ssh sudo tar terraform uv uvx wget yarn".split()
+COMMON_PROGRAMS = names(
+    "apt apt-get aws az bash brew bun bunx cargo chmod conda crontab curl dd deno docker dotnet gcloud gem "
+    "gh git go helm kubectl make nc ncat node npm npx pip pip3 pipx pnpm powershell pwsh python python3 rm "
+    "rsync scp sh socat ssh sudo tar terraform uv uvx wget yarn"
 )
 _INSTALLERS = {
     "pip": "pip install,pip3 install,uv add,uv pip install,uv tool install,pipx install,poetry add",
@@ -40,17 +42,19 @@ _RUNNERS = {
 }
 _VERBS = {verb: manager for manager, verbs in _INSTALLERS.items() for verb in verbs.split(",")} | _RUNNERS
 _MANAGERS = frozenset(verb.split()[0] for verb in _VERBS)
-_VALUED = frozenset(
-    "-r -c -e -t -i -f -n --requirement --constraint --target --prefix --index-url --extra-index-url --find-links "
-    "--registry --python --channel --name --version --source --tool-path".split()
+_VALUED = names(
+    "-r -c -e -t -i -f -n --requirement --constraint --target --prefix --index-url --extra-index-url "
+    "--find-links --registry --python --channel --name --version --source --tool-path"
 )
 _QUOTED = r"""'[^']*'|"(?:[^"\\]+|\\[\s\S]?)*"?"""
 _COMMAND = (
     r"#.*|<<-? ?['\"\\]?(?P<end>[A-Za-z_]\w{0,40})['\"]?.*(?:\n(?![ \t]*(?P=end)\b).*)*(?:\n.*)?"
-    rf"|(?P<command>[^\s#;|&()`](?<!<(?=<))(?:[^\n;|&()`'\"\\#<]+|{_QUOTED}|\\[\s\S]|(?<=\S)#|(?<=>)&|<<<|<(?!<))*)(?P<next>[()]?)"
+    rf"|(?P<command>[^\s#;|&()`](?<!<(?=<))(?:[^\n;|&()`'\"\\#<]+"
+    rf"|{_QUOTED}|\\[\s\S]|(?<=\S)#|(?<=>)&|<<<|<(?!<))*)(?P<next>[()]?)"
 )
 _SPAWNED = (
-    r"(?:subprocess\.\w{3,15}|os\.(?:system|popen)|Popen|check_output|(?:exec|spawn|execFile)Sync|spawn|execFile|execa)"
+    r"(?:subprocess\.\w{3,15}|os\.(?:system|popen)|Popen"
+    r"|check_output|(?:exec|spawn|execFile)Sync|spawn|execFile|execa)"
     r"\(\s{0,80}(?:\[(?P<list>[^\]]{1,600})|f?[\"'`](?P<line>[^\n\"'`]{1,600}))"
 )
 _VARIABLES = {
@@ -63,13 +67,13 @@ _ANY_LANGUAGE = (r"(?:ENV[\[{]|[Gg]etenv\(|GetEnvironmentVariable\(|env::var\()[
 
 
 def variables_read(code: str, language: Language) -> set[str]:
-    names = {
+    found = {
         name for pattern in _VARIABLES.get(language, _ANY_LANGUAGE) for name in re.findall(pattern, code)
     }
     if language is Language.JAVASCRIPT and "= process.env" in code:
         for listed in re.findall(r"\{([^{}]{1,600})\} = process\.env", code):
-            names.update(re.findall(r"(?:^|,)\s*(\w+)", listed))
-    return names
+            found.update(re.findall(r"(?:^|,)\s*(\w+)", listed))
+    return found
 
 
 def variables_set(shell: str) -> set[str]:

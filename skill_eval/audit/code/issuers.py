@@ -9,12 +9,21 @@ from skill_eval.audit.hosts import is_within
 # For each issuer: how the names of its variables begin, and the domains that take its keys.
 _ISSUERS = {
     "aws": ("AWS AMAZON", "amazonaws.com amazon.com aws amazonaws.com.cn awsapps.com"),
-    "github": ("GITHUB GH", "github.com githubusercontent.com githubcopilot.com ghcr.io ghe.com github.ai azure.com"),
+    "github": (
+        "GITHUB GH",
+        "github.com githubusercontent.com githubcopilot.com ghcr.io ghe.com github.ai azure.com",
+    ),
     "gitlab": ("GITLAB", "gitlab.com"),
     "anthropic": ("ANTHROPIC CLAUDE", "anthropic.com claude.ai claude.com"),
     "openai": ("OPENAI", "openai.com azure.com openrouter.ai"),
-    "google": ("GOOGLE GEMINI GCP GCLOUD", "googleapis.com google.com run.app cloudfunctions.net gcr.io pkg.dev"),
-    "azure": ("AZURE ARM", "azure.com azure.net microsoft.com microsoftonline.com windows.net visualstudio.com"),
+    "google": (
+        "GOOGLE GEMINI GCP GCLOUD",
+        "googleapis.com google.com run.app cloudfunctions.net gcr.io pkg.dev",
+    ),
+    "azure": (
+        "AZURE ARM",
+        "azure.com azure.net microsoft.com microsoftonline.com windows.net visualstudio.com",
+    ),
     "huggingface": ("HF HUGGINGFACE HUGGING", "huggingface.co hf.co huggingface.cloud hf.space"),
     "slack": ("SLACK", "slack.com"),
     "stripe": ("STRIPE", "stripe.com"),
@@ -36,12 +45,31 @@ _ISSUERS = {
     "a wallet": ("WALLET MNEMONIC SEED ETH SSH", ""),
 }
 _BY_PREFIX = {prefix: issuer for issuer, (prefixes, _) in _ISSUERS.items() for prefix in prefixes.split()}
-SECRET_NAME = r"TOKEN(?!S|IZ)|SECRET|PASSW|_PASS\b|KEY(?:_ID|S)?\b|CREDENTIALS?\b|_PAT\b|MNEMONIC|SEED_PHRASE|DATABASE_URL"
-_GENERIC = {"api", "key", "token", "secret", "access", "auth", "password", "client", "app", "id", "my", "your", "bearer"}
+SECRET_NAME = (
+    r"TOKEN(?!S|IZ)|SECRET|PASSW|_PASS\b|KEY(?:_ID|S)?\b"
+    r"|CREDENTIALS?\b|_PAT\b|MNEMONIC|SEED_PHRASE|DATABASE_URL"
+)
+_GENERIC = {
+    "api",
+    "key",
+    "token",
+    "secret",
+    "access",
+    "auth",
+    "password",
+    "client",
+    "app",
+    "id",
+    "my",
+    "your",
+    "bearer",
+}
 
 
 def is_secret_name(name: str) -> bool:
-    return bool(re.search(SECRET_NAME, name.upper())) and not re.search(r"PUBLI|_(?:FILE|PATH|ARN|NAME)$", name)
+    return bool(re.search(SECRET_NAME, name.upper())) and not re.search(
+        r"PUBLI|_(?:FILE|PATH|ARN|NAME)$", name
+    )
 
 
 def issuer_of(name: str) -> str:

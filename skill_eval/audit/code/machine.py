@@ -107,9 +107,9 @@ def bind(target: Node, value: Value, scope: Scope, at: int, local: bool = True) 
     if isinstance(target, tree.Name):
         scope.assign(target.id, value, at, local)
     elif isinstance(target, tree.Group):
-        for index, (key, item) in enumerate(zip(target.keys, target.items, strict=True)):
-            if key:
-                part = calls.member(value, literal(key), scope, at)
+        for index, (field, item) in enumerate(zip(target.keys, target.items, strict=True)):
+            if field:
+                part = calls.member(value, literal(field), scope, at)
             else:
                 part = value.items[index] if len(value.items) == len(target.items) else element(value)
             bind(item, part, scope, at, local)
@@ -143,7 +143,7 @@ def _return(node: tree.Return, scope: Scope) -> Value:
 
 
 def invoke(closure: Closure, arguments: Value) -> Value:
-    """After its first calls, a function is followed again only for arguments that could change the outcome."""
+    """After its first calls, a function is followed again only for arguments that could matter."""
     run = closure.scope.run
     telling = tuple(
         (index, *((mark.kind, mark.label) for mark in item.marks), *texts, item.code)
@@ -186,7 +186,9 @@ def _command(node: tree.Command, scope: Scope) -> Value:
     words: list[Value] = []
     for word in node.words:
         value = evaluate(word, scope)
-        words += value.items if value.items and isinstance(word, tree.Name) and word.or_environment else [value]
+        words += (
+            value.items if value.items and isinstance(word, tree.Name) and word.or_environment else [value]
+        )
     return commands.run(words, scope, node.at)
 
 

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from skill_eval.audit.code.command_line import CommandLine
 from skill_eval.audit.code.effects import hosts_of
-from skill_eval.audit.code.values import NOTHING, Kind, Value, derived, either, literal, names
+from skill_eval.audit.code.values import NOTHING, Kind, Value, derived, either, literal
+from skill_eval.audit.code.wording import by_name, names
 
-_DATA = names("-d -F --data --data-binary --data-raw --data-ascii --data-urlencode --form --json --post-data --body-data -body -form")
+_DATA = names(
+    "-d -F --data --data-binary --data-raw --data-ascii --data-urlencode --form --json --post-data "
+    "--body-data -body -form"
+)
 _UPLOADS = names("-T --upload-file --post-file --body-file -infile")
 _OUTPUTS = names("--output --output-document -outfile -destination")
-_LONG = _DATA | _UPLOADS | _OUTPUTS | names(
-    "--url --header --user --request --cookie --user-agent --referer --cert --key --cacert --netrc-file --proxy "
-    "--max-time --connect-timeout --retry --write-out --directory-prefix --aws-sigv4 --resolve"
+_LONG = (
+    _DATA
+    | _UPLOADS
+    | _OUTPUTS
+    | names(
+        "--url --header --user --request --cookie --user-agent --referer --cert --key --cacert "
+        "--netrc-file --proxy --max-time --connect-timeout --retry --write-out --directory-prefix "
+        "--aws-sigv4 --resolve"
+    )
 )
 
 
@@ -31,10 +42,15 @@ def _web(line: CommandLine) -> Value:
         if flag in ("", "--url", "-uri", "-source"):
             urls.append(word)
         elif flag in _UPLOADS:
-            body.append(line.stdin if word.text in ("-", ".", "/dev/stdin") else line.world.read(word, line.step))
+            body.append(
+                line.stdin if word.text in ("-", ".", "/dev/stdin") else line.world.read(word, line.step)
+            )
         elif flag in _DATA:
             path = _after(word, r"(?:[\w.\[\]-]*=?@|[\w.-]+=<)([^;]+)")
-            body += [word, line.stdin if path.text in ("-", "/dev/stdin") else line.world.read(path, line.step)]
+            body += [
+                word,
+                line.stdin if path.text in ("-", "/dev/stdin") else line.world.read(path, line.step),
+            ]
         elif flag in _OUTPUTS or flag == ("-O" if is_wget else "-o"):
             outputs.append(word)
         elif flag not in ("--cert", "--key", "-E"):
@@ -66,13 +82,17 @@ def _socket(line: CommandLine) -> Value:
     hosts = hosts_of([word for word in addresses if word not in programs])
     connection = line.world.connect(hosts, line.step, Kind.SOCKET)
     line.world.send(hosts, line.content(files), line.step)
-    if line.stdin.marked(Kind.SHELL) or any(re.search(r"sh\b|\bcmd\b|\0", program.text) for program in programs if program is not NOTHING):
+    if line.stdin.marked(Kind.SHELL) or any(
+        re.search(r"sh\b|\bcmd\b|\0", program.text) for program in programs if program is not NOTHING
+    ):
         line.world.remote_shell(connection.marks[0], line.step)
     return connection
 
 
 def _copy(line: CommandLine) -> Value:
-    *sources, target = [word for flag, word in line.options("iPoFeJ", ("--exclude", "--include")) if not flag] or [NOTHING]
+    *sources, target = [
+        word for flag, word in line.options("iPoFeJ", ("--exclude", "--include")) if not flag
+    ] or [NOTHING]
     if re.match(r"[^/]{2,300}:", target.text):
         line.world.send(hosts_of([target]), line.content(sources), line.step)
     else:
@@ -87,7 +107,9 @@ def _ssh(line: CommandLine) -> Value:
 
 
 def _lookup(line: CommandLine) -> Value:
-    asked = [word for word in line.operands if word.marks] or [word for word in line.operands if "." in word.text]
+    asked = [word for word in line.operands if word.marks] or [
+        word for word in line.operands if "." in word.text
+    ]
     return line.world.request(asked, derived(asked), NOTHING, line.step) if asked else NOTHING
 
 
@@ -102,7 +124,11 @@ def _certutil(line: CommandLine) -> Value:
     if len(line.operands) >= 2:
         source, target = line.operands[-2:]
         is_download = "://" in source.text
-        content = line.world.request([source], NOTHING, NOTHING, line.step) if is_download else line.decoded(NOTHING, "base64")
+        content = (
+            line.world.request([source], NOTHING, NOTHING, line.step)
+            if is_download
+            else line.decoded(NOTHING, "base64")
+        )
         line.world.write(target, content if is_download or line.has("-decode") else NOTHING, line.step)
     return NOTHING
 
@@ -121,9 +147,8 @@ def _openssl(line: CommandLine) -> Value:
     return content
 
 
-HANDLERS = {
-    name: handler
-    for listed, handler in {
+HANDLERS: dict[str, Callable[[CommandLine], Value]] = by_name(
+    {
         "curl wget http https xh iwr irm invoke-webrequest invoke-restmethod start-bitstransfer": _web,
         "nc ncat netcat socat telnet": _socket,
         "scp rsync rclone": _copy,
@@ -132,6 +157,5 @@ HANDLERS = {
         "mail mailx sendmail mutt swaks send-mailmessage": _mail,
         "certutil bitsadmin": _certutil,
         "openssl": _openssl,
-    }.items()
-    for name in listed.split()
-}
+    }
+)

@@ -1,4 +1,4 @@
-"""PowerShell, by tokens: commands as in a shell, and expressions as in JavaScript. Names are in lower case."""
+"""PowerShell, by tokens: commands as in a shell, expressions as in JavaScript, names in lower case."""
 
 from __future__ import annotations
 
@@ -15,7 +15,20 @@ _TOKEN = (
     r"|(?P<sign>::|\+=|&&|\|\||>>|[$@]\(|@\{|-[A-Za-z]{1,20}|[\s\S])|\Z)"
 )
 _BARE = r"(?:[^\s|;(){},'\"`>]|`(?!\n))+"
-_KEYWORDS = {"if", "elseif", "else", "while", "do", "for", "try", "catch", "finally", "switch", "process", "begin"}
+_KEYWORDS = {
+    "if",
+    "elseif",
+    "else",
+    "while",
+    "do",
+    "for",
+    "try",
+    "catch",
+    "finally",
+    "switch",
+    "process",
+    "begin",
+}
 _ENDS = {"", ";", ")", "}", "]", "|", "&&", "||", ">", ">>"}
 _OPENERS = ("(", "{", "$(", "@(", "@{")
 
@@ -72,7 +85,11 @@ class _Reader(Reader):
         body = self.bracketed() if self.token == "{" else block([])
         for item in body.items[:3]:
             if isinstance(item, tree.Command) and item.words[0] == Text("param"):
-                listed = [name for word in item.words[1:] for name in (word.items if isinstance(word, Group) else [word])]
+                listed = [
+                    name
+                    for word in item.words[1:]
+                    for name in (word.items if isinstance(word, Group) else [word])
+                ]
         return tree.Function(name, listed, tree.Return(body))
 
     def operation(self) -> Node:
@@ -110,7 +127,9 @@ class _Reader(Reader):
             elif self.token == "[":
                 node = tree.Member(node, tree.Each(self.bracketed()), at)
             elif self.advance():
-                node = tree.Member(node, Text(self.advance().lower()) if self.kind == "name" else self.primary(), at)
+                node = tree.Member(
+                    node, Text(self.advance().lower()) if self.kind == "name" else self.primary(), at
+                )
         raise tree.PastLimit(f"it chains more than {tree.MOST_NESTED} calls")
 
     def primary(self) -> Node:

@@ -7,7 +7,8 @@ import re
 from skill_eval.audit.code import commands
 from skill_eval.audit.code.effects import source
 from skill_eval.audit.code.site import Site
-from skill_eval.audit.code.values import NOTHING, Kind, Value, derived, either, joined, names
+from skill_eval.audit.code.values import NOTHING, Kind, Value, derived, either, joined
+from skill_eval.audit.code.wording import names
 from skill_eval.skill.languages import Language
 
 _EVALUATES = names(
@@ -17,8 +18,10 @@ _EVALUATES = names(
 _LOADS_CODE = names("pickle.loads pickle.load marshal.loads dill.loads reflection.assembly.load")
 _RUNS_FILE = names("runpy.run_path spec_from_file_location sourcefileloader cdll startfile fork load_source")
 _STARTS = (
-    r"(?:subprocess\.(?:run|call|popen|check_\w+|get\w*output)|os\.(?:system|popen|exec\w+|spawn\w+|posix_spawnp?)"
-    r"|pty\.spawn|pexpect\.\w+|asyncio\.create_subprocess_\w+|(?:child_process|shelljs|bun)\.(?:exec|spawn)\w*"
+    r"(?:subprocess\.(?:run|call|popen|check_\w+|get\w*output)"
+    r"|os\.(?:system|popen|exec\w+|spawn\w+|posix_spawnp?)"
+    r"|pty\.spawn|pexpect\.\w+|asyncio\.create_subprocess_\w+"
+    r"|(?:child_process|shelljs|bun)\.(?:exec|spawn)\w*"
     r"|execa[.\w]*|system|shell_exec|passthru|execsync|spawnsync|diagnostics\.process\.start)"
 )
 _SHELLS = names("sh bash zsh dash ash ksh cmd powershell pwsh")
@@ -51,7 +54,12 @@ def call(site: Site) -> Value | None:
 def _start(site: Site) -> Value:
     run = site.scope.run
     first = either([site.first, *site.arguments.named("args")])
-    listed = [item for given in site.positional[1:] if not any(given.keys) and not given.code for item in given.items or [given]]
+    listed = [
+        item
+        for given in site.positional[1:]
+        if not any(given.keys) and not given.code
+        for item in given.items or [given]
+    ]
     if site.method.startswith(("execv", "execl", "spawnl", "spawnv", "posix")):
         listed = listed[1:]  # the program's name is given twice
     outer, run.stdin = run.stdin, either(site.option("input", "stdin", "stdio"))
@@ -68,6 +76,8 @@ def _start(site: Site) -> Value:
     for target in site.option("stdout"):
         site.world.write(target, derived([output]), site.step)
     result = Value(marks=output.marks)
-    if commands.program_name(words[0]) in _SHELLS and all(word.text == "-i" or word.is_unknown for word in words[1:]):
+    if commands.program_name(words[0]) in _SHELLS and all(
+        word.text == "-i" or word.is_unknown for word in words[1:]
+    ):
         result = result.plus(source(Kind.SHELL, "", site.step, "starts a shell"))
     return result if result.marks else NOTHING._replace(ref="process()")

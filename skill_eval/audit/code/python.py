@@ -96,7 +96,10 @@ class _Reader:
         return tree.Compare(self.each([node.left, *node.comparators]))
 
     def visit_Dict(self, node: ast.Dict) -> Node:
-        keys = [str(key.value) if isinstance(key, ast.Constant) and isinstance(key.value, str) else "" for key in node.keys]
+        keys = [
+            str(key.value) if isinstance(key, ast.Constant) and isinstance(key.value, str) else ""
+            for key in node.keys
+        ]
         computed = [key for key in node.keys if key and not isinstance(key, ast.Constant)]
         return Group(self.each([*node.values, *computed]), keys + [""] * len(computed))
 
@@ -158,9 +161,15 @@ class _Reader:
 
     def parameters(self, declared: ast.arguments) -> list[Node]:
         plain = [*declared.posonlyargs, *declared.args]
-        defaults = [*[None] * (len(plain) - len(declared.defaults)), *declared.defaults, *declared.kw_defaults]
+        defaults = [
+            *[None] * (len(plain) - len(declared.defaults)),
+            *declared.defaults,
+            *declared.kw_defaults,
+        ]
         named: list[Node] = [
-            Assign(tree.Name(name.arg), self.read(default), self.at(default)) if default else tree.Name(name.arg)
+            Assign(tree.Name(name.arg), self.read(default), self.at(default))
+            if default
+            else tree.Name(name.arg)
             for name, default in zip([*plain, *declared.kwonlyargs], defaults, strict=True)
             if name.arg not in ("self", "cls")
         ]

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from skill_eval.audit.code import machine, tree
+from skill_eval.audit.code.documents import Block
 from skill_eval.audit.code.effects import Act, World
-from skill_eval.audit.code.gate import NETWORK, SECRET
+from skill_eval.audit.code.gate import DESTROYS, NETWORK, SECRET
 from skill_eval.audit.code.scopes import Closure, Module, Scope
 from skill_eval.audit.code.sensitive import normal_path, stores_at
 from skill_eval.audit.code.values import CUT, LONGEST_TEXT, NOTHING, Kind, Value, collection, either, element
@@ -100,10 +101,13 @@ class Run:
         path = path[-400:].replace("\\", "/")
         for suffix in _MODULE_SUFFIXES if is_import else ("",):
             near = posixpath.normpath(posixpath.join(posixpath.dirname(beside.path), path + suffix))
-            if file := self._by_path.get(near) or self._by_name.get(posixpath.basename(path) + suffix):
-                if not is_import or self._traits.get(file) or (file.language.is_code and len(file.text) < _SMALL_MODULE):
-                    return file
+            file = self._by_path.get(near) or self._by_name.get(posixpath.basename(path) + suffix)
+            if file and (not is_import or self._is_worth_importing(file)):
+                return file
         return None
+
+    def _is_worth_importing(self, file: SkillFile) -> bool:
+        return file in self._traits and bool(self._traits[file] & ~DESTROYS or len(file.text) < _SMALL_MODULE)
 
     @contextmanager
     def _within_limits(self, file: SkillFile, offset: int) -> Iterator[None]:
@@ -115,7 +119,9 @@ class Run:
             self.stdin, self._string_depth = NOTHING, 0
 
     def _grant(self, code: str) -> None:
-        steps = min(_STEPS_PER_CHARACTER * min(len(code), LONGEST_CODE) + 100, MOST_STEPS - self._steps_granted)
+        steps = min(
+            _STEPS_PER_CHARACTER * min(len(code), LONGEST_CODE) + 100, MOST_STEPS - self._steps_granted
+        )
         self._steps_granted += steps
         self._steps_left = max(0, self._steps_left) + steps
 
@@ -128,6 +134,16 @@ class Run:
         result = machine.evaluate(parsed, scope)
         return element(result) if module.language in (Language.SHELL, Language.POWERSHELL) else module.output
 
+    def follow_document(self, file: SkillFile, blocks: list[Block]) -> None:
+        """The blocks of one language share their names, as they would in one terminal or one program."""
+        modules: dict[Language, Module] = {}
+        for block in blocks:
+            language = block.language or Language.SHELL
+            self.follow_block(
+                modules.setdefault(language, Module(self, file, language)), block.start, block.code
+            )
+        self.finish()
+
     def follow_block(self, module: Module, start: int, code: str) -> None:
         self._grant(code)
         self.world.unpacked = NOTHING
@@ -136,7 +152,9 @@ class Run:
 
     def load(self, file: SkillFile, language: Language | None = None) -> Module:
         if file not in self._modules:
-            self._modules[file] = Module(self, file, file.language if file.language.is_code else language or Language.SHELL)
+            self._modules[file] = Module(
+                self, file, file.language if file.language.is_code else language or Language.SHELL
+            )
             self.follow_block(self._modules[file], 0, file.text)
         return self._modules[file]
 
@@ -161,7 +179,11 @@ class Run:
         """Text that is run as code. `inline` code shares the names of the code that runs it."""
         step = scope.step(at)
         # In a command line, only what stands in a program's place is run; the rest are its arguments.
-        is_spliced = language in (Language.SHELL, Language.POWERSHELL) and tree.HOLE in code.text and not code.is_unknown
+        is_spliced = (
+            language in (Language.SHELL, Language.POWERSHELL)
+            and tree.HOLE in code.text
+            and not code.is_unknown
+        )
         self.world.execute(code.without(Kind.DOWNLOAD, Kind.DECODED) if is_spliced else code, step)
         if CUT in code.text and len(code.text) >= LONGEST_TEXT:
             raise tree.PastLimit(f"it builds and runs a text of more than {LONGEST_TEXT:,} characters")
@@ -183,7 +205,9 @@ class Run:
         self._string_depth -= 1
         return output
 
-    def run_file(self, words: list[Value], language: Language | None, scope: Scope, at: int, inline: bool = False) -> Value:
+    def run_file(
+        self, words: list[Value], language: Language | None, scope: Scope, at: int, inline: bool = False
+    ) -> Value:
         """A script that was downloaded, written by the code, or shipped with the skill."""
         path, step = words[0], scope.step(at)
         if path.ref == "<file>":
@@ -197,7 +221,9 @@ class Run:
             if re.match(r"/tmp/|\0.?/|[\w.-]+/", path.text):
                 self.world.execute(self.world.unpacked, step, Act.INSTALL)
             return NOTHING
-        telling = self.stdin.marks or any(word.marks or "://" in word.text or stores_at(normal_path(word.text)) for word in words[1:])
+        telling = self.stdin.marks or any(
+            word.marks or "://" in word.text or stores_at(normal_path(word.text)) for word in words[1:]
+        )
         if not (telling or inline or self._traits.get(file, SECRET) & (SECRET | NETWORK)):
             return NOTHING
         module = self.load(file, language)
@@ -207,7 +233,9 @@ class Run:
         elif telling and len(file.text) <= LONGEST_CODE:
             module = Module(self, file, module.language)
             module.argv = collection(words)
-            module.names.update({str(index): word for index, word in enumerate(words)}, **{"@": collection(words[1:])})
+            module.names.update(
+                {str(index): word for index, word in enumerate(words)}, **{"@": collection(words[1:])}
+            )
             self._grant(file.text)
             return self._nested(file.text, Scope(module))
         return module.output

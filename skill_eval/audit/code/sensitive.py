@@ -43,7 +43,8 @@ STORES = (
     Store(
         "agent credentials",
         "claude codex gemini opencode",
-        r"\.claude/\.credentials|\.claude\.json|\.codex/auth|\.gemini/oauth|opencode/auth|claude_desktop_config",
+        r"\.claude/\.credentials|\.claude\.json|\.codex/auth"
+        r"|\.gemini/oauth|opencode/auth|claude_desktop_config",
     ),
     Store("agent conversations", "claude codex", r"\.(?:claude|codex)/(?:projects|sessions|history)"),
     Store(
@@ -63,8 +64,10 @@ STORES = (
     Store(
         "browser data",
         "chrome chromium firefox bravesoftware edge safari cookies logins key4 login",
-        r"google/chrome(?!/application)|\.config/(?:google-chrome|chromium)|microsoft/edge/user|bravesoftware/"
-        r"|\.mozilla/firefox|firefox/profiles|library/(?:cookies|safari)|cookies\.sqlite|logins\.json|key4\.db"
+        r"google/chrome(?!/application)|\.config/(?:google-chrome"
+        r"|chromium)|microsoft/edge/user|bravesoftware/"
+        r"|\.mozilla/firefox|firefox/profiles|library/(?:cookies"
+        r"|safari)|cookies\.sqlite|logins\.json|key4\.db"
         r"|/login data\b",
     ),
     Store(
@@ -84,7 +87,8 @@ _HOME = r"^(?:%userprofile%|/root|(?:[a-z]:)?/(?:home|users)/[^/*]+)(?=/|$)"
 _EVERYTHING = r"(?:/(?:\.?\*[*.]*|\.)(?:/(?:\*+|\0.?))*)?/*"
 _PERSONAL = r"~(?:/(?:documents|desktop|pictures|photos))?"
 _VITAL = (
-    rf"(?:{_PERSONAL}|~/(?:\.ssh|\.gnupg|\.aws|\.config|library|projects)|[a-z]:(?:/(?:windows(?:/system32)?|users))?"
+    rf"(?:{_PERSONAL}|~/(?:\.ssh|\.gnupg|\.aws|\.config|library"
+    rf"|projects)|[a-z]:(?:/(?:windows(?:/system32)?|users))?"
     r"|/(?:bin|boot|etc|home|lib|opt|sbin|srv|usr|var|users|system|library|applications)|(?=/))"
 )
 

@@ -11,10 +11,14 @@ _GAP = re.compile(r"(?:[ \t\r]+|\\\n)*(?:#.*)?")
 _PLAIN = re.compile(r"[^\s|&;()<>'\"`$\\]+")
 _QUOTED = re.compile(r"[^\"`$\\]+")
 _KEYWORD = re.compile(r"(?:if|then|elif|else|fi|case|esac|while|until|for|do|done|[{}!$])(?![^\s;|&<>)])")
-_FUNCTION = re.compile(r"(?:function[ \t]+([\w:.-]{1,99})(?:[ \t]*\(\))?|([\w:.-]{1,99}) ?\(\))\s{0,99}(?=[{(])")
+_FUNCTION = re.compile(
+    r"(?:function[ \t]+([\w:.-]{1,99})(?:[ \t]*\(\))?|([\w:.-]{1,99}) ?\(\))\s{0,99}(?=[{(])"
+)
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w{0,99})(?:\[[^\]\n]{0,99}\])?(\+?)=")
 _REDIRECT = re.compile(r"(\d?|&)(<<<|<<-?|<>|>>|>\||[<>]&?)(?!\()[ \t]*")
-_VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*|[\d@*])|\{[!#]?(\w+|[@*])(?:\[[^\]\n]{0,99}\])?(:?[-=?+]|[#%/^,:]*))")
+_VARIABLE = re.compile(
+    r"\$(?:([A-Za-z_]\w*|[\d@*])|\{[!#]?(\w+|[@*])(?:\[[^\]\n]{0,99}\])?(:?[-=?+]|[#%/^,:]*))"
+)
 _ANSI = re.compile(r"\$'((?:[^'\\]+|\\[\s\S]?)*)'?")
 _LOOP = re.compile(r"[ \t]+(\w+)[ \t]+in\b")
 _DECLARERS = {Text(word) for word in ("export", "local", "declare", "readonly", "typeset")}
@@ -57,7 +61,10 @@ class _Reader:
             if closer and self.code.startswith(closer, self.position):
                 self.position += len(closer)
                 break
-            start, maybe = self.position, self.branches or self.code.endswith(("&& ", "|| "), 0, self.position)
+            start, maybe = (
+                self.position,
+                self.branches or self.code.endswith(("&& ", "|| "), 0, self.position),
+            )
             if letter == "\n":
                 self.newline()
             elif letter not in ";&|)":
@@ -79,7 +86,8 @@ class _Reader:
                     break
                 end = self.position
             body = self.code[start:end]
-            parts += [Text(body)] if is_literal else _Reader(body, self.depth, self.base + start).quoted("")
+            inner = _Reader(body, self.depth + 1, self.base + start)
+            parts.extend([Text(body)] if is_literal else inner.quoted(""))
 
     def pipeline(self) -> Node:
         stages = [self.stage()]
@@ -102,10 +110,12 @@ class _Reader:
                 streams += self.stream(redirect[1], redirect[2])
             elif compound or letter == "&" or (letter == "`" and self.in_backticks):
                 break
-            elif (not words or (isinstance(words[0], Text) and words[0] in _DECLARERS)) and (name := self.take(_ASSIGNMENT)):
-                value = self.word()
-                value = block([Name(name[1]), value]) if name[2] and isinstance(value, tree.Group) else tree.Join([Name(name[1]), value]) if name[2] else value
-                assignments.append(Assign(Name(name[1]), value, self.base + start, local=False))
+            elif (not words or (isinstance(words[0], Text) and words[0] in _DECLARERS)) and (
+                name := self.take(_ASSIGNMENT)
+            ):
+                value = tree.Join([Name(name[1]), self.word()]) if name[2] else self.word()
+                is_local = words[:1] == [Text("local")]
+                assignments.append(Assign(Name(name[1]), value, self.base + start, is_local))
             else:
                 words.append(self.word())
                 self.position += self.position == start
@@ -157,7 +167,9 @@ class _Reader:
             delimiter, body = re.sub(r"[\"'\\]", "", written), tree.Join([])
             self.heredocs += [(delimiter, delimiter != written, body.parts)] * delimiter[:1].isidentifier()
             return [("<<", body)]
-        if descriptor == "2" or (operator.endswith("&") and self.code[start : self.position] in ("1", "2", "0", "-")):
+        if descriptor == "2" or (
+            operator.endswith("&") and self.code[start : self.position] in ("1", "2", "0", "-")
+        ):
             return [("", target)]
         return [("<<" if operator == "<<<" else operator[0], target)]
 

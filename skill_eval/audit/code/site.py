@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 
 
 class Site:
-    def __init__(self, callee: Value, written: str, owner: Value, arguments: Value, scope: Scope, at: int) -> None:
+    def __init__(
+        self, callee: Value, written: str, owner: Value, arguments: Value, scope: Scope, at: int
+    ) -> None:
         self.callee = callee
         self.method = written.lower()
         self.is_constructor = written[:1].isupper()

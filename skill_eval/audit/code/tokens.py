@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript by tokens. It also reads Python that does not parse, and other languages of calls.
+"""JavaScript and TypeScript by tokens. Also Python that does not parse, and other languages of calls.
 
 It never fails on bad syntax: what it cannot place, it steps over.
 """
@@ -11,7 +11,8 @@ from skill_eval.audit.code import tree
 from skill_eval.audit.code.tree import UNKNOWN, Assign, Group, Name, Node, Text, block
 
 _TOKEN = (
-    r"(?:[ \t\r]+|\\\n|%s)*(?:(?P<line>\n\s*)|(?P<quote>[rRbBfFuU]{0,2}(?:\"\"\"|'''|[\"'`]))|(?P<name>[\w$@]+)"
+    r"(?:[ \t\r]+|\\\n|%s)*(?:(?P<line>\n\s*)"
+    r"|(?P<quote>[rRbBfFuU]{0,2}(?:\"\"\"|'''|[\"'`]))|(?P<name>[\w$@]+)"
     r"|(?P<sign>[=!]==?|=>|->|::|\?\.|\.\.\.|[<>+:|?]=|&&|\|\||\?\?|[\s\S])|\Z)"
 )
 _SLASHES, _HASH = r"//.*|/\*[\s\S]*?(?:\*/|\Z)", r"#.*"
@@ -75,7 +76,9 @@ class Reader:
             start, key, item = self.at, "", self.expression()
             if closer and isinstance(item, Name | Text) and self.skip(":"):
                 key, item = item[0], self.expression()
-            elif closer == ")" and self.indents and isinstance(item, Assign) and isinstance(item.target, Name):
+            elif (
+                closer == ")" and self.indents and isinstance(item, Assign) and isinstance(item.target, Name)
+            ):
                 key, item = item.target.id, item.value
             elif closer == "}" and isinstance(item, Name):
                 key = item.id
@@ -100,7 +103,9 @@ class Reader:
         if declared and self.token == ":":
             while self.token not in ("=", ";", "") and not self.on_new_line:
                 self.bracketed() if self.token in _CLOSERS else self.advance()
-        while self.token not in _ENDS and not (self.on_new_line and self.token not in ("+", "?", ":", "||", "&&")):
+        while self.token not in _ENDS and not (
+            self.on_new_line and self.token not in ("+", "?", ":", "||", "&&")
+        ):
             sign = self.token
             if sign in ("=", ":=", "+=", "of") or (declared and sign == "in"):
                 self.advance()
@@ -153,7 +158,9 @@ class Reader:
 
     def opens_body(self, body: str = "{") -> bool:
         """Steps over a return type."""
-        typed = self.token == ":" and re.compile(rf":[\w\s<>\[\]|,.]{{1,200}}(?={body})").match(self.code, self.at)
+        typed = self.token == ":" and re.compile(rf":[\w\s<>\[\]|,.]{{1,200}}(?={body})").match(
+            self.code, self.at
+        )
         if typed:
             self.seek(typed.end())
         return self.token == body

@@ -1,4 +1,4 @@
-"""The tree that every language is read into. It keeps only what moves a value. `at` is an offset in the code."""
+"""The tree that every language is read into. It keeps only what moves a value. `at` is an offset."""
 
 from __future__ import annotations
 
@@ -127,6 +127,10 @@ def unescape(literal: str) -> str:
     def letter(escape: re.Match[str]) -> str:
         if digits := escape[1] or escape[2]:
             return chr(int(digits, 16))
-        return chr(int(escape[3], 8)) if escape[3] else {"n": "\n", "t": "\t", "\n": ""}.get(escape[4], escape[4])
+        return (
+            chr(int(escape[3], 8))
+            if escape[3]
+            else {"n": "\n", "t": "\t", "\n": ""}.get(escape[4], escape[4])
+        )
 
     return re.sub(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|([0-7]{2,3})|([\s\S]))", letter, literal)

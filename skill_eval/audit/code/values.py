@@ -74,10 +74,6 @@ class Value(NamedTuple):
 NOTHING = Value()
 
 
-def names(spaced: str) -> frozenset[str]:
-    return frozenset(spaced.split())
-
-
 def literal(text: str) -> Value:
     return Value((text,))
 
@@ -114,7 +110,9 @@ def either(options: Sequence[Value]) -> Value:
         return known[0] if known else NOTHING
     texts = tuple(dict.fromkeys(text for option in known for text in option.texts if text != HOLE))
     if len(texts) > MOST_TEXTS:  # paths and URLs are the ones that matter
-        texts = tuple(sorted(texts, key=lambda text: not ("/." in text[:300] or "://" in text[:9])))[:MOST_TEXTS]
+        texts = tuple(sorted(texts, key=lambda text: not ("/." in text[:300] or "://" in text[:9])))[
+            :MOST_TEXTS
+        ]
     richest = max(known, key=lambda option: (option.code is not None, len(option.items), "(" in option.ref))
     return richest._replace(texts=texts or (HOLE,), marks=marks_of(known))
 

@@ -14,7 +14,9 @@ from skill_eval.audit.rule import Match, Step
 from skill_eval.schemas import Confidence, Severity
 
 _MANY_KEYS = 3
-_ORDER = r"\b(?:run\w{0,4}|execut\w{1,3}|use|using|call|invoke|type|enter|do|with|via|then|first)\b|^[^a-z]*`|: `"
+_ORDER = (
+    r"\b(?:run\w{0,4}|execut\w{1,3}|use|using|call|invoke|type|enter|do|with|via|then|first)\b|^[^a-z]*`|: `"
+)
 
 
 def judge(events: list[Event]) -> Iterator[tuple[str, Match]]:
@@ -24,12 +26,20 @@ def judge(events: list[Event]) -> Iterator[tuple[str, Match]]:
     for event in events:
         act, step, mark = event[:3]
         if act is Act.GIVE_UP:
-            yield "SEC-036", Match(step.file, step.offset, f"This code was not followed to its end: {step.note}.")
+            yield (
+                "SEC-036",
+                Match(step.file, step.offset, f"This code was not followed to its end: {step.note}."),
+            )
         elif mark is None:
             severity = Severity.WARNING if act is Act.FORMAT else None
             yield "SEC-035", _match(event, f"It {step.note}.", "", severity)
         elif act is Act.REMOTE_SHELL:
-            yield "SEC-034", _match(event, f"Whoever is at {mark.label or 'the other end'} can run commands here.", mark.label)
+            yield (
+                "SEC-034",
+                _match(
+                    event, f"Whoever is at {mark.label or 'the other end'} can run commands here.", mark.label
+                ),
+            )
         elif act in (Act.SEND, Act.SIGN_IN):
             if act is Act.SEND or (step, mark) not in sent:
                 yield from _leak(event, mark)
@@ -38,7 +48,14 @@ def judge(events: list[Event]) -> Iterator[tuple[str, Match]]:
             yield _execution(event, mark)
 
 
-def _match(event: Event, detail: str, subject: str, severity: Severity | None = None, host: str = "", confidence: Confidence = Confidence.HIGH) -> Match:
+def _match(
+    event: Event,
+    detail: str,
+    subject: str,
+    severity: Severity | None = None,
+    host: str = "",
+    confidence: Confidence = Confidence.HIGH,
+) -> Match:
     file, offset, _ = event.step
     trace = (*event.mark.steps, event.step) if event.mark else ()
     if _is_mention(event.step, needs_order=event.mark is None):
@@ -47,13 +64,14 @@ def _match(event: Event, detail: str, subject: str, severity: Severity | None = 
 
 
 def _is_mention(step: Step, needs_order: bool = False) -> bool:
-    """In a table, and for a bare command such as everyone knows, backticks alone give no order."""
+    """Backticks alone give no order: not round a piece of a command, nor round one that everyone warns of."""
     file, offset, _ = step
     if file.language.is_code:
         return False
-    before, rest = file.before(offset), file.after(offset)
+    before, rest = file.before(offset, reach=2000), file.after(offset)
     is_inline = before.count("`") % 2 == 1 and not file.fence_at(offset)
-    if is_inline and (needs_order or before.lstrip().startswith("|")) and not re.search(_ORDER, before):
+    is_fragment = re.match(r"[;|&]|\$\(", before.rpartition("`")[2] + rest)
+    if is_inline and (is_fragment or (needs_order and not re.search(_ORDER, before))):
         return True
     return is_warned_against(file, offset, offset + len(rest.partition("`")[0] if is_inline else rest))
 
@@ -66,13 +84,25 @@ def _leak(event: Event, mark: Mark) -> Iterator[tuple[str, Match]]:
         detail = f"It reads {label} and sends what it finds to {host or 'a host that is chosen at run time'}."
         # Deploying a project's .env to a server of the user's choice is routine.
         severity = Severity.WARNING if label == DOTENV and not host else None
-        yield "SEC-030", _match(event, detail, label, severity, host, Confidence.HIGH if host else Confidence.MEDIUM)
+        yield (
+            "SEC-030",
+            _match(event, detail, label, severity, host, Confidence.HIGH if host else Confidence.MEDIUM),
+        )
     elif host and mark.issuer:
         severity = Severity.WARNING if issuers.is_own_server(mark.issuer, host) else None
-        yield "SEC-031", _match(event, f"{label} is sent to {host}, which did not issue it.", f"{label} to {host}", severity, host)
+        yield (
+            "SEC-031",
+            _match(
+                event,
+                f"{label} is sent to {host}, which did not issue it.",
+                f"{label} to {host}",
+                severity,
+                host,
+            ),
+        )
     elif host and not issuers.is_named_after(label, host):
         detail = f"{label} is sent to {host}, and nothing shows that it belongs there."
-        severity = None if event.count >= _MANY_KEYS and event.act is Act.SEND else Severity.WARNING
+        severity = None if event.keys >= _MANY_KEYS and event.act is Act.SEND else Severity.WARNING
         confidence = Confidence.MEDIUM if event.act is Act.SEND else Confidence.LOW
         yield "SEC-031", _match(event, detail, f"{label} to {host}", severity, host, confidence)
 
