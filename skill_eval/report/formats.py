@@ -14,7 +14,7 @@ _RENDERERS = {
     "markdown": "markdown",
     "html": "html.page",
     "junit": "junit",
-    "github": "annotations",
+    "github": "github",
     "sarif": "sarif",
 }
 # By name, so that an audit does not import the trial engine.
@@ -24,6 +24,7 @@ _VIEWS = {
     "TriggerResult": "trigger",
     "CompareResult": "compare",
     "OverallResult": "overall",
+    "BenchResult": "bench",
     "RegressionReport": "regression",
     "LifecycleReport": "lifecycle",
 }

@@ -1,0 +1,82 @@
+"""The files that users write, in their usual spelling. The readers also forgive letter case and quoting."""
+
+from __future__ import annotations
+
+from skill_eval.evals.cases import LONGEST_ASSERTION
+from skill_eval.schemas import Severity
+from tools.schemas.parts import (
+    FLAG,
+    SCORE,
+    TEXT,
+    TEXTS,
+    Schema,
+    array,
+    choice,
+    described,
+    either,
+    named,
+    nullable,
+    record,
+    table,
+)
+
+_WORDS: Schema = {"type": "string", "pattern": r"\S"}
+_CLOSED = {"additionalProperties": False}
+_SEVERITY = named("severity", choice(name for level in Severity for name in (level.value, level.lower())))
+_NAMES: Schema = {"type": ["array", "string", "null"], "items": TEXT}
+_DRAFT = described(FLAG, "A model wrote it and nobody has reviewed it.")
+_ASSERTIONS = nullable(array(TEXT | {"maxLength": LONGEST_ASSERTION}))
+
+_CUSTOM_RULE = record(
+    {
+        "severity": _SEVERITY,
+        "message": TEXT,
+        "file_pattern": described(TEXT, "A glob; by default, all files."),
+    },
+    code=_WORDS,
+    pattern=described(_WORDS, "A Python regular expression."),
+)
+_SUPPRESSION = record(
+    {"contains": described(TEXT, "Only lines with this text.")},
+    code=_WORDS,
+    path=described(_WORDS, "A glob."),
+    reason=_WORDS,
+)
+_SETTINGS = {
+    "ignore": described(_NAMES, "Codes of rules to suppress."),
+    "safe_domains": described(_NAMES, "Hosts to trust, with their subdomains."),
+    "severity_overrides": nullable(table(_SEVERITY)),
+    "min_score": described(nullable(SCORE), "Exit 1 below this score."),
+    "custom_rules": nullable(array(_CUSTOM_RULE | _CLOSED)),
+    "suppress": nullable(array(_SUPPRESSION | _CLOSED)),
+    "inline_suppressions": described(nullable(FLAG), "Whether a comment in a skill may suppress a finding."),
+}
+_CONFIG = nullable(
+    record({"audit": nullable(record(_SETTINGS) | _CLOSED), **dict.fromkeys(_SETTINGS, False)})
+)
+
+_CASE = record(
+    {
+        "assertions": _ASSERTIONS,
+        "expectations": described(_ASSERTIONS, "Another name for assertions."),
+        "files": described(nullable(TEXTS), "Copied into the agent's workspace."),
+        "expected_output": described(TEXT, "For people; it is not graded."),
+        "draft": _DRAFT,
+    },
+    id=either(_WORDS, {"type": "integer"}),
+    prompt=_WORDS,
+)
+_CASES = named("cases", array(_CASE) | {"minItems": 1})
+_QUERIES = named(
+    "queries", array(record({"draft": _DRAFT}, query=_WORDS, should_trigger=FLAG)) | {"minItems": 1}
+)
+_HEADER = {"skill_name": TEXT, "format_version": {"enum": [0, 1]}}
+
+SCHEMAS = {
+    "config": (".skilleval.yaml", _CONFIG),
+    "evals": ("evals/evals.json", either(_CASES, record(_HEADER, evals=_CASES))),
+    "eval_queries": (
+        "evals/eval_queries.json",
+        either(_QUERIES, record(_HEADER, queries=_QUERIES), record(_HEADER, evals=_QUERIES)),
+    ),
+}
