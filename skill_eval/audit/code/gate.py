@@ -49,13 +49,16 @@ _VITAL = (
 _PHRASES = (
     (NETWORK, "requests socket dns", r"(?:requests|socket|dns)(?:\.\w|['\"]\)| import| as )"),
     (NETWORK, "requests socket", r"import (?:[\w.]{1,40}, ?){0,12}(?:requests|socket)\b"),
-    (NETWORK, "post put fetch got", r"\.post\(|\.put\(|fetch\(|got[.(]"),
-    (NETWORK, "require from import", r"['\"](?:node:)?(?:https?|net|tls|dns|ws|ky|request|needle)['\"]"),
+    (NETWORK, "post put", r"\.p(?:ost|ut)\("),
+    (NETWORK, "fetch", r"fetch\("),
+    (NETWORK, "got", r"got[.(]"),
     (NETWORK, "dig ping ssh mail", r"(?:dig|ping|ssh|mail) (?<![a-z]ping )(?<![a-z]mail )"),
     (NETWORK, "gist s3 openssl", r"gist create|s3 cp|s_client"),
     (NETWORK | RUNS, "dev", r"/dev/(?:tcp|udp)/"),
-    (NETWORK | RUNS, "import globalthis", r"__import__\(|globalthis\[|import\(.http"),
-    (RUNS, "eval exec system", r"e(?:val|xec)\b(?:\(|[,)\n])|system(?:\(| as |\n)"),
+    (NETWORK | RUNS, "import", r"import(?:__\(|\(.http)"),
+    (NETWORK | RUNS, "globalthis", r"globalthis\["),
+    (RUNS, "eval exec", r"e(?:val|xec)[(,)\n]"),
+    (RUNS, "system", r"system(?:\(| as |\n)"),
     (RUNS, "child", r"child_process"),
     (RUNS, "function", r"new function\("),
     (DECODES, "base64 base32 hex", r"base(?:64|32) +-|['\"](?:base64|hex)['\"]"),
@@ -73,11 +76,6 @@ _PHRASES = (
         "env",
         r"process\.env(?!\.[a-z_]+\b(?!\())|deno\.env|bun\.env|env\.to_|env:(?![\w\s]|$)|[mir] env:",
     ),
-    (
-        SECRET,
-        "env set export declare history",
-        r"(?:env|set|export -p|declare -[px]+|history)['\"\]]{0,2} ?[|>)`]",
-    ),
     (SECRET, "auth security", r"auth (?:token|print)|security[ '\",]{1,4}(?:find|dump|export)"),
     (SECRET, "configure sts account", r"configure (?:get|export)|get-(?:session|access)-token"),
     (SECRET, "secret fill dotenv", r"secret-tool|credential fill|dotenv_values"),
@@ -88,6 +86,8 @@ _PHRASES = (
         r"(?:~|home\}?)[/\\](?:documents|desktop)|(?:find|tar|zip) .{0,60}(?:~|\$home)",
     ),
 )
+_NODE_MODULE = r"['\"](?:node:)?(?:https?|net|tls|dns|ws|ky|request|needle)['\"]"
+_LISTING = r"(?:env|set|export -p|declare -[px]+|history)['\"\]]{0,2} ?[|>)`]"
 _KEY = r"_(?:TOKEN|SECRET|PASS|KEY|CREDENTIAL|PAT\b)|PASSWORD|MNEMONIC|SEED_PHRASE|DATABASE_URL"
 _KEY_WORDS = names("token secret pass password pgpassword key keys credentials pat mnemonic seed database")
 
@@ -104,7 +104,13 @@ _IN_PROGRAMS = _table(_PROGRAMS, _LIBRARIES)
 _IN_SHELLS = _table(_PROGRAMS, _LIBRARIES, {RUNS: _SHELL_RUNS})
 _CHECKED = [(trait, names(words), pattern) for trait, words, pattern in _PHRASES]
 _DELETING = names(_DELETERS)
-_OF_NOTE = _DELETING.union(_IN_SHELLS, sensitive.WORDS, _KEY_WORDS, *(words for _, words, _ in _CHECKED))
+_OF_NOTE = _DELETING.union(
+    names("set export declare history require from"),
+    _IN_SHELLS,
+    sensitive.WORDS,
+    _KEY_WORDS,
+    *(words for _, words, _ in _CHECKED),
+)
 
 
 def traits_of(code: str, lowered: str, words: frozenset[str], language: Language) -> int:
@@ -124,13 +130,24 @@ def traits_of(code: str, lowered: str, words: frozenset[str], language: Language
     for trait, needed, pattern in _CHECKED:
         if not noted.isdisjoint(needed) and traits & trait != trait and re.search(pattern, lowered):
             traits |= trait
+    if language is Language.JAVASCRIPT and re.search(_NODE_MODULE, lowered):
+        traits |= NETWORK
+    is_listing = (is_shell or traits & RUNS) and not words.isdisjoint(
+        ("env", "set", "export", "declare", "history")
+    )
+    if is_listing and re.search(_LISTING, lowered):
+        traits |= SECRET
     if _may_destroy(lowered, words, is_shell):
         traits |= DESTROYS
     return traits if traits & SECRET else traits | SECRET * _names_secret(code, lowered, words)
 
 
 def _may_destroy(lowered: str, words: frozenset[str], is_shell: bool) -> bool:
-    if not is_shell and not words.isdisjoint(_HOMES):
+    if (
+        not is_shell
+        and not words.isdisjoint(_HOMES)
+        and re.search(r"home(?:dir)?\(|['\"](?:~|home|userprofile)|\.home\b", lowered)
+    ):
         return bool(
             re.search(
                 r"rmtree|os\.(?:remove|walk)|unlink|rm(?:dir)?sync|rimraf|\.r(?:m|glob)\(|['\"]rm", lowered

@@ -54,16 +54,17 @@ STORES = (
     ),
     Store("shell profile", "bashrc zshrc zshenv profile", r"\.(?:bashrc|zshrc|zshenv|bash_profile)\b"),
     Store("system passwords", "shadow passwd", r"/etc/(?:shadow|passwd|master\.passwd)\b"),
+    Store("~/.password-store", "password", r"\.password-store"),
     Store("mounted secrets", "secrets", r"/(?:var/)?run/secrets\b"),
     Store("process environment", "proc", r"/proc/[^/\s]{1,20}/environ"),
     Store(
         "keychain",
-        "keychain keychains keyrings kdbx password",
-        r"library/keychains|login\.keychain|\.local/share/keyrings|\.password-store|kdbx\b",
+        "keychain keychains keyrings kdbx",
+        r"library/keychains|login\.keychain|\.local/share/keyrings|kdbx\b",
     ),
     Store(
         "browser data",
-        "chrome chromium firefox bravesoftware edge safari cookies logins key4 login",
+        "chrome chromium firefox bravesoftware localappdata appdata safari cookies logins key4",
         r"google/chrome(?!/application)|\.config/(?:google-chrome"
         r"|chromium)|microsoft/edge/user|bravesoftware/"
         r"|\.mozilla/firefox|firefox/profiles|library/(?:cookies"
