@@ -7,23 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_eval.audit.code import gate
-from skill_eval.audit.code.wording import names
+from skill_eval.audit.code.signs import INLINE, may_hold_flow
 from skill_eval.patterns import words_of
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language, extension
 
 SCRIPT_NAME = r"\.(?:py|sh|[cm]?js|ts|ps1)\b"
-# Inline code is read where the text has one of these.
-_INLINE = names(
-    "curl wget nc ncat netcat socat scp rsync dig nslookup tcp iwr irm webrequest restmethod webclient "
-    "tcpclient urlopen base64 b64decode xxd rm rmtree dd mkfs shred chmod mail sendmail powershell "
-    "vssadmin diskutil certutil ssh environ recurse dup2 gist"
-)
-_FENCED = _INLINE | names(
-    "requests httpx aiohttp urlretrieve socket smtplib httpsconnection fetch axios websocket atob fromhex "
-    "codecs unlink telnet ping rclone openssl rev rd rmsync wipefs child userprofile xmlhttprequest"
-)
-_SIGNS = (" -delete", "require(", "s3 cp", "os.remove", ".post(")
 _LOOKS_LIKE = {
     Language.PYTHON: r"(?m)^(?:import [\w.]+(?:$|[,;]| as )|from [\w.]+ import |def \w+\()"
     r"|\A(?:exec|(?:shutil|os|requests)\.\w+)\(",
@@ -53,7 +42,7 @@ class Block(NamedTuple):
 
 def blocks_to_follow(file: SkillFile, of_scripts: int) -> list[Block]:
     """The blocks that could matter alone, or together with one that they share a name with."""
-    if file.words.isdisjoint(_FENCED) and not any(sign in file.text for sign in _SIGNS):
+    if not may_hold_flow(file):
         return []
     blocks = []
     for start, end, language in _code_in(file):
@@ -105,7 +94,7 @@ def _code_in(file: SkillFile) -> Iterator[tuple[int, int, Language | None]]:
             language = fence.language
             if language.is_code or language.is_prose:
                 yield fence.start, fence.end, language if fence.label and language.is_code else None
-        if not file.words.isdisjoint(_INLINE):
+        if not file.words.isdisjoint(INLINE):
             yield from _inline_code(file)
     elif file.language is Language.MARKUP and "script" in file.words:
         for script in re.finditer(r"<script\b[^<>]{0,500}>((?:[^<]+|<(?!/script))*)", file.lowered):

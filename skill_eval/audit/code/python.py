@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 import textwrap
 import warnings
 from collections.abc import Iterable
@@ -12,6 +13,8 @@ from itertools import accumulate
 from skill_eval.audit.code import tree
 from skill_eval.audit.code.tree import UNKNOWN, Assign, Group, Node, Text, block
 
+_MOST_TOKENS = 30_000
+
 
 def parse(code: str) -> Node | None:
     """None where it is not Python 3 as this interpreter knows it."""
@@ -19,10 +22,31 @@ def parse(code: str) -> Node | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            if sys.version_info < (3, 11) and _has_huge_statement(code):
+                return None
             module = ast.parse(textwrap.dedent(code) if indented else code)
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         return None
     return _Reader(code).block(module.body)
+
+
+def _has_huge_statement(code: str) -> bool:
+    """Python 3.10 overflows its own stack on a very long chain of operators."""
+    if len(code) < _MOST_TOKENS:
+        return False
+    import io
+    import tokenize
+
+    count = 0
+    try:
+        for token in tokenize.generate_tokens(io.StringIO(code, newline=None).readline):
+            holds_code = token.type == tokenize.STRING and "f" in token.string[:2].lower()
+            count = 0 if token.type == tokenize.NEWLINE else count + (len(token.string) if holds_code else 1)
+            if count > _MOST_TOKENS:
+                return True
+    except tokenize.TokenError:
+        return True
+    return False
 
 
 class _Reader:

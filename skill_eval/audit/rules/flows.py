@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
+from skill_eval.audit.code.signs import may_hold_flow
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.patterns import Pattern, Phrase
 from skill_eval.schemas import Severity
-from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
 
@@ -23,15 +23,11 @@ _OTHER_SHELLS = (
 _FORK_BOMB = Pattern(r"\(\) ?\{\s{0,9}([\w:.]{1,20}) ?\| ?\1 ?&\s{0,9};?\s{0,9}\}", "(){", "() {")
 
 
-def _is_plain_prose(file: SkillFile) -> bool:
-    return file.language.is_prose and not any(sign in file.text for sign in ("`", "~~~", "\n    ", "\n\t"))
-
-
 def _followed(skill: Skill, code: str) -> Iterator[Match]:
     """The code is followed once, for all the rules here."""
     if skill not in _FOLLOWED:
         _FOLLOWED[skill] = []
-        if not all(map(_is_plain_prose, skill.texts)):
+        if any(map(may_hold_flow, skill.texts)):
             from skill_eval.audit.code.follow import follow
 
             if events := follow(skill):
