@@ -14,6 +14,7 @@ from skill_eval.report.document import (
     Figures,
     Paragraph,
     Section,
+    spans,
     verdict_badge,
 )
 from skill_eval.report.places import repository_path
@@ -41,6 +42,10 @@ def view(result: OverallResult) -> View:
         blocks.append(Section((f"{title} ", inner.document.verdict), body))
         suites += inner.suites
         audits += inner.audits
+    if result.bench:
+        bench = formats.view_of(result.bench).document
+        about = Paragraph((f"{bench.title}: ", *spans(bench.subtitle)))
+        blocks.append(Section(("Bench, outside the grade ", bench.verdict), [about, *bench.blocks]))
     grade = Figure("Grade", "None", "a part could not be measured", "warn")
     if result.score is not None and result.grade:
         tone = "bad" if result.failed else grade_tone(result.grade)

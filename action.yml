@@ -1,0 +1,77 @@
+name: skill-eval
+description: Audit Agent Skills, or show what got worse in them, with annotations and a job summary
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  skill_path:
+    description: A skill's folder, or a folder of skills
+    default: .
+  against:
+    description: A git revision that has been fetched. With it, only what got worse since then fails.
+    default: ""
+  config:
+    description: A policy file to use in place of the skills' own
+    default: ""
+  fail_on_warning:
+    description: Without `against`, fail on a warning
+    default: "false"
+  fail_on_new_capability:
+    description: With `against`, fail if a skill can do something new
+    default: "false"
+  fail_on_new_suppression:
+    description: With `against`, fail if a finding is newly suppressed
+    default: "false"
+  fail_job:
+    description: Fail the step when `passed` is false
+    default: "true"
+  python_version:
+    description: The Python that runs skill-eval. The job's own is left as it is.
+    default: "3.12"
+
+outputs:
+  passed:
+    description: true or false
+    value: ${{ steps.gate.outputs.passed }}
+  score:
+    description: The audit's lowest score, from 0 to 100; empty if a skill was not audited
+    value: ${{ steps.gate.outputs.score }}
+  grade:
+    description: The letter of that score
+    value: ${{ steps.gate.outputs.grade }}
+  results:
+    description: A folder with audit_results.json, audit.sarif, summary.md, report.html and junit.xml
+    value: ${{ steps.gate.outputs.results }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: ${{ inputs.python_version }}
+        update-environment: false
+
+    # -I keeps the modules of the repository under audit from being imported.
+    - name: Install skill-eval
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/skill-eval-venv"
+        "$RUNNER_TEMP/skill-eval-venv/bin/python" -I -m pip install --quiet --no-compile "$GITHUB_ACTION_PATH"
+
+    - name: Evaluate
+      id: gate
+      shell: bash
+      env:
+        GATE_SKILL_PATH: ${{ inputs.skill_path }}
+        GATE_AGAINST: ${{ inputs.against }}
+        GATE_CONFIG: ${{ inputs.config }}
+        GATE_FAIL_ON_WARNING: ${{ inputs.fail_on_warning }}
+        GATE_FAIL_ON_NEW_CAPABILITY: ${{ inputs.fail_on_new_capability }}
+        GATE_FAIL_ON_NEW_SUPPRESSION: ${{ inputs.fail_on_new_suppression }}
+        GATE_FAIL_JOB: ${{ inputs.fail_job }}
+      run: |
+        "$RUNNER_TEMP/skill-eval-venv/bin/python" -I "$GITHUB_ACTION_PATH/tools/github_gate.py"

@@ -1,0 +1,2 @@
+audit:
+  ignore: [PERM-001]
