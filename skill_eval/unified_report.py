@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skill_eval import functional, storage, trigger
 from skill_eval.audit.engine import AuditOptions, audit_skill
+from skill_eval.benchmarking import stored
 from skill_eval.errors import SkillEvalError, command, print_error
 from skill_eval.evals.activation import TriggerResult, measure_activation
 from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE, load_queries
@@ -14,7 +15,7 @@ from skill_eval.evals.lift import FunctionalResult, measure_lift
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.output import choose_destination, explain_if_incomplete, publish
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section, compute_weighted_score
-from skill_eval.evals.session import Session, open_session, skill_folder
+from skill_eval.evals.session import Session, absolute, open_session, skill_folder
 from skill_eval.evals.study import Study, trigger_study
 from skill_eval.report.evals import render
 
@@ -42,11 +43,18 @@ def run_unified_report(
     runs_trigger: int = 3,
     *,
     options: TrialOptions | None = None,
+    include_bench: bool = False,
+    bench_path: str | Path | None = None,
 ) -> int:
     """Return 0 for a pass, 1 if a part failed, and otherwise 2 for bad input or an incomplete report."""
     skill_dir = skill_folder(skill_path)
     where = choose_destination(format, output_path, skill_dir / RESULT_FILE, is_report=True)
-    with open_session(skill_dir, agent, timeout, options, [where.stored, where.rendered]) as session:
+    bench_file = absolute(bench_path or skill_dir / stored.RESULT_FILE)
+    withheld = [where.stored, where.rendered, bench_file]
+    with open_session(skill_dir, agent, timeout, options, withheld) as session:
+        bench = (
+            stored.result_for(session.stage(skill_dir), bench_file) if include_bench or bench_path else None
+        )
         planned: dict[str, _Planned] = {}
         if include_functional:
             planned["functional"] = _plan(
@@ -71,7 +79,7 @@ def run_unified_report(
 
     names = (getattr(section.result, "skill_name", None) for section in sections)
     result = OverallResult(
-        next(filter(None, names), skill_dir.name), str(skill_dir), storage.timestamp(), sections
+        next(filter(None, names), skill_dir.name), str(skill_dir), storage.timestamp(), sections, bench
     )
     publish(result, format, where)
     parts = [section.result for section in sections]

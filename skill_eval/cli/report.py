@@ -19,6 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--runs-trigger", type=int, default=3, metavar="N", help="repeats of each query (default: 3)"
     )
+    parser.add_argument(
+        "--include-bench", action="store_true", help="show the stored result of `bench` beside the grade"
+    )
+    parser.add_argument("--bench-result", metavar="FILE", help="the same, from FILE and not evals/bench.json")
     add_trial_arguments(parser, output="evals/report.json", timeout=120, formats=FINDING_FORMATS)
 
 
@@ -33,5 +37,7 @@ def run(args: argparse.Namespace) -> int:
         include_all=args.include_all,
         runs_functional=args.runs_functional,
         runs_trigger=args.runs_trigger,
+        include_bench=args.include_bench,
+        bench_path=args.bench_result,
         **common_arguments(args),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from skill_eval.benchmarking.result import BenchResult
 from skill_eval.evals.activation import TriggerResult
 from skill_eval.evals.lift import FunctionalResult
 from skill_eval.schemas import AuditReport, calculate_grade
@@ -63,6 +64,7 @@ class OverallResult:
     skill_path: str
     timestamp: str
     sections: list[Section]  # without those that a flag skipped
+    bench: BenchResult | None = None  # shown beside the grade, and no part of it
 
     @property
     def complete(self) -> bool:

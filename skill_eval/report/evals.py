@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
+from skill_eval.benchmarking.result import BenchResult
 from skill_eval.evals.activation import TriggerResult
 from skill_eval.evals.comparison import CompareResult
 from skill_eval.evals.lift import FunctionalResult
 from skill_eval.evals.overall import OverallResult
 from skill_eval.report import eval_json, formats
 from skill_eval.report.terminal import Painter
+from skill_eval.report.text.bench import render_bench
 from skill_eval.report.text.compare import render_compare
 from skill_eval.report.text.functional import render_functional
 from skill_eval.report.text.overall import render_overall
 from skill_eval.report.text.trigger import render_trigger
 
-Result = FunctionalResult | TriggerResult | CompareResult | OverallResult
+Result = FunctionalResult | TriggerResult | CompareResult | BenchResult | OverallResult
 
 
 def _text(result: Result, paint: Painter) -> str:
@@ -25,6 +27,8 @@ def _text(result: Result, paint: Painter) -> str:
         return render_trigger(result, paint)
     if isinstance(result, CompareResult):
         return render_compare(result, paint)
+    if isinstance(result, BenchResult):
+        return render_bench(result, paint)
     return render_overall(result, paint)
 
 
@@ -35,6 +39,8 @@ def _document(result: Result) -> dict[str, Any]:
         return eval_json.trigger_document(result)
     if isinstance(result, CompareResult):
         return eval_json.compare_document(result)
+    if isinstance(result, BenchResult):
+        return eval_json.bench_document(result)
     return eval_json.overall_document(result)
 
 

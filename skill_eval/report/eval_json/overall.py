@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from skill_eval.evals.lift import FunctionalResult
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section
+from skill_eval.report.eval_json.bench import bench_document
 from skill_eval.report.eval_json.common import Document, estimate, rate, run_keys
 from skill_eval.report.eval_json.functional import run_summary, scores
 from skill_eval.schemas import AuditReport
@@ -19,6 +20,7 @@ def overall_document(result: OverallResult) -> Document:
         "passed": result.passed,
         "complete": result.complete,
         "sections": {section.name: _section(section) for section in result.sections},
+        **({"bench": bench_document(result.bench)} if result.bench else {}),
     }
 
 

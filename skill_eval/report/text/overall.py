@@ -6,6 +6,7 @@ from skill_eval.evals.activation import TriggerResult
 from skill_eval.evals.lift import FunctionalResult
 from skill_eval.evals.overall import WEIGHTS, Absent, NotRun, OverallResult, Section
 from skill_eval.report.terminal import Painter
+from skill_eval.report.text.bench import bench_summary, render_bench
 from skill_eval.report.text.functional import render_functional
 from skill_eval.report.text.trials import UNKNOWN, cell, paragraphs, status, table
 from skill_eval.report.text.trigger import render_trigger
@@ -22,7 +23,9 @@ def render_overall(result: OverallResult, paint: Painter) -> str:
         grade = f"grade {result.grade}, score {result.score:.2f}"
     return paragraphs(
         *(_detail(section, paint) for section in result.sections),
+        [render_bench(result.bench, paint)] if result.bench else [],
         [paint(printable(f"Report: {result.skill_name}"), "bold"), *table(rows, "<>>><", paint)],
+        bench_summary(result.bench) if result.bench else [],
         [f"{status(result.complete or result.failed, result.passed, paint)}: {grade}"],
     )
 
