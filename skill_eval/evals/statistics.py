@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean, stdev
 
 CONFIDENCE = 0.95
+_STEPS = 12  # the sign-flip test counts in twelfths, in which halves, thirds and quarters are exact
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ def paired_difference(differences: Sequence[float]) -> Estimate:
     """The mean of per-case differences in [-1, 1].
 
     A t interval, with one made-up case of +1 and one of -1 added. Without those two, a few cases that
-    happen to agree would give an interval of no width.
+    happen to agree would give an interval of no width. It leaves out 0 only if the exact sign-flip test
+    agrees, since t alone is too bold for some counts of cases that are won or lost outright.
     """
     cases, value = len(differences), fmean(differences)
     if cases == 1:
@@ -34,7 +36,25 @@ def paired_difference(differences: Sequence[float]) -> Estimate:
     padded = [*differences, 1.0, -1.0]
     centre, margin = fmean(padded), _margin(padded, cases - 1, CONFIDENCE)
     low, high = min(value, centre - margin), max(value, centre + margin)
+    if not low <= 0 <= high and not _beats_chance(differences):
+        low, high = min(low, 0.0), max(high, 0.0)
     return Estimate(value, max(-1.0, low), min(1.0, high), cases)
+
+
+def _beats_chance(differences: Sequence[float]) -> bool:
+    """Whether a sum this far from 0 is rare when each difference is as likely to have the other sign."""
+    steps = [
+        int(math.copysign(math.ceil(round(abs(difference) * _STEPS, 6)), difference))
+        for difference in differences
+    ]
+    rare, total, squares = 1 - CONFIDENCE, sum(steps), sum(step * step for step in steps)
+    if total * total > 2 * squares * math.log(2 / rare):  # Hoeffding's bound settles a clear case at once
+        return True
+    minority = (sum(map(abs, steps)) - abs(total)) // 2
+    chances = [1.0] + [0.0] * minority  # of the steps with one sign adding up to 0, 1, 2 and so on
+    for size in map(abs, steps):
+        chances = [(kept + added) / 2 for kept, added in zip(chances, [0.0] * size + chances, strict=False)]
+    return 2 * sum(chances) <= rare
 
 
 def paired_ratio(pairs: Sequence[tuple[float, float]], confidence: float = CONFIDENCE) -> Estimate | None:

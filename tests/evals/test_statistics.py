@@ -1,3 +1,6 @@
+import itertools
+import math
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,3 +72,23 @@ def test_simulated_equal_skills(world, cases):
 
 def test_a_simulated_40_point_lift():
     assert simulate(LIFTED["cases vary, +40"], 30, experiments=300).lift_claimed >= 0.8
+
+
+def test_no_count_of_outright_wins_and_losses_is_called_a_lift_too_often():
+    for cases in range(1, 81):
+        claims = sum(
+            math.comb(cases, wins)
+            for wins in range(cases + 1)
+            if paired_difference([1.0] * wins + [-1.0] * (cases - wins)).excludes(0)
+        )
+        assert claims / 2**cases <= 0.05, cases
+
+
+def test_nor_is_any_arrangement_of_signs_on_partial_differences():
+    sizes = [1.0] * 8 + [0.9, 2 / 3, 0.0]
+    signed = itertools.product(*((size, -size) for size in sizes))
+    assert 0 < sum(paired_difference(each).excludes(0) for each in signed) / 2 ** len(sizes) <= 0.05
+
+
+def test_six_outright_wins_are_the_fewest_that_show_a_lift():
+    assert [paired_difference([1.0] * cases).excludes(0) for cases in (5, 6)] == [False, True]
