@@ -36,7 +36,7 @@ class GuardedProcess:
         stdin: str = "",
         grace: float = 0,
     ) -> None:
-        """`scratch` is a folder from `scratch_folder`. It is removed when the command ends.
+        """`scratch` is a folder from `scratch_folder`. It is removed even if skill-eval is killed.
 
         With `grace`, the command is first interrupted and given that many seconds to clean up.
         """

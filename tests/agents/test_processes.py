@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from skill_eval.agent_runner import run_agent
+from skill_eval.agents.process import GuardedProcess, scratch_folder
 from skill_eval.agents.protocol import AgentRequest, Ending, Fault
 from tests.agents.fake_cli import fake_cli
 from tests.agents.model_server import Say, in_turn
@@ -124,3 +125,22 @@ def test_a_signal_to_skill_eval_ends_the_real_agent_and_its_commands(number, ser
 
     eventually(lambda: not alive(pids.read_text().split()))
     eventually(lambda: not list(tmp_path.glob("skill-eval-agent-*")))
+
+
+@pytest.mark.parametrize(
+    ("command", "exit_code", "said"),
+    [
+        (["sh", "-c", "cat; exit 3"], 3, "given"),
+        (["sh", "-c", "kill -PIPE $$; echo survived"], 128 + signal.SIGPIPE, ""),
+        (["sh", "-c", "kill $PPID; sleep 300"], 128 + signal.SIGKILL, ""),
+        (["no-such-program"], 127, "cannot start no-such-program: No such file or directory\n"),
+    ],
+)
+def test_the_guard_passes_on_input_signals_and_the_exit_code(command, exit_code, said):
+    with (
+        scratch_folder() as scratch,
+        GuardedProcess(command, scratch, {"PATH": os.defpath}, scratch, "given") as process,
+    ):
+        lines = list(process.lines(60, threading.Event()))
+
+    assert (process.exit_code, "".join(line.text for line in lines)) == (exit_code, said)
