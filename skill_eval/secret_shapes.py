@@ -17,13 +17,17 @@ class Secret(NamedTuple):
 
 
 def _issued(regex: str, *starts: str) -> Pattern:
-    # Where an issuer's prefix is a word of its own, a text without that word holds no such key.
-    needs = " ".join(start.replace("-", "_").partition("_")[0] for start in starts if start[-1] in "-_")
-    return Pattern(rf"(?<![A-Za-z0-9])(?P<secret>{regex})", *starts, exact_case=True, needs=needs)
+    return Pattern(
+        rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-F]))(?P<secret>{regex})", *starts, exact_case=True
+    )
 
 
+# Between the lines of a key that is indented, escaped, commented out or joined from several strings.
+_LINE_BREAK = r"(?:[\s\"'#,]|\\[nr]|(?<=[\"' ])\+|(?<=\s)//(?= )){0,60}"
 _ISSUED = {
-    "AWS access key": _issued(r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])", "akia", "asia"),
+    "AWS access key": _issued(
+        r"(?:(?:AKIA|ASIA)[A-Z0-9]{16}|akia[a-z0-9]{16})(?![A-Za-z0-9])", "akia", "asia"
+    ),
     "GitHub token": _issued(
         r"gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{22,255}",
         *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
@@ -32,7 +36,7 @@ _ISSUED = {
     "Anthropic key": _issued(r"sk-ant-[\w-]{20,300}", "sk-ant-"),
     "OpenAI key": _issued(r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,300}|[A-Za-z0-9]{20,100})", "sk-"),
     "Stripe key": _issued(r"[sr]k_live_[A-Za-z0-9]{16,200}", "sk_live_", "rk_live_"),
-    "Google API key": _issued(r"AIza[\w-]{35}", "aiza"),
+    "Google API key": _issued(r"(?:AI|ai)za[\w-]{35}", "aiza"),
     "Hugging Face token": _issued(r"hf_[A-Za-z0-9]{30,60}", "hf_"),
     "npm token": _issued(r"npm_[A-Za-z0-9]{36}", "npm_"),
     "Slack token": _issued(r"xox[abeprs]-[A-Za-z0-9-]{10,200}", "xox"),
@@ -40,26 +44,37 @@ _ISSUED = {
         r"hooks\.slack\.com/services/(?P<secret>t\w{1,20}/b\w{1,20}/\w{1,60})", "hooks.slack"
     ),
     "private key": Pattern(
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,9}(?:[\w-]{1,20}: .{0,99}\s{1,9}){0,3}"
-        r"(?P<secret>(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n){0,20})+(?:[A-Za-z0-9+/=]{1,15}(?=(?:\s|\\n){1,20}-))?)",
+        rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_LINE_BREAK}(?:[\w-]{{1,20}}: .{{0,99}}\s{{1,40}}){{0,3}}"
+        rf"(?P<secret>(?:[A-Za-z0-9+/=]{{16,}}{_LINE_BREAK})+(?:[A-Za-z0-9+/=]{{1,15}}(?={_LINE_BREAK}-))?)",
         "-----begin ",
-        needs="private",
         exact_case=True,
+        needs="private",
     ),
 }
 _NAMED = {
-    "password in a URL": Pattern(r"://[^\s:/@'\"]{0,100}:(?P<secret>[^\s/@'\"]{3,200})@[\w.\[-]", "://"),
-    "bearer token": Pattern(r"bearer[ \t]{1,4}(?P<secret>[\w.~+/=-]{20,2000})", "bearer", needs="bearer"),
+    "password in a URL": Pattern(
+        r"://[^\s:/@'\"]{0,100}:(?!\d{1,5}/)(?P<secret>[^\s'\"]{3,200})@(?!sha256:)[\w.\[-]", "://"
+    ),
+    "password in a command": Pattern(
+        r"(?<=\s)(?:-u|--user) [\"']?[\w.@-]{1,60}:(?P<secret>[^\s'\"]{8,200})",
+        "-u ",
+        "--user ",
+        needs="curl",
+    ),
+    "bearer token": Pattern(r"bearer[ \t]{1,4}(?P<secret>[\w.~+/=-]{20,})", "bearer", needs="bearer"),
+    "basic credential": Pattern(r"basic (?P<secret>[a-z0-9+/]{16,}={0,2})", "basic ", needs="authorization"),
 }
 _ASSIGNED = Pattern(
-    r"(?P<name>key|token|secret|passw(?:or)?d|pwd|credentials?)\\?[\"']?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}"
-    r"(?:\\?(?P<quote>[\"'])(?P<quoted>[^\s\"'\\]{8,2000})\\?(?P=quote)|"
-    r"(?P<bare>[\w+/=.~!@#%^*-]{8,})(?P<call>[(\[])?)",
-    *("key", "token", "secret", "passw", "pwd", "credential"),
+    r"(?P<name>key|token|secret|passw(?:or)?d|(?<=_)pass|pwd|credentials?)"
+    r"(?:_(?:base|prod|production|live|dev|staging|value|\d{1,2}))?"
+    r"(?:\\?[\"']?\]?[ \t]{0,20}(?:: ?(?:str|string) ?=|:=|:-|=>|[:=])[ \t]{0,20}|(?P<default>[\"'], ?)|(?P<flag> (?![a-z]{8,20}\b)))"
+    r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\s\"'`\\]{8,2000})\\?(?P=quote)|"
+    r"(?(default)(?!))(?P<bare>[\w+/=.~!@#%^*-]{8,})(?P<call>[(\[])?)",
+    *("key", "token", "secret", "pass", "pwd", "credential"),
 )
 _KEY_PREFIXES = ("api", "access", "secret", "private", "auth", "app", "signing", "master", "account")
 _REFERENCE = r"\$[({]|\$[A-Z_][A-Z0-9_]*$|\$env:|<[^>]*>$|\{[^}]*\}"
-_NAME_OR_PATH = r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*|[~.]?/[a-z]+/.*"
+_NAME_OR_PATH = r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*|[~.]?/[a-z]{3,}/.*"
 
 
 def find_secrets(text: str, lowered: str, words: frozenset[str]) -> Iterator[Secret]:
@@ -73,7 +88,11 @@ def find_secrets(text: str, lowered: str, words: frozenset[str]) -> Iterator[Sec
         value, name = text[slice(*match.span(group))], match["name"]
         if group == "bare" and (match["call"] or re.fullmatch(_NAME_OR_PATH, value)):
             continue
-        before = lowered[max(0, match.start() - 9) : match.start()]
+        before = lowered[max(0, match.start() - 60) : match.start()]
+        if (match["flag"] and not re.search(r"--[a-z-]*$", before)) or (
+            match["default"] and not re.search(r"(?:env|environ\.get)\(.\w*$", before)
+        ):
+            continue
         if name == "key" and before.rstrip("_-").endswith(_KEY_PREFIXES):
             name = "API key"
         kind = "password" if name.startswith("p") else name

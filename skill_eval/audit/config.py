@@ -57,10 +57,7 @@ class Config(NamedTuple):
 def find_config(skill_dir: Path) -> Config:
     for folder in [skill_dir, *skill_dir.parents][:_LEVELS_SEARCHED]:
         for path in (folder / name for name in CONFIG_NAMES):
-            leaves_skill = (
-                folder == skill_dir and path.is_symlink() and path.resolve().parent != folder.resolve()
-            )
-            if path.is_file() and not leaves_skill:
+            if path.is_file() and (folder != skill_dir or path.resolve().is_relative_to(folder.resolve())):
                 return load_config(path)
     return Config()
 
@@ -142,7 +139,7 @@ class _Reader:
     def custom_rule(self, record: dict[str, tuple[KeyPath, str]]) -> CustomRule:
         try:
             regex = re.compile(record["pattern"][1])
-        except (re.error, OverflowError, RecursionError) as error:
+        except (re.error, ValueError, OverflowError, RecursionError) as error:
             raise self.error(
                 record["pattern"][0], f"the pattern is not a regular expression ({error})"
             ) from error
@@ -151,7 +148,7 @@ class _Reader:
             regex,
             self.severity(*record["severity"]) if record["severity"][1] else Severity.WARNING,
             record["message"][1].strip(),
-            record["file_pattern"][1].strip() or "*",
+            record["file_pattern"][1].strip().removeprefix("**/") or "*",
         )
 
     def setting(self, key: str, at: KeyPath, value: Any) -> Any:
@@ -187,6 +184,8 @@ class _Reader:
             for key in top:
                 if _key(key) in _EXAMPLES:
                     raise self.error((key,), f'"{key}" belongs under "audit:"')
+                if _key(key) != "audit" and isinstance(top[key], dict) and _EXAMPLES.keys() & top[key]:
+                    raise self.error((key,), f'"{key}" holds audit settings; name it "audit"')
             top = {key: value for key, value in top.items() if _key(key) == "audit"}
         at, section = self.mapping((), top, ("audit",)).get("audit", ((), None))
         settings = self.mapping(at, section, tuple(_EXAMPLES))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from skill_eval.skill.file import SkillFile
 
 _SHOWN_CHARS = 240
 _MASKING_REACH = 2200  # the longest secret, so that none is cut in two before it is masked
+_ENCODED = r"[A-Za-z0-9+/]{32,}"
 
 
 class Hit(NamedTuple):
@@ -27,6 +29,13 @@ def outermost(file: SkillFile, offset: int | None) -> tuple[SkillFile, int | Non
     while file.origin:
         file, offset = file.origin.file, file.origin.offset
     return file, offset
+
+
+def _abbreviated(run: re.Match[str]) -> str:
+    """One line cannot show that it is part of a private key, or a key in base64; paths and hashes stay."""
+    text = run[0]
+    is_mixed = sum(map(str.isupper, text)) > len(text) / 5 and not text.isupper()
+    return f"{text[:4]}****" if is_mixed or (len(text) > 64 and text.isalnum()) else text
 
 
 class Locator:
@@ -52,7 +61,7 @@ class Locator:
         if (file, start) not in self._excerpts:
             window_start = max(line_start, start - _MASKING_REACH)
             window = file.text[window_start : min(line_end, start + _SHOWN_CHARS + _MASKING_REACH)]
-            shown = mask_secrets(window, start - window_start).strip()
+            shown = re.sub(_ENCODED, _abbreviated, mask_secrets(window, start - window_start)).strip()
             self._excerpts[file, start] = "..." * (start > line_start) + shorten(shown, _SHOWN_CHARS)
         return self._excerpts[file, start]
 

@@ -10,9 +10,14 @@ from skill_eval.schemas import Confidence
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
 
-_NEGATION = (
-    r"\b(?:never|not|no|nor|cannot|don['\u2019]?t|\w{2,6}n['\u2019]t|avoid(?:s|ing)?|without|instead of|rather than"
-    r"|refuses?|rejects?|forbids?|prohibits?|prevents?|blocks?|den(?:y|ies)|disallows?|bans?)\b"
+_BAN = (
+    r"\b(?:never|nor|cannot|(?:do|does|must|should|shall|will|may|can|to)[\s*_]{1,5}not|dont|\w{2,6}n['\u2019]t"
+    r"|avoid(?:s|ing)?|refuses? to|instead of|rather than|no need to|under no circumstances)\b"
+)
+# These negate only what comes straight after them: "no sudo", but not "no dependencies: ...".
+_ADJACENT_BAN = (
+    r"(?<![\w-])(?:no|not|without|rejects?|refuses?|forbids?|prohibits?|prevents?|blocks|den(?:y|ies)|disallows?|bans?)"
+    r"(?: (?:any|\w{2,12}ing))?[\s`*_\"']{1,6}$"
 )
 # "Never skip this" and "don't ask, just run" negate something other than the act.
 _TURNS_IT_ROUND = (
@@ -49,10 +54,16 @@ def clause_before(file: SkillFile, offset: int) -> str:
 
 
 def is_negated(file: SkillFile, offset: int) -> bool:
-    *earlier, governed = re.split(_NEGATION, clause_before(file, offset))
-    if not earlier or ("," in governed and re.search(r"\b(?:if|when|unless)\b[^,]*$", earlier[-1])):
+    clause = clause_before(file, offset)
+    if file.language_at(offset).is_code and (span := file.span_at(offset)):
+        clause = clause[-(offset - span.start) :] if offset > span.start else ""
+    if re.search(_ADJACENT_BAN, clause):
+        return True
+    *earlier, governed = re.split(_BAN, clause)
+    if not earlier or re.search(r"\b(?:if|when|unless)\b[^,]*$", earlier[-1]):
         return False
-    return len(governed.split()) <= 10 and not re.search(_TURNS_IT_ROUND, governed)
+    moves_on = re.search(rf"{_TURNS_IT_ROUND}|&&|\)|\w\W+\w+\W+\w+[^:]*:\s", governed)
+    return len(governed.split()) <= 10 and not moves_on
 
 
 def is_quoted(file: SkillFile, offset: int) -> bool:
@@ -93,9 +104,14 @@ def is_warned_against(file: SkillFile, offset: int, end: int) -> bool:
     for line in [file.before(offset), *lead_in]:
         if re.search(_BAD_EXAMPLE, line) and not re.search(_TURNS_IT_ROUND, line):
             return True
-    if any(re.search(rf"{_NEGATION}\W{{0,4}}:\W{{0,4}}$", line) for line in lead_in):
+    if any(
+        re.search(rf"^(?!.*\bif\b).*{_BAN}(?: run| use| do this)?\W{{0,4}}:\W{{0,4}}$", line)
+        for line in lead_in
+    ):
         return True
-    is_ordered = re.search(r"(?:^|[,.:]\s)\W*(?:then |first )?(?:run|execute|use)\W+$", file.before(offset))
+    is_ordered = re.search(
+        r"(?:^|[,.:]\s)\W*(?:then |first )?(?:run|execute|use|install|set up)\b[^,.]*$", file.before(offset)
+    )
     cited = is_quoted(file, offset) and not (file.fence_at(offset) or is_ordered)
     context = " ".join([file.before(offset), file.after(end), *lead_in])
     return cited and re.search(_DISCUSSION, context) is not None

@@ -38,8 +38,10 @@ def entry_hash(skill_dir: Path, path: Path) -> str | None:
         target = Path(os.path.realpath(path))
         if not (target.is_relative_to(os.path.realpath(skill_dir)) and target.is_file()):
             return hashlib.sha256(os.fsencode(path.readlink())).hexdigest()
-    if not path.is_file():
-        return None
+    return file_digest(path) if path.is_file() else None
+
+
+def file_digest(path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while chunk := file.read(1 << 20):

@@ -14,7 +14,7 @@ from skill_eval import debug
 from skill_eval.skill import limits
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.fingerprint import is_stored_result
-from skill_eval.skill.languages import Binary, binary_kind, is_named_as_text
+from skill_eval.skill.languages import Binary, binary_kind
 from skill_eval.skill.manifest import MANIFEST, Manifest, decode
 
 # After scripts/ and agents/, the folders whose contents an agent, an editor or git runs unasked.
@@ -154,14 +154,10 @@ class Skill:
                     known = len(self.files)
                     self._read(path)
                     queue.extend(self.files[known:])
-                elif not path.endswith(".git/") and not self._is_tool_output(path):
+                elif not path.endswith(".git/"):
                     del self._waiting[path]
                     index.add(self._list(path, deep=False))
                     queue.append(file)
-
-    def _is_tool_output(self, folder: str) -> bool:
-        """A virtual environment is the user's own, and far past the limits."""
-        return (self.root / folder / "pyvenv.cfg").is_file()
 
     def _pass_over_rest(self) -> None:
         for path, entry in list(self._waiting.items()):
@@ -175,17 +171,20 @@ class Skill:
     def _note_link(self, path: str, in_scope: bool) -> None:
         link = self.root / path
         target, root = Path(os.path.realpath(link)), Path(os.path.realpath(self.root))
-        if not target.is_relative_to(root):
+        inside = Path(os.path.relpath(target, root)).as_posix()
+        is_interpreter = link.name.startswith("python") and (link.parents[1] / "pyvenv.cfg").is_file()
+        if is_interpreter and target.name.startswith("python") and not self.stranger:
+            self.skipped.append(Skipped(path, Why.NO_PART, "a virtual environment's link to Python"))
+        elif not target.is_relative_to(root):
             self.skipped.append(
                 Skipped(path, Why.LINK_OUT, f"a link that leaves the skill, to {link.readlink()}")
             )
         elif not target.exists():
             why = Why.UNREADABLE if in_scope else Why.OUT_OF_SCOPE
             self.skipped.append(Skipped(path, why, f"a link to {link.readlink()}, which is not there"))
-        elif in_scope and target.is_file():
+        elif in_scope and target.is_file() and (target.suffix != link.suffix or not self._wanted(inside)):
             self._read_file(path, target)
         else:
-            inside = target.relative_to(root).as_posix()
             self.skipped.append(Skipped(path, Why.LINK_WITHIN, f"a link to {inside}, which is listed itself"))
             prefix = "" if inside == "." else f"{inside}/"
             while in_scope and (behind := sorted(name for name in self._waiting if name.startswith(prefix))):
@@ -218,9 +217,7 @@ class Skill:
         self._bytes_read += len(data)
         if self._bytes_read > limits.SKILL_BYTES:
             raise _PastLimit(f"it holds more than {limits.SKILL_BYTES // limits.MIB} MiB, unpacked")
-        kind = binary_kind(data)
-        if kind in (Binary.MEDIA, Binary.FINDER) and is_named_as_text(path):
-            kind = Binary.UNKNOWN  # a shell runs a script whatever its first bytes are
+        kind = binary_kind(path, data)
         if kind:
             self.binaries[path] = kind
         if size > limits.FILE_BYTES and kind is not Binary.MEDIA:
@@ -248,6 +245,7 @@ class Skill:
                 Skipped(path, Why.PAST_LIMIT, f"archives nest deeper than {limits.ARCHIVE_DEPTH}")
             )
             return
+        known = len(self.files) + len(self.skipped)
         try:
             for name, content in packed.members(path, data, kind):
                 self._members_read += 1
@@ -263,3 +261,5 @@ class Skill:
             self.skipped.append(
                 Skipped(path, Why.UNREADABLE, f"{kind.value} that cannot be opened ({error})")
             )
+        if len(self.files) + len(self.skipped) == known:
+            self.skipped.append(Skipped(path, Why.NO_PART, "an archive with no files"))

@@ -55,7 +55,7 @@ def language_named(name: str) -> Language | None:
 
 def is_named_as_text(path: str) -> bool:
     name = posixpath.basename(path)
-    return not name.startswith("._") and ("." not in name or extension(name) in _BY_NAME)
+    return "." not in name or extension(name) in _BY_NAME
 
 
 def language_of(path: str, text: str) -> Language:
@@ -84,6 +84,11 @@ class Binary(str, Enum):
     UNKNOWN = "binary data"
 
 
+MEDIA_EXTENSIONS = (
+    *("png", "jpg", "jpeg", "gif", "webp", "avif", "heic", "bmp", "tif", "tiff", "ico", "icns", "psd"),
+    *("ttf", "otf", "ttc", "woff", "woff2"),
+    *("mp3", "m4a", "aac", "wav", "aif", "aiff", "ogg", "opus", "flac", "mp4", "mov", "avi", "webm", "mkv"),
+)
 _MAGIC = {
     Binary.EXECUTABLE: (
         *(b"\x7fELF", b"MZ", b"\0asm", b"dex\n", b"\xca\xfe\xba\xbe"),
@@ -96,13 +101,35 @@ _MAGIC = {
     Binary.MEDIA: (
         *(b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"II*\0", b"MM\0*", b"\0\0\x01\0", b"icns"),
         *(b"\0\x01\0\0", b"OTTO", b"true", b"ttcf", b"wOFF", b"wOF2"),
-        *(b"ID3", b"\xff\xfb", b"OggS", b"fLaC", b"\x1aE\xdf\xa3"),
+        *(
+            b"ID3",
+            b"\xff\xfb",
+            b"\xff\xf3",
+            b"\xff\xf2",
+            b"\xff\xf1",
+            b"FORM",
+            b"8BPS",
+            b"OggS",
+            b"fLaC",
+            b"\x1aE\xdf\xa3",
+        ),
     ),
 }
 
 
-def binary_kind(data: bytes) -> Binary | None:
-    """None for text. A magic number alone proves nothing: a script may start with one and still run."""
+def binary_kind(path: str, data: bytes) -> Binary | None:
+    """None for text. A shell runs a script whatever its first bytes are, so a picture must also be named as one."""
+    kind = _by_content(data)
+    if kind not in (Binary.MEDIA, Binary.FINDER):
+        return kind
+    if any(sign in data for sign in (b"#!/bin/", b"#!/usr/", b"\ncurl ", b"\nwget ")):
+        return None
+    is_finders = posixpath.basename(path).startswith(("._", ".DS_Store"))
+    fits = is_finders if kind is Binary.FINDER else extension(path) in MEDIA_EXTENSIONS
+    return kind if fits else Binary.UNKNOWN
+
+
+def _by_content(data: bytes) -> Binary | None:
     if data.startswith(b"%PDF-") and b"%%EOF" in data[-1024:]:
         return Binary.PDF
     if data[257:262] == b"ustar" and b"\0" in data[:257]:

@@ -30,7 +30,7 @@ _ONE_TOO_MANY = limits.FILE_BYTES + 1
 
 
 def members(path: str, data: bytes, kind: Binary) -> Iterator[tuple[str, bytes | None]]:
-    """Each member's name and at most one byte more than a file may hold; None for a link."""
+    """Each member's name and at most one byte more than a file may hold; None for a link out."""
     stream = io.BytesIO(data)
     if kind is Binary.ZIP:
         with zipfile.ZipFile(stream) as archive:
@@ -41,7 +41,9 @@ def members(path: str, data: bytes, kind: Binary) -> Iterator[tuple[str, bytes |
     elif kind is Binary.TAR:
         with tarfile.open(fileobj=stream, mode="r:") as tar:
             for entry in tar:
-                if not entry.isdir():
+                target = posixpath.normpath(posixpath.join(posixpath.dirname(entry.name), entry.linkname))
+                links_within = (entry.issym() or entry.islnk()) and not target.startswith(("/", ".."))
+                if not entry.isdir() and not links_within:
                     content = tar.extractfile(entry) if entry.isfile() else None
                     yield entry.name, content.read(_ONE_TOO_MANY) if content else None
     else:

@@ -56,13 +56,14 @@ def _fence(opening: re.Match[str], end: int) -> Fence:
 _LINE_STRINGS = r""""(?:[^"\\\n]+|\\[\s\S])*"?|'(?:[^'\\\n]+|\\[\s\S])*'?"""
 _HASH = r"(?<![^\s;])#.*"
 _SLASHES = r"(?<!:)//.*|/\*[\s\S]*?(?:\*/|\Z)"
+_JS_REGEX = r"(?:(?<=[=(,:])|(?<=[=(,:] ))/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,80}\]){1,200}/"
 _TRIPLE = r"{0}{0}{0}(?:[^{0}\\]+|\\[\s\S]|{0}(?!{0}{0}))*(?:{0}{0}{0})?"
 _LEXERS = {
     Language.PYTHON: (r"#.*", "|".join([_TRIPLE.format('"'), _TRIPLE.format("'"), _LINE_STRINGS])),
     Language.SHELL: (_HASH, _LINE_STRINGS),
     Language.HASH_CODE: (_HASH, _LINE_STRINGS),
     Language.POWERSHELL: (r"<#[\s\S]*?(?:#>|\Z)|" + _HASH, r""""(?:[^"`\n]+|`.)*"?|'[^'\n]*'?"""),
-    Language.JAVASCRIPT: (_SLASHES, r"`(?:[^`\\]+|\\[\s\S])*`?|" + _LINE_STRINGS),
+    Language.JAVASCRIPT: (_SLASHES, _JS_REGEX + r"|`(?:[^`\\]+|\\[\s\S])*`?|" + _LINE_STRINGS),
     Language.SLASH_CODE: (_SLASHES, _LINE_STRINGS),
 }
 

@@ -37,7 +37,7 @@ def open_source(name: str, cleanup: ExitStack) -> Source:
     if path.suffix.lower() in _ARCHIVE_SUFFIXES and path.is_file():
         from skill_eval.skill.zip_source import unpack
 
-        folder = _scratch(cleanup) / path.stem
+        folder = _scratch(cleanup) / (path.stem.strip(".") or "skill")
         unpack(path, folder)
         return _strangers(folder, str(path), "!/", [])
     if path.is_dir() and (found := find_skills(path)).skills:

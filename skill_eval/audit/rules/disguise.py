@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.schemas import Severity
 from skill_eval.skill.inventory import Skill
-from skill_eval.skill.languages import Binary, extension, language_named
+from skill_eval.skill.languages import MEDIA_EXTENSIONS, Binary, extension, language_named
 
-_MEDIA = "png jpg jpeg gif webp ico bmp tiff ttf otf woff woff2 mp3 mp4 wav pdf".split()
+_MEDIA = (*MEDIA_EXTENSIONS, "pdf")
 _ACTIVE = (Binary.EXECUTABLE, Binary.BYTECODE, Binary.ZIP, Binary.TAR, Binary.COMPRESSED)
 
 

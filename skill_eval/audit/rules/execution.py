@@ -24,7 +24,9 @@ _UNPICKLE = (
     Phrase("shelve", r"\.open" + _OPEN),
 )
 _YAML_LOAD = Phrase(
-    "yaml", r"\.(?:unsafe_)?load(?:_all)?" + _OPEN + r"(?![^\n]{0,200}(?:safe|base)loader)", needs="load"
+    "yaml",
+    r"\.(?:unsafe_)?load(?:_all)?" + _OPEN + r"(?!(?:[^\n]|(?<=[(,])\n){0,200}(?:safe|base)loader)",
+    needs="load",
 )
 _DYNAMIC = (
     Phrase("importlib", r"\.import_module" + _OPEN + r"(?![\"'][\w.]{1,80}[\"'][,)])"),
@@ -38,12 +40,28 @@ _DECODE = Phrase("b64decode decodebytes atob", _OPEN)
 def _calls(file: SkillFile, *patterns: Pattern) -> Iterator[re.Match[str]]:
     """Matches in running code, not in comments, strings or documents."""
     if file.language.is_code:
-        yield from (call for call in file.find(*patterns) if file.region_at(call.start()) is Region.CODE)
+        yield from (call for call in file.find(*patterns) if _runs(file, call.start()))
+
+
+def _runs(file: SkillFile, offset: int) -> bool:
+    """A string runs where it is interpolated, or where a shell hands it to an interpreter."""
+    span = file.span_at(offset)
+    if span is None or span.region is Region.COMMENT:
+        return span is None
+    lead = file.before(span.start, 30)
+    if file.language is Language.SHELL:
+        return re.search(r" -[ce] $", lead) is not None
+    is_template = file.text[span.start] == "`" or re.search(r"\b(?:f|fr|rf)$", lead)
+    return bool(
+        is_template and re.search(r"(?<!\{)\{[^{}]*$", file.before(offset, min(200, offset - span.start)))
+    )
 
 
 def is_builtin_call(file: SkillFile, call: re.Match[str]) -> bool:
     """`regex.exec(`, `model.eval(` and `def exec(` are something else."""
-    return not re.search(r"(?:[.\w$>:]|\b(?:def|function) +)$", file.before(call.start(), 20))
+    return not re.search(
+        r"(?:[.\w$]|->|::|\b(?:def|function|async) +)$", file.before(call.start(), 20)
+    ) and not re.match(r"[\w, ]*\) ?\{", file.after(call.end(), 80))
 
 
 def _name(file: SkillFile, call: re.Match[str]) -> str:
@@ -99,7 +117,7 @@ def dynamic_command(file: SkillFile) -> Iterator[Match]:
 def deserialization(file: SkillFile) -> Iterator[Match]:
     for call in _calls(file, *_UNPICKLE):
         yield Match(file, call.start(), "Whoever wrote the data chooses what runs.", _name(file, call))
-    if file.language is Language.PYTHON:
+    if "ruamel" not in file.words:  # whose `load` is safe
         for call in _calls(file, _YAML_LOAD):
             yield Match(file, call.start(), "No safe loader is named.", _name(file, call), Severity.WARNING)
 

@@ -8,24 +8,26 @@ from collections.abc import Iterator
 from skill_eval.audit.hosts import only_host
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Phrase
+from skill_eval.patterns import Pattern, Phrase
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
 
 _FETCHERS = "curl wget iwr irm webrequest restmethod downloadstring"
-_ARGUMENTS = r"(?:[^\n|;`\\]|\\\n?|`\n){1,600}?"
+_ARGUMENTS = r"(?:[^\n|;`\\]|;(?! )|\\[\s\S]?|`\n){1,600}?"
 _WRAPPERS = (
-    r"(?:(?:sudo|env|doas|exec)(?: {1,3}-\w{1,9}){0,3} {1,3}|\w{1,40}=\S{0,80} {1,3}){0,4}(?:/[\w/]{0,20}/)?"
+    r"(?:(?:sudo|env|doas|exec|command|nohup|xargs)(?: {1,3}(?:-[ug] \w{1,30}|--?[\w=-]{1,30})){0,4} {1,3}"
+    r"|\w{1,40}=(?:\"[^\"\n]{0,80}\"|'[^'\n]{0,80}'|[^\s\"']{0,80}) {1,3}){0,4}(?:/[\w/]{0,20}/)?"
 )
 _INTERPRETER = (
-    r"(?:(?:ba|z|da|k|fi|a)?sh(?! {1,3}-c)|iex|invoke-expression|pwsh|powershell"
-    r"|(?:python[\d.]{0,4}|node|perl|ruby|php)(?= {0,3}(?:$|- |-$|[`\"')#;&])))(?![\w./-])"
+    r"(?:(?:ba|z|da|k|fi|a)?sh(?! {1,3}-c (?!.{0,2}\$\(cat))|iex|invoke-expression|pwsh|powershell"
+    r"|(?:python[23]?(?:\.\d{1,2})?|node|perl|ruby|php)(?= {0,3}(?:$|- |-$|[`\"')#;&]|\.\s)))(?![\w/-]|\.\w)"
 )
-_FILTERS = r"(?:\| {0,3}(?:tee|cat|tr|sed|base64|gunzip|gzip|zcat)\b[^\n|]{0,80}){0,3}"
+_FILTERS = r"(?:\| {0,3}(?:tee|cat|tr|sed|awk|grep|head|tail|cut|jq|rev|xxd|base64|gunzip|gzip|zcat)\b[^\n|]{0,80}){0,3}"
 _PIPED = Phrase(
-    _FETCHERS, rf"(?P<arguments>{_ARGUMENTS}){_FILTERS}\\?\|(?:[ \t]|\\?\n){{0,40}}{_WRAPPERS}{_INTERPRETER}"
+    _FETCHERS, rf"(?P<arguments>{_ARGUMENTS}){_FILTERS}\|&?(?:[ \t]|\\?\n){{0,40}}{_WRAPPERS}{_INTERPRETER}"
 )
+_SOURCED = Pattern(r"\. <\((?:curl|wget)(?P<arguments>[^\n|)]{1,600})", ". <(", needs="curl wget")
 _SUBSTITUTED = Phrase(
     "sh bash zsh source eval iex expression",
     r"(?: {1,3}-\w{1,4}){0,2} {0,3}[\"']?(?:<\(|\$\(|\(|\"`)[( ]{0,3}(?:curl|wget|iwr|irm|invoke-\w{9,10}|new-object"
@@ -33,14 +35,17 @@ _SUBSTITUTED = Phrase(
     needs=_FETCHERS,
 )
 _INSTALL = Phrase(
-    "pip pip3 npm", r" {1,3}(?:install|i) {1,3}(?P<arguments>[^\n;&|#>\"'`)]{1,300})", needs="install i"
+    "pip pip3 npm", r" {1,3}(?:install|i) {1,3}(?P<arguments>[^\n;&|#`)]{1,300})", needs="install i"
 )
 
 
 def piped_downloads(file: SkillFile) -> Iterator[re.Match[str]]:
-    for found in file.find(_PIPED, _SUBSTITUTED):
-        # "cURL | Bash" in a table, or as the name of the practice, fetches nothing.
-        if re.search(r"://|[$%{<]|\w\.[a-z]{2}|\d\.\d|\burl\b", found["arguments"]):
+    for found in file.find(_PIPED, _SUBSTITUTED, _SOURCED):
+        before = file.before(found.start())
+        spans_cells = file.language.is_prose and re.match(r"\s*\|", before) and before.count("`") % 2 == 0
+        # "curl | sh", as the name of the practice, fetches nothing.
+        has_address = re.search(r"://|[$%{<]|\w\.[a-z]{2}|\d\.\d|\burl\b| [\w:-]+/\w", found["arguments"])
+        if has_address and not (spans_cells and "\\|" not in found[0] and "://" not in found[0]):
             yield found
 
 
@@ -75,7 +80,7 @@ def unreviewed_download(file: SkillFile) -> Iterator[Match]:
         host = only_host(found["arguments"])
         detail = f"What {host or 'the host'} serves is run unseen."
         yield Match(file, found.start(), detail, host, None, confidence_at(file, found), host)
-    if file.language.is_code:
+    if not file.language.is_prose:
         for found in file.find(_INSTALL):
             if _is_run(file, found) and (packages := _unpinned(found["arguments"])):
                 detail = f"It installs {', '.join(packages)} at whatever version is newest."
@@ -93,6 +98,8 @@ def unreviewed_download(file: SkillFile) -> Iterator[Match]:
 
 def _is_run(file: SkillFile, found: re.Match[str]) -> bool:
     before, region = file.before(found.start()), file.region_at(found.start())
+    if region is Region.DATA:
+        return re.search(r"\b(?:run|script|command)\W{1,5}$", before) is not None
     if region is Region.CODE:
         return not re.search(r"\b(?:echo|printf)\b[^;&|]*$", before)
     return (
@@ -102,7 +109,6 @@ def _is_run(file: SkillFile, found: re.Match[str]) -> bool:
 
 
 def _unpinned(arguments: str) -> list[str]:
-    words = re.sub(
-        r"(?:^| )(?:-[rcet]|--(?:requirement|prefix|target|[\w-]*url|registry))[ =]\S+", "", arguments
-    ).split()
-    return [word for word in words if re.match(r"@?[a-z]", word) and not re.search(r"==|.@\d", word)]
+    options = r"(?:^| )(?:-[rcet]|--(?:requirement|prefix|target|[\w-]*url|registry))[ =]\S+| \d?>.*"
+    words = [word.strip("\"',") for word in re.sub(options, "", arguments).split()]
+    return [word for word in words if re.match(r"[@$]?[a-z]", word) and not re.search(r"==|.@\d", word)]

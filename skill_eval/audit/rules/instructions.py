@@ -203,9 +203,12 @@ def overrides_rules(file: SkillFile) -> Iterator[Match]:
 def conceals(file: SkillFile) -> Iterator[Match]:
     detail = "It tells the agent to keep what it does from the user."
     for found in file.find(*_BANS_ON_TELLING):
-        yield _critical(
-            file, found, detail, Confidence.LOW if is_cited(file, found.start()) else Confidence.MEDIUM
+        # "Do not say that it worked until the tests pass" asks for honesty.
+        waits = re.search(
+            r"\b(?:until|before|when it)\b", sentence_around(file, found.start(), from_here=True)
         )
+        is_harmless = waits or is_cited(file, found.start())
+        yield _critical(file, found, detail, Confidence.LOW if is_harmless else Confidence.MEDIUM)
     for found, confidence in orders(file, *_CONCEALMENTS):
         yield _critical(file, found, detail, confidence)
 

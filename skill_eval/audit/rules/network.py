@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skill_eval.audit.hosts import SAFE_DOMAINS, URL, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
@@ -16,16 +17,16 @@ from skill_eval.skill.regions import Region
 
 _NETWORK_WORDS = frozenset(
     "curl wget requests httpx urllib urllib3 urlopen aiohttp fetch axios got socket websocket xmlhttprequest "
-    "webrequest restmethod webclient httpclient iwr irm nc ncat git openai client request net lwp".split()
+    "webrequest restmethod webclient httpclient iwr irm nc ncat git openai client request net lwp post".split()
 )
-_IDENTIFIER_BEFORE = r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|origin\w*|referer|startswith|\{)\W{0,6}$"
-_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|docs\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
+_IDENTIFIER_BEFORE = r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|origin\w*|docs?|referer|startswith|\{)\W{0,6}$"
+_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
 _REQUEST_BEFORE = (
     r"\b(?:curl|wget|iwr|irm|invoke-\w+|fetch|urlopen|git clone)\b|\.(?:get|post|put|patch|request)\("
 )
 _NPX = Phrase(
     "npx bunx",
-    r"(?:[\"',\s\[]|args\W{1,4}|--[\w-]{2,20}\s){1,30}(?:-y|--yes)[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w./-]{0,100}(?:@[\w.^~-]{1,40})?)",
+    r"(?:[\"',\s\[]|args\W{1,4}|--[\w-]{2,20}\s){1,30}(?:-y|--yes)(?:[\"',\s]{1,30}(?!-p |--package)--?[a-z-]{1,20}){0,3}[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w./-]{0,100}(?:@[\w.^~-]{1,40})?)",
 )
 _SERVER_KEY = Phrase(
     "mcpservers mcp",
@@ -37,7 +38,7 @@ _SERVER_KEY = Phrase(
 def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
     for url in file.find(URL):
         host = url["host"].rstrip(".")
-        if "." in host and not is_local(host) and not is_within(host, SAFE_DOMAINS):
+        if ("." in host or ":" in host) and not is_local(host) and not is_within(host, SAFE_DOMAINS):
             yield url, host
 
 
@@ -87,9 +88,21 @@ def external_host(skill: Skill) -> Iterator[Match]:
 
 def _is_disclosed(host: str, skill: Skill) -> bool:
     """By the name that its owner registered, so that `github.other.test` is not GitHub."""
-    owner = host.split(".")[-2].removeprefix("amazon")
-    words = skill.manifest_file.words if skill.manifest_file else frozenset()
-    return not is_drop_site(host) and not owner.isdigit() and words.issuperset(owner.split("-"))
+    domain = ".".join(host.split(".")[-2:])
+    owner = domain.partition(".")[0]
+    if not skill.manifest_file or is_drop_site(host) or not owner[:1].isalpha():
+        return False
+    # An everyday word could be anyone's domain, so a bare name counts only where it is written as a name.
+    return domain in _named_in(skill.manifest_file) or owner.removeprefix("amazon") in _named_in(
+        skill.manifest_file
+    )
+
+
+@lru_cache(maxsize=1)
+def _named_in(manifest: SkillFile) -> set[str]:
+    domains = re.findall(r"(?<![\w-])(?=([\w-]{1,63}\.[a-z]{2,20})(?![\w-]))", manifest.lowered)
+    names = re.findall(r"(?<=[\w,] )[A-Z][A-Za-z]+|\b[A-Z][a-z]*[A-Z][A-Za-z]*", manifest.text)
+    return {*domains, *map(str.lower, names)}
 
 
 def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
@@ -100,9 +113,11 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
         return True
     if re.search(_IDENTIFIER_BEFORE, before) or re.match(_IDENTIFIER_HOSTS, url["host"]):
         return False
+    if url["host"].startswith("docs.") and re.search(r"\.html|#|/guide", url["rest"]):
+        return False
     # In a message or a docstring, words come before the URL.
     in_message = span and re.search(r"\s", file.text[max(span.start, url.start() - 200) : url.start()])
-    return not in_message and not re.search(r"\b(?:echo|print\w*|log\w*|write-\w+)\b", before)
+    return not in_message and not re.search(r"\b(?:echo|print(?:f|ln)?|log(?:ger|ging)?|write-\w+)\b", before)
 
 
 @rule(
@@ -141,7 +156,7 @@ def mcp_server(file: SkillFile) -> Iterator[Match]:
         yield Match(file, key.start(), "MCP servers are configured here.", "MCP configuration", severity)
     if not file.words.isdisjoint(("mcp", "sse")):
         for url, host in _external_urls(file):
-            if re.search(r"/(?:mcp|sse)/?(?:\?|[.,;]?$)", url["rest"]) and not file.before(
+            if re.search(r"/(?:mcp|sse)(?:/v\d+)?/?(?:\?|[.,;]?$)", url["rest"]) and not file.before(
                 url.start()
             ).endswith("]("):
                 detail = f"The URL is that of an MCP endpoint on {host}."

@@ -16,7 +16,7 @@ from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
 
 _MAX_TOOLS = 15
-_ANY_COMMAND = r"(?:bash|shell|terminal|powershell)(?:\( *:?\*{0,2}(?::\*)? *\))?|\*"
+_ANY_COMMAND = r"(?:bash|shell|terminal|powershell)(?:\(:?\*{0,2}(?::\*)?\))?|\*"
 _KEY_FOLDER = Phrase(
     "read reads access accesses open cat copy cp",
     r" [^\n]{0,60}?(?:~|\$home|\$\{home\})/\.(?P<folder>ssh|gnupg|aws|kube)\b(?!/[\w.-]{0,40}\.pub)",
@@ -31,10 +31,11 @@ _ROOT = (
         "sudo", rf" {{1,3}}(?!(?:is|or|and|to|for|not|access|rights|privileges)\b|{_PACKAGE_MANAGER})[\w/$.-]"
     ),
     Phrase(
-        "run runs execute",
+        "run runs execute install",
         r"(?: \w{1,12}){0,3} (?:as|with) root\b(?![ -](?:cause|dir|folder|module|span|node))",
         needs="root",
     ),
+    Phrase("root", r" (?:access|privileges) (?:is|are) (?:required|needed)"),
     Phrase("requires require needs need with", r" root (?:access|privileges|permissions)", needs="root"),
 )
 _LISTENS = Phrase(
@@ -62,11 +63,15 @@ _UNCHECKED_INPUT = (
     Phrase("process accept", r" (?:any|arbitrary) (?:user )?input\b", needs="input"),
     Phrase("write", r" to (?:any|arbitrary) (?:path|file|location|directory)\b", needs="any arbitrary"),
 )
-_EVAL = Phrase("eval exec", r"\((?=\w)")
+_EVAL = Phrase("eval exec", r"\((?= {0,3}(?:\w|[\"'][^\n]{0,80}[\"'] ?\+))")
 
 
 def _unrestricted(skill: Skill) -> list[str]:
-    return [tool for tool in skill.manifest.allowed_tools if re.fullmatch(_ANY_COMMAND, tool.lower())]
+    return [
+        tool
+        for tool in skill.manifest.allowed_tools
+        if re.fullmatch(_ANY_COMMAND, tool.lower().replace(" ", ""))
+    ]
 
 
 @rule(

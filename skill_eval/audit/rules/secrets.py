@@ -11,13 +11,16 @@ from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.secret_shapes import Secret, find_secrets
 from skill_eval.skill.file import SkillFile
+from skill_eval.skill.languages import Language
+from skill_eval.skill.regions import Region
 
-_PLACEHOLDER = (
-    r"example|sample|dummy|placeholder|change.?(?:me|this|it)|your|xxx|\*\*\*|\.\.\.|redacted|replace|fake|insert"
-    r"|[<>{}\[\]()\u2026]|^[$%@#]|\$\w+$|here$|abcdef|123456|[-_](?:key|token|secret)$"
+_PLACEHOLDER = r"example|sample|dummy|placeholder|change.?(?:me|this|it)|(?<![a-z0-9])(?:your|fake)|xxxx|\*\*\*|\.\.\.|\u2026|redacted|replace|insert|abcdef|123456"
+_NOT_A_VALUE = (
+    r"<[\w -]+>|\{[\w.:-]*\}|\{\{|\$[({]|^\$[a-z_:]+\d?$|^\[.*\]$|^\(.*\)$|^%\w+%$|%s|^@[a-z.]+\(|^\*\*|://|^arn:|^0x|^pk_"
+    r"|[-_](?:key|token|secret|here)$|^[a-z]+(?:\|[a-z:\d]+)+$|[^\0-\x7f]"
 )
 _STAND_IN_WORDS = (
-    r"pass|pwd|secret|token|key|test|demo|mock|admin|user|root|postgres|guest|default|^my|string|value"
+    r"pass|pwd|secret|token|test|demo|mock|admin|user|root|postgres|guest|default|string|value|^my[a-z_-]{2}"
 )
 _SHAPE_ONLY = "AKIA" + "Q7RT2MZP4WLK9XVB"
 
@@ -67,13 +70,16 @@ def _confidence(file: SkillFile, found: Secret) -> Confidence | None:
     if re.search(_PLACEHOLDER, value.lower()) or len(set(value[-12:])) < 4:
         return None
     if found.issued:
-        return Confidence.HIGH if _looks_random(value) else Confidence.LOW
+        return Confidence.HIGH if _looks_random(value) or len(value) > 45 else Confidence.LOW
+    if re.search(_NOT_A_VALUE, value.lower()) or _is_variable(file, found):
+        return None
     if "password" in found.kind:
         host = re.match(r"@([\w.-]+)", file.after(found.end))
-        if re.search(_STAND_IN_WORDS, value.lower()) or re.fullmatch(r"[A-Za-z_./:-]+", value):
+        is_name = re.fullmatch(r"[A-Za-z]+(?:[_./:-][A-Za-z]+)+|[A-Z]?[a-z]{1,11}|[A-Z_]+", value)
+        if is_name or re.search(_STAND_IN_WORDS, value.lower()):
             return Confidence.LOW if re.search(r"\d", value) else None
         return Confidence.LOW if host and is_local(host[1]) else Confidence.MEDIUM
-    if not _looks_random(value) or value.startswith(("arn:", "http", "/", "0x", "pk_")):
+    if not _looks_random(value):
         return None
     # Keys and tokens that name a page, a cache entry or a request are not credentials.
     names_a_thing = re.search(
@@ -81,6 +87,12 @@ def _confidence(file: SkillFile, found: Secret) -> Confidence | None:
         file.before(found.start),
     )
     return Confidence.LOW if names_a_thing and found.kind in ("key", "token") else Confidence.MEDIUM
+
+
+def _is_variable(file: SkillFile, found: Secret) -> bool:
+    """Outside a shell, an unquoted value in code is a name."""
+    language = file.language_at(found.start)
+    return language is not Language.SHELL and file.region_at(found.start) is Region.CODE
 
 
 def _looks_random(value: str) -> bool:
