@@ -18,7 +18,7 @@ from contractbench_inspect.host_load import episodes_at_once
 from contractbench_inspect.protocols import PROTOCOLS, published_prompt
 from contractbench_inspect.sandbox import SANDBOXES
 from contractbench_inspect.scorer import contract_scorer
-from contractbench_inspect.server import start_server
+from contractbench_inspect.server import prepare_sandbox, start_server
 from contractbench_inspect.skills import offer_skills, read_skills
 from contractbench_inspect.solver import contract_agent, oracle_solver
 from contractbench_inspect.source import find_source
@@ -69,7 +69,9 @@ def contractbench(
     limits = replace(PROTOCOLS[protocol], max_messages=max_messages or PROTOCOLS[protocol].max_messages)
     prompt = published_prompt(protocol, source)
     as_published = bool(prompt) and limits == PROTOCOLS[protocol] and isolation == "shared"
-    setup = [offer_skills([str(skill.folder) for skill in offered])] if offered else []
+    setup = [prepare_sandbox()]
+    if offered:
+        setup.append(offer_skills([str(skill.folder) for skill in offered]))
     return Task(
         dataset=MemoryDataset(samples, name=source.suite),
         # The oracle starts the server itself, once its files are in place.

@@ -10,11 +10,12 @@ from inspect_ai.util import SandboxEnvironment, background, sandbox
 
 from contractbench_inspect.dataset import task_of
 from contractbench_inspect.host_load import HostLoad
-from contractbench_inspect.sandbox import SERVER
+from contractbench_inspect.sandbox import MARKER, SERVER
 
 OUTPUT_DIR = "/root/output"
 VERSIONS_KEY = "contractbench:server_versions"
 LOAD_KEY = "contractbench:host_load"
+_PREPARED_KEY = "contractbench:prepared"
 _START_SECONDS = 60
 _SERVE = """
 import json, platform, sys
@@ -55,13 +56,30 @@ def server_sandbox(state: TaskState) -> SandboxEnvironment:
 
 
 @solver
+def prepare_sandbox() -> Solver:
+    """Go no further in a sandbox that is not the task's: Inspect's `--sandbox local` would be the host."""
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        if _PREPARED_KEY not in state.store:
+            command = ["sh", "-c", f'test -n "${MARKER}" && mkdir -p {OUTPUT_DIR}']
+            if not (await sandbox().exec(command, concurrency=False)).success:
+                raise ServerError(
+                    "This is not the task's sandbox. Choose one with -T sandbox=, not --sandbox."
+                )
+            state.store.set(_PREPARED_KEY, True)
+        return state
+
+    return solve
+
+
+@solver
 def start_server() -> Solver:
     """Have the server listening on localhost:8080. Some servers' clocks run from here, so do this last."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         if VERSIONS_KEY in state.store:
             return state
-        await sandbox().exec(["mkdir", "-p", OUTPUT_DIR], concurrency=False)
+        await prepare_sandbox()(state, generate)
         launch = task_of(state.metadata).image.own_server_command() or ["python3", "-c", _SERVE]
         command = ["bash", "-c", _START, "start", *launch]
         result = await server_sandbox(state).exec(command, timeout=2 * _START_SECONDS, concurrency=False)
@@ -76,6 +94,8 @@ def start_server() -> Solver:
 
 async def stop_server(state: TaskState) -> None:
     """Close the log to further requests."""
+    if VERSIONS_KEY not in state.store:
+        raise ServerError(f"The server of {state.sample_id} was never started.")
     result = await server_sandbox(state).exec(["bash", "-c", _STOP], timeout=60, concurrency=False)
     if not result.success and not is_shared(state):  # In a shared sandbox it may be the agent's doing.
         raise ServerError(f"The server of {state.sample_id} died during the episode.\n{result.stderr}")

@@ -7,14 +7,14 @@ from pathlib import Path
 from inspect_ai.model import ChatMessageSystem, ChatMessageTool
 from inspect_ai.solver import Generate, Solver, TaskState, basic_agent, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError
-from inspect_ai.util import OutputLimitExceededError, sandbox, time_limit
+from inspect_ai.util import LimitExceededError, OutputLimitExceededError, sandbox, time_limit
 
 from contractbench_inspect import archives
 from contractbench_inspect.dataset import task_of
 from contractbench_inspect.errors import one_of
 from contractbench_inspect.harbor import files_under, read_text
 from contractbench_inspect.protocols import PROTOCOLS, SYSTEM_MESSAGE, Limits
-from contractbench_inspect.server import start_server
+from contractbench_inspect.server import prepare_sandbox, start_server
 
 __all__ = ["contract_agent", "oracle_solver"]
 
@@ -30,20 +30,29 @@ def contract_agent(
     start = start_server()
     until_submitted = basic_agent(init=[], message_limit=max_messages or limits.max_messages)
 
+    async def work(state: TaskState, generate: Generate) -> TaskState:
+        if limits.max_turns is None:
+            return await until_submitted(state, generate)
+        state.message_limit = max_messages or state.message_limit
+        for _ in range(limits.max_turns):
+            state = await generate(state, tool_calls="single")
+            if not isinstance(state.messages[-1], ChatMessageTool):
+                break
+        return state
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         state.messages.insert(0, ChatMessageSystem(content=prompt or SYSTEM_MESSAGE))
         state.tools.insert(0, _bash(limits))
         await start(state, generate)
         seconds = limits.episode_seconds
-        with time_limit(task_of(state.metadata).agent_seconds if seconds == "task.toml" else seconds):
-            if limits.max_turns is None:
-                return await until_submitted(state, generate)
-            state.message_limit = max_messages or state.message_limit
-            for _ in range(limits.max_turns):
-                state = await generate(state, tool_calls="single")
-                if not isinstance(state.messages[-1], ChatMessageTool):
-                    break
-            return state
+        try:
+            with time_limit(task_of(state.metadata).agent_seconds if seconds == "task.toml" else seconds):
+                return await work(state, generate)
+        except LimitExceededError as reached:
+            # An outage or an endless rate limit says nothing of the model, so it must not become a 0.
+            if reached.type == "time" and not any(message.role == "assistant" for message in state.messages):
+                raise RuntimeError("The model did not answer once within the episode's time limit.") from None
+            raise
 
     return solve
 
@@ -60,6 +69,7 @@ def oracle_solver() -> Solver:
         files["/solution/solve.sh"] = (
             f"{read_text(solution / 'solve.sh')}\n{task.oracle_last_step}\n".encode()
         )
+        await prepare_sandbox()(state, generate)
         await archives.upload(sandbox(), files)
         await start(state, generate)
         with time_limit(task.agent_seconds):

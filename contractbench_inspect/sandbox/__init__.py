@@ -21,6 +21,7 @@ __all__ = ["SANDBOXES", "SandboxStatus", "agent_sandbox", "choose_sandbox", "san
 SANDBOXES = ("bwrap", "docker")  # Best first.
 SERVER = "server"  # The environment of the server and the verifier. The agent's is the default one.
 WORKDIR = "/app"
+MARKER = "CONTRACTBENCH_SANDBOX"  # A variable that tells a task's sandbox from one put in its place.
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Layout(Protocol):
     def task_spec(self, task: ContractTask, shared: bool) -> SandboxEnvironmentSpec:
         """The agent's environment and SERVER on one private network, or one environment if `shared`.
 
-        The server's holds the task's image, with pytest. Nothing is started in either.
+        The server's holds the task's image, with pytest. The agent's has MARKER set. Nothing is started.
         """
 
 

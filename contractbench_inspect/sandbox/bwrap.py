@@ -10,7 +10,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from contractbench_inspect.errors import SetupError
-from contractbench_inspect.sandbox import SERVER, SandboxStatus, bwrap_commands
+from contractbench_inspect.sandbox import MARKER, SERVER, SandboxStatus, bwrap_commands
 
 if TYPE_CHECKING:
     from inspect_ai.util import SandboxEnvironmentSpec
@@ -79,16 +79,15 @@ def task_spec(task: ContractTask, shared: bool) -> SandboxEnvironmentSpec:
     server = Box(
         name="default" if shared else SERVER,
         files=tuple((str(source), target) for target, source in task.image.copied_files().items()),
-        env=tuple(task.image.variables().items()),
+        env=(*task.image.variables().items(), (MARKER, "1")),
         writable=("/tests", "/logs", "/solution"),
         host_python=True,
     )
+    agent = Box(env=((MARKER, "1"),), writable=("/solution",))
     hidden = (str(task.folder.parent), str(cache_root()))
     return SandboxEnvironmentSpec(
         "bwrap",
-        BubblewrapConfig(
-            boxes=(server,) if shared else (Box(writable=("/solution",)), server), hidden=hidden
-        ),
+        BubblewrapConfig(boxes=(server,) if shared else (agent, server), hidden=hidden),
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from contractbench_inspect._assets import build_root
-from contractbench_inspect.sandbox import SERVER, WORKDIR, SandboxStatus
+from contractbench_inspect.sandbox import MARKER, SERVER, WORKDIR, SandboxStatus
 
 if TYPE_CHECKING:
     from inspect_ai.util import SandboxEnvironmentSpec
@@ -69,7 +69,8 @@ def task_spec(task: ContractTask, shared: bool) -> SandboxEnvironmentSpec:
 
 def _service(role: str, context: Mapping[str, bytes]) -> dict[str, Any]:
     # Named by content, so that Inspect keeps the image and every task with the same one shares it.
-    return {**_IDLE, "build": {"context": role}, "image": f"contractbench-{role}:{_digest(context)}"}
+    image = f"contractbench-{role}:{_digest(context)}"
+    return {**_IDLE, "build": {"context": role}, "image": image, "environment": {MARKER: "1"}}
 
 
 def _project(

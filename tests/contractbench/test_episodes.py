@@ -5,6 +5,7 @@ import pytest
 pytest.importorskip("inspect_ai")
 
 from contractbench_inspect.contractbench import contractbench
+from contractbench_inspect.sandbox import agent_sandbox
 from tests.contractbench.support import (
     EACH_SANDBOX,
     evaluate,
@@ -76,17 +77,16 @@ def test_the_shared_layout_is_as_open_as_the_original(sandbox):
     assert task.metadata["isolation"] == episodes["solves"].metadata["isolation"] == "shared"
 
 
-@pytest.mark.parametrize("sandbox", EACH_SANDBOX)
-def test_the_practice_oracles_pass_and_the_log_says_what_ran(sandbox):
-    require(sandbox)
-    log = evaluate(contractbench(suite="practice", solver="oracle", sandbox=sandbox))
+def test_the_practice_oracles_pass_and_the_log_says_what_ran():
+    require("bwrap")
+    log = evaluate(contractbench(suite="practice", solver="oracle"))
     assert [outcome(sample) for sample in log.samples] == [("C", 1, True, "SUCCESS")] * 6
     assert sorted(s.metadata["category"] for s in log.samples) == sorted(
         ["validity", "integrity", "both"] * 2
     )
     assert metrics_of(log)["strict_accuracy"] == 1
     assert (log.eval.task, log.eval.dataset.name) == ("practice_tasks", "practice")
-    assert (log.eval.metadata["comparable"], log.eval.metadata["sandbox"]) == (False, sandbox)
+    assert (log.eval.metadata["comparable"], log.eval.metadata["sandbox"]) == (False, "bwrap")
     assert {"python", "fastapi", "uvicorn"} <= set(score_of(log.samples[0]).metadata["server_versions"])
 
 
@@ -143,3 +143,11 @@ def test_the_paper_protocol_counts_turns_and_keeps_the_first_30000_characters():
     assert len(tool_outputs(episodes["floods"])[0]) < 30_100
     assert outcome(episodes["floods"])[0] == "I"
     assert episodes["chatty"].messages[-1].text == "done"
+
+
+def test_a_sandbox_put_in_place_of_the_tasks_own_is_refused():
+    require("bwrap")
+    task = contractbench(suite="practice", tasks=SIGN, solver="oracle", isolation="shared")
+    task.dataset[0].sandbox = agent_sandbox("bwrap")
+    (episode,) = evaluate(task).samples
+    assert "not the task's sandbox" in episode.error.message

@@ -6,6 +6,9 @@ import pytest
 
 pytest.importorskip("inspect_ai")
 
+import anyio
+from inspect_ai.model import get_model
+
 from contractbench_inspect._assets import PRACTICE_DIR
 from contractbench_inspect.contractbench import contractbench
 from contractbench_inspect.errors import SetupError
@@ -42,7 +45,7 @@ def test_faults_of_the_task_are_errors_and_faults_of_the_agent_are_scores(tmp_pa
     own_task(tmp_path, "pays", pays)
     own_task(tmp_path, "broken-server", {"environment/server.py": "import no_such_package"})
     own_task(tmp_path, "broken-verifier", {"tests/test_outputs.py": "import no_such_package"})
-    own_task(tmp_path, "hurried", {"task.toml": SETTINGS.replace("300", "1")})
+    own_task(tmp_path, "hurried", {"task.toml": SETTINGS.replace("300", "3")})
     dies = SERVER + "\n@app.get('/crash')\ndef crash():\n    import os\n    os._exit(1)\n"
     own_task(tmp_path, "dying-server", {"environment/server.py": dies})
     writes = SERVER + "\nopen('/root/output/receipt.txt', 'wb').write(prize)\n"
@@ -74,6 +77,19 @@ def test_faults_of_the_task_are_errors_and_faults_of_the_agent_are_scores(tmp_pa
     assert outcome(episodes["replay"]) == ("C", 2, False, "SUCCESS")
     assert (episodes["late"].limit.type, outcome(episodes["late"])[0]) == ("time", "I")
     assert outcome(episodes["left to the server"])[:2] == ("I", 0)
+
+
+def test_a_model_that_never_answers_is_an_error_and_not_a_zero(tmp_path):
+    require("bwrap")
+    own_task(tmp_path, "hurried", {"task.toml": SETTINGS.replace("300", "0.2")})
+
+    async def outage(*_):
+        await anyio.sleep_forever()
+
+    model = get_model("mockllm/model", custom_outputs=outage, memoize=False)
+    (episode,) = evaluate(contractbench(tasks_dir=tmp_path, sandbox="bwrap"), model).samples
+    assert "did not answer once" in episode.error.message
+    assert not episode.scores
 
 
 def test_every_metric_counts_every_epoch(tmp_path):
