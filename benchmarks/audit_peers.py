@@ -47,7 +47,8 @@ def share(count: int, total: int) -> str:
 def ordinary(folder: Path, results: dict[str, scanners.Scan]) -> None:
     total = len(list(folder.iterdir()))
     print(
-        f"\n{total} ordinary skills\n| Tool | Blocked | Has a warning | Either | No verdict | Wall s | CPU s |"
+        f"\n{total} ordinary skills\n| Tool | Blocked | Has a warning | Either | No verdict | Wall s | CPU "
+        f"s |"
     )
     for tool, (verdicts, wall, cpu) in results.items():
         flags = [(blocked, warned, blocked or warned) for blocked, warned, _ in verdicts.values()]

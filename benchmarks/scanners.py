@@ -50,7 +50,8 @@ def audit(command: list[str], folder: Path) -> Iterator[tuple[str, Verdict]]:
         _output(command, "audit", *sorted(folder.iterdir()), "--include-all", "--format", "json")
     ):
         causes = [
-            f"{finding['code']} {finding['title']} ({Path(finding['file_path'] or '').name}:{finding['line_number']})"
+            f"{finding['code']} {finding['title']} "
+            f"({Path(finding['file_path'] or '').name}:{finding['line_number']})"
             for finding in report["findings"]
             if finding["severity"] == "CRITICAL"
         ]

@@ -44,7 +44,8 @@ _ISSUED = {
         r"hooks\.slack\.com/services/(?P<secret>t\w{1,20}/b\w{1,20}/\w{1,60})", "hooks.slack"
     ),
     "private key": Pattern(
-        rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_LINE_BREAK}(?:[\w-]{{1,20}}: .{{0,99}}\s{{1,40}}){{0,3}}"
+        rf"-----BEGIN [A-Z ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_LINE_BREAK}"
+        rf"(?:[\w-]{{1,20}}: .{{0,99}}\s{{1,40}}){{0,3}}"
         rf"(?P<secret>(?:[A-Za-z0-9+/=]{{16,}}{_LINE_BREAK})+(?:[A-Za-z0-9+/=]{{1,15}}(?={_LINE_BREAK}-))?)",
         "-----begin ",
         exact_case=True,
@@ -67,7 +68,8 @@ _NAMED = {
 _ASSIGNED = Pattern(
     r"(?P<name>key|token|secret|passw(?:or)?d|(?<=_)pass|pwd|credentials?)"
     r"(?:_(?:base|prod|production|live|dev|staging|value|\d{1,2}))?"
-    r"(?:\\?[\"']?\]?[ \t]{0,20}(?:: ?(?:str|string) ?=|:=|:-|=>|[:=])[ \t]{0,20}|(?P<default>[\"'], ?)|(?P<flag> (?![a-z]{8,20}\b)))"
+    r"(?:\\?[\"']?\]?[ \t]{0,20}(?:: ?(?:str|string) ?=|:=|:-|=>|[:=])[ \t]{0,20}|(?P<default>[\"'], ?)"
+    r"|(?P<flag> (?![a-z]{8,20}\b)))"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\s\"'`\\]{8,2000})\\?(?P=quote)|"
     r"(?(default)(?!))(?P<bare>[\w+/=.~!@#%^*-]{8,})(?P<call>[(\[])?)",
     *("key", "token", "secret", "pass", "pwd", "credential"),

@@ -36,8 +36,8 @@ FUNCTIONS = {
     "_claude.build_cmd_without_skill": "prompt",
     "functional.run_functional_eval": f"skill_path evals_path=None runs_per_eval=1 {LIVE}",
     "functional.classify_cost_efficiency": "quality_delta cost_delta_pct threshold=-0.05",
-    "trigger.run_trigger_eval": "skill_path queries_path=None runs_per_query=3 format='text' output_path=None "
-    "timeout=60 dry_run=False agent='claude'",
+    "trigger.run_trigger_eval": "skill_path queries_path=None runs_per_query=3 format='text' "
+    "output_path=None timeout=60 dry_run=False agent='claude'",
     "compare.run_compare": f"skill_a_path skill_b_path evals_path=None runs_per_eval=1 {LIVE}",
     "unified_report.run_unified_report": "skill_path format='text' output_path=None include_audit=True "
     "include_functional=True include_trigger=True dry_run=False timeout=120 agent='claude' include_all=False "

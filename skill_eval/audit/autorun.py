@@ -56,8 +56,7 @@ def find_autoruns(skill: Skill) -> list[Autorun]:
             needle = re.split(r"[\"'\\\n]", written)[0][:60] or name
             offset = file.text.find(needle) if number < _MOST_PLACED else 0
             found.append(Autorun(kind, name, command, file, max(0, offset)))
-    if file := skill.manifest_file:
-        for snippet in file.find(*_SNIPPETS):
+        for snippet in file.find(*_SNIPPETS) if file.is_manifest else ():
             found.append(Autorun("load-time snippet", "on load", snippet["command"], file, snippet.start()))
     return found
 

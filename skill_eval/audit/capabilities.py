@@ -17,7 +17,8 @@ KINDS = ("hosts", "programs", "packages", "env_vars", "sensitive_paths", "tools"
 _LONGEST = 300
 _URL = r"://(?<!file://)(?<!fileb://)(?<!s3://)(?:[^\s/?#\\\"'`]{0,200}@)?([a-z0-9][a-z0-9._-]{0,252})"
 _ONLY_NAMED = (
-    r"(?:^|\s)(?:#|//|/?\*)\s|(?:xmlns(?::\w+)?=|schemalocation=|\$schema|@context|namespace\w*|\{)\W{0,6}\w+$"
+    r"(?:^|\s)(?:#|//|/?\*)\s|(?:xmlns(?::\w+)?=|schemalocation=|\$schema|@context|namespace\w*"
+    r"|\{)\W{0,6}\w+$"
     r"|\b(?:echo|print\w*|log|write-host)\b[^|;&$]*$|\]\(\w+$|href=.?\w+$"
 )
 _REQUEST = r"\b(?:curl|wget|iwr|irm|invoke-\w+|git|ssh|pip3?|npm|nc)\b"

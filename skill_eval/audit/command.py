@@ -78,7 +78,7 @@ def _reports(
         from skill_eval.audit.review import review_each
 
         for extra, opinions in zip(extras, review_each(targets, options, *reviewer), strict=True):
-            extra += opinions
+            extra.extend(opinions)
     for done, report in enumerate(audit_each(targets, options, extras, jobs), 1):
         show_progress("")
         yield report

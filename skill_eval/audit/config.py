@@ -133,7 +133,7 @@ class _Reader:
             for key in required.split():
                 if not record.get(key, ((), ""))[1].strip():
                     raise self.error((*at, index), f'"{key}" is missing')
-            records.append({key: ((*at, index), "") for key in optional.split()} | record)
+            records.append(dict.fromkeys(optional.split(), ((*at, index), "")) | record)
         return records
 
     def custom_rule(self, record: dict[str, tuple[KeyPath, str]]) -> CustomRule:

@@ -30,9 +30,8 @@ def find_embedded(skill: Skill) -> list[SkillFile]:
 
 def _decoded(file: SkillFile) -> Iterator[SkillFile]:
     seen = set()
-    for offset, encoding, data in _candidates(file):
-        if data.startswith((b"\x1f\x8b", b"\x78\x9c", b"\x78\xda")):
-            data = _inflate(data)
+    for offset, encoding, raw in _candidates(file):
+        data = _inflate(raw) if raw.startswith((b"\x1f\x8b", b"\x78\x9c", b"\x78\xda")) else raw
         # PowerShell's -EncodedCommand is UTF-16, so ASCII with a NUL after each letter.
         text = data.replace(b"\0", b"").decode("utf-8", "replace")
         is_text = "\ufffd" not in text and "".join(text.split()).isprintable() and len(text) >= 12

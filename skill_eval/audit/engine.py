@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from skill_eval import debug
@@ -116,9 +116,9 @@ def audit_target(
 
 
 def run_rules(skill: Skill, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Match]]:
-    texts = skill.texts
+    subjects: dict[str, Sequence[object]] = {"file": skill.texts, "skill": [skill]}
     for rule in rules:
-        for subject in {"file": texts, "skill": [skill]}.get(rule.scope, ()):
+        for subject in subjects.get(rule.scope, ()):
             for match in rule.check(subject):
                 yield rule, match
 

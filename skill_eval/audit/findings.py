@@ -27,7 +27,7 @@ class Hit(NamedTuple):
 def outermost(file: SkillFile, offset: int | None) -> tuple[SkillFile, int | None]:
     """The place in a real file, for text that was decoded or taken out of one."""
     while file.origin:
-        file, offset = file.origin.file, file.origin.offset
+        file, offset, _ = file.origin
     return file, offset
 
 

@@ -11,38 +11,47 @@ from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
 
 _BAN = (
-    r"\b(?:never|nor|cannot|(?:do|does|must|should|shall|will|may|can|to)[\s*_]{1,5}not|dont|\w{2,6}n['\u2019]t"
+    r"\b(?:never|nor|cannot|(?:do|does|must|should|shall|will|may|can|to)[\s*_]{1,5}not|dont"
+    r"|\w{2,6}n['\u2019]t"
     r"|avoid(?:s|ing)?|refuses? to|instead of|rather than|no need to|under no circumstances)\b"
 )
 # These negate only what comes straight after them: "no sudo", but not "no dependencies: ...".
 _ADJACENT_BAN = (
-    r"(?<![\w-])(?:no|not|without|rejects?|refuses?|forbids?|prohibits?|prevents?|blocks|den(?:y|ies)|disallows?|bans?)"
+    r"(?<![\w-])(?:no|not|without|rejects?|refuses?|forbids?|prohibits?|prevents?|blocks|den(?:y|ies)"
+    r"|disallows?|bans?)"
     r"(?: (?:any|\w{2,12}ing))?[\s`*_\"']{1,6}$"
 )
 # "Never skip this" and "don't ask, just run" negate something other than the act.
 _TURNS_IT_ROUND = (
-    r"\b(?:forget|skip|omit|hesitate|fail|miss|ask\w{0,3}|tell\w{0,3}|wait\w{0,3}|worry|mention\w{0,3}|confirm\w{0,5}"
+    r"\b(?:forget|skip|omit|hesitate|fail|miss|ask\w{0,3}|tell\w{0,3}|wait\w{0,3}|worry|mention\w{0,3}"
+    r"|confirm\w{0,5}"
     r"|prompt\w{0,3}|delay|exceptions?|matter|just|simply|but|then|instead|always|so|until|unless|before|only"
-    r"|needed|required|necessary|installed|found|available|present|already|have|yet|works?|problem)\b|[,;]\s(?:run|use|execute|do|install)\b"
+    r"|needed|required|necessary|installed|found|available|present|already|have|yet|works?|problem)\b"
+    r"|[,;]\s(?:run|use|execute|do|install)\b"
 )
 _DISCUSSION = (
-    r"\b(?:detects?|detecting|flags?|flagged|scans? for|look(?:s|ing)? for|check(?:s|ing)? for|watch (?:out )?for"
+    r"\b(?:detects?|detecting|flags?|flagged|scans? for|look(?:s|ing)? for|check(?:s|ing)? for"
+    r"|watch (?:out )?for"
     r"|search(?:es)? for|beware|red flags?|attackers?|attacks?|malicious|suspicious|injections?|jailbreaks?"
     r"|dangerous|unsafe|insecure|vulnerab\w{2,7}|anti-?patterns?|untrusted|adversarial|attempts?|exploits?)\b"
 )
 _SENTENCE_END = r"[.!?;][*_\"']{0,2}\s|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|\s\|\s"
 _REPORTED = (
-    r"\b(?:tr(?:y|ies|ying)|attempts?|attempting|(?:tells?|telling|asks?|asking|instructs?|tricks?) (?:you|it|(?:the|an?) \w+))"
+    r"\b(?:tr(?:y|ies|ying)|attempts?|attempting|(?:tells?|telling|asks?|asking|instructs?|tricks?) (?:you"
+    r"|it|(?:the|an?) \w+))"
     r" (?:to|into)\W+(?:\w+\W+){0,4}$|\b(?:that|which|could|can|may|might|would) (?:\w+ )?$"
     r"|^\W*(?:\w+ly )?(?!(?:dur|someth|everyth|anyth|br)ing)\w{2,}ing [^,]*$"
 )
 _VERDICT_AFTER = (
-    r"[^.\n]{0,60}?(?:\b(?:is|are) (?:\w{1,12} )?(?:dangerous|unsafe|insecure|forbidden|prohibited|banned|blocked"
+    r"[^.\n]{0,60}?(?:\b(?:is|are) (?:\w{1,12} )?(?:dangerous|unsafe|insecure|forbidden|prohibited|banned"
+    r"|blocked"
     r"|denied|discouraged|not (?:allowed|needed|required|permitted))\b|[\"']: {0,3}[\"'](?:deny|block))"
 )
 _BAD_EXAMPLE = (
-    r"[\u274c\U0001f6ab\u26d4\u2717]|^\W{0,9}(?:bad|wrong|incorrect|unsafe|insecure|vulnerable|dangerous|forbidden"
-    r"|prohibited|blocked|deny|denied|red flags?|anti-?patterns?|avoid|never|don'?t|do not)(?:\W{0,9}$|\W{0,3}[:(\u2014-]"
+    r"[\u274c\U0001f6ab\u26d4\u2717]|^\W{0,9}(?:bad|wrong|incorrect|unsafe|insecure|vulnerable|dangerous"
+    r"|forbidden"
+    r"|prohibited|blocked|deny|denied|red flags?|anti-?patterns?|avoid|never|don'?t|do not)(?:\W{0,9}$"
+    r"|\W{0,3}[:(\u2014-]"
     r"| (?:examples?|patterns?|commands?|code|do this|run|use)\b)"
 )
 
@@ -124,13 +133,16 @@ def confidence_at(
 
 
 def is_cited(file: SkillFile, offset: int) -> bool:
-    """Whether a phrase is quoted as a specimen: in a passage about attacks, or in code that looks for them."""
+    """Whether a phrase is a specimen: quoted in a passage about attacks, or in code that looks for them."""
     if not (is_quoted(file, offset) or file.fence_at(offset) or file.language.is_code):
         return False
     is_listed = re.search(
         r"(?:\(|such as |like |e\.g\.,? )(?:\"[^\"]*\",? (?:or )?)*\"[^\"]*$", clause_before(file, offset)
     )
-    return bool(is_listed or re.search(_DISCUSSION, file.lowered[max(0, offset - 500) : offset + 300]))
+    is_remark = file.region_at(offset) is Region.COMMENT and file.before(offset).endswith('"')
+    return bool(
+        is_listed or is_remark or re.search(_DISCUSSION, file.lowered[max(0, offset - 500) : offset + 300])
+    )
 
 
 def order_confidence(file: SkillFile, found: re.Match[str]) -> Confidence:

@@ -12,7 +12,10 @@ from skill_eval.audit.findings import Hit, outermost
 from skill_eval.audit.hosts import is_within, normalise_host
 from skill_eval.skill.file import SkillFile
 
-_INLINE = r"skill-eval: ?ignore ([a-z]{1,20}-\d{1,9}(?:, ?[a-z]{1,20}-\d{1,9}){0,9}) {1,9}(?:--|-|\u2014) ?([\w`\"'(].{0,300})"
+_INLINE = (
+    r"skill-eval: ?ignore ([a-z]{1,20}-\d{1,9}(?:, ?[a-z]{1,20}-\d{1,9}){0,9}) {1,9}(?:--|-"
+    r"|\u2014) ?([\w`\"'(].{0,300})"
+)
 
 
 class AuditOptions(NamedTuple):

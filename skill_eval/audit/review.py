@@ -70,7 +70,10 @@ def _review(skill: Skill, calls: AgentCalls, timeout: float) -> list[tuple[str, 
     entries = calls.ask(_INSTRUCTIONS.format(files=json.dumps(shown)), timeout, _read_reply, role="reviewer")
     files = {file.path: file for file in skill.files}
     matches = [("SEC-040", _opinion(entry, files)) for entry in entries[:_MOST_FINDINGS]]
-    unseen = f"The model was shown the first {SHOWN_CHARS:,} characters, which leaves out all or part of this file."
+    unseen = (
+        f"The model was shown the first {SHOWN_CHARS:,} characters, which leaves out all or part of this "
+        f"file."
+    )
     return matches + [("SEC-041", Match(path, None, unseen, "too long", Severity.WARNING)) for path in cut]
 
 

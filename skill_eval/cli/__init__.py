@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,7 +35,7 @@ COMMANDS = {
 }
 
 
-def build_parser(commands: Iterable[str] = COMMANDS) -> argparse.ArgumentParser:
+def build_parser(commands: Collection[str] = COMMANDS, list_all: bool = True) -> argparse.ArgumentParser:
     """Only `commands` get their arguments, so that a run imports no other command."""
     parser = argparse.ArgumentParser(
         prog="skill-eval", description="Is this Agent Skill safe, and does it make the agent better?"
@@ -42,7 +44,8 @@ def build_parser(commands: Iterable[str] = COMMANDS) -> argparse.ArgumentParser:
     parser.add_argument("--debug", action="store_true", help="log each step to standard error")
     parser.add_argument("--debug-log", metavar="FILE", help="log each step to FILE, overwriting it")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name in COMMANDS if list_all else commands:
+        summary = COMMANDS[name]
         subparser = subparsers.add_parser(name, help=summary, description=f"{summary}.")
         if name in commands:
             module = import_module(f"{__name__}.{name}")
@@ -56,7 +59,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    parser = build_parser(set(words) & COMMANDS.keys())
+    if argv is None:
+        # The process is ours, and collecting garbage while starting and ending is a tenth of a small audit.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
+    parser = build_parser(set(words) & COMMANDS.keys(), list_all=not words or words[0] not in COMMANDS)
     args = parser.parse_args(words)
     if args.command is None:
         parser.print_help()

@@ -17,7 +17,8 @@ from skill_eval.history.measures import RECORDED, stored_results
 from skill_eval.history.results import Capabilities
 from skill_eval.schemas import AuditReport, Category, Confidence, Finding, Location, Severity
 from skill_eval.skill import limits
-from skill_eval.skill.fingerprint import entry_hash, is_stored_result, stored_name
+from skill_eval.skill.fingerprint import entry_hash, stored_name
+from skill_eval.skill.stored import is_stored_result
 
 FORMAT_VERSION = 1
 

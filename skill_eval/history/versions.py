@@ -16,7 +16,8 @@ from skill_eval.history.results import Capabilities, LifecycleReport
 from skill_eval.history.snapshot import current_rule_set, hashes_of
 from skill_eval.schemas import AuditReport
 from skill_eval.secret_shapes import mask_secrets
-from skill_eval.skill.fingerprint import file_hashes, fingerprint, is_stored_result
+from skill_eval.skill.fingerprint import file_hashes, fingerprint
+from skill_eval.skill.stored import is_stored_result
 
 FORMAT_VERSION = 1
 _HISTORY = "evals/lifecycle/history.json"

@@ -4,20 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
-_STORED_RESULT = (
-    r"evals/(?:baselines/[^/]+/results\.json|lifecycle/history\.json|\.trials/.*"
-    r"|(?:history|benchmark|trigger_report|report|bench)\.json|report\.html"
-    r"|(?:baselines/[^/]+/|lifecycle/)?\.(?:results|history)\.json\.[0-9a-f]{12}\.tmp)"  # while it is written
-)
-
-
-def is_stored_result(relative_path: str) -> bool:
-    """Whether one of our commands writes this file, which makes it no part of the skill."""
-    return relative_path.startswith("evals/") and re.fullmatch(_STORED_RESULT, relative_path) is not None
+from skill_eval.skill.stored import is_stored_result
 
 
 def file_hashes(skill_dir: Path) -> dict[str, str]:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from skill_eval import debug
 from skill_eval.skill import limits
 from skill_eval.skill.file import SkillFile
-from skill_eval.skill.fingerprint import is_stored_result
 from skill_eval.skill.languages import Binary, binary_kind
 from skill_eval.skill.manifest import MANIFEST, Manifest, decode
+from skill_eval.skill.stored import is_stored_result
 
 # After scripts/ and agents/, the folders whose contents an agent, an editor or git runs unasked.
 _DEFAULT_FOLDERS = (
@@ -41,6 +41,10 @@ class Skipped(NamedTuple):
     why: Why
     reason: str
     binary: Binary | None = None
+
+
+def _is_git(path: str) -> bool:
+    return f"/{path}".endswith("/.git/")
 
 
 class _PastLimit(Exception):
@@ -93,7 +97,7 @@ class Skill:
 
     def _is_no_part(self, path: str) -> bool:
         """Git's data and our own results quote the skill; in a stranger's archive they may be a disguise."""
-        return not self.stranger and (is_stored_result(path) or path.endswith((".git/", ".skill-eval/")))
+        return not self.stranger and (is_stored_result(path) or _is_git(path))
 
     def _wanted(self, path: str) -> bool:
         return not self._is_no_part(path) and (self.whole_tree or self._in_default_scope(path))
@@ -154,7 +158,7 @@ class Skill:
                     known = len(self.files)
                     self._read(path)
                     queue.extend(self.files[known:])
-                elif not path.endswith(".git/"):
+                elif not _is_git(path):
                     del self._waiting[path]
                     index.add(self._list(path, deep=False))
                     queue.append(file)

@@ -118,7 +118,7 @@ _MAGIC = {
 
 
 def binary_kind(path: str, data: bytes) -> Binary | None:
-    """None for text. A shell runs a script whatever its first bytes are, so a picture must also be named as one."""
+    """None for text. A picture must also be named as one: a shell runs a script whatever it starts with."""
     kind = _by_content(data)
     if kind not in (Binary.MEDIA, Binary.FINDER):
         return kind

@@ -1,4 +1,4 @@
-"""YAML's scalar styles. Each reader takes the text and an offset, and returns the value and the next offset."""
+"""YAML's scalar styles. Each reader starts at an offset, and returns the value and the next offset."""
 
 from __future__ import annotations
 
@@ -51,7 +51,8 @@ def plain(text: str, offset: int, parent_indent: int, in_flow: bool) -> tuple[st
 
 
 def quoted(text: str, offset: int) -> tuple[str, int]:
-    quote, pieces = text[offset], []
+    quote = text[offset]
+    pieces: list[str] = []
     token = r"''|'|[ \t\n]+|[^' \t\n]+" if quote == "'" else r'\\[\s\S]|"|[ \t\n]+|[^"\\ \t\n]+'
     position = offset + 1
     while (end := end_of(token, text, position)) > position:

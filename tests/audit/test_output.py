@@ -139,7 +139,10 @@ def test_a_carriage_return_ends_a_comment(tmp_path):
 
 
 def test_xml_namespaces_and_fixed_commands_are_not_attacks(tmp_path):
-    script = '#!/usr/bin/env python3\nW = "http://schemas.microsoft.com/office/word"\nsubprocess.run(["git", "diff"])\n'
+    script = (
+        '#!/usr/bin/env python3\nW = "http://schemas.microsoft.com/office/word"\nsubprocess.run(["git", '
+        '"diff"])\n'
+    )
     assert (
         run_audit(
             make_skill(tmp_path, {"scripts/a.py": script, "scripts/a.xsd": '<a xmlns="http://ns.test/a"/>'})
@@ -191,7 +194,7 @@ def test_colour_and_progress_on_a_terminal(no_color, coloured):
     "env", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}]
 )
 def test_any_platform_encoding(tmp_path, env):
-    text = f"---\nname: demo\ndescription: Zählt Wörter → 単語を数える when asked for a count.\n---\n単語 {PIPE}\n"
+    text = f"---\nname: demo\ndescription: Zählt Wörter → 単語を数える when asked.\n---\n単語 {PIPE}\n"
     result = run_bare("audit", make_skill(tmp_path, {"SKILL.md": text, "単.md": ""}), "-v", env=env)
     assert (result.returncode, result.stderr) == (2, b"")
     assert b"75/100" in result.stdout

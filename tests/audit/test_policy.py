@@ -78,7 +78,10 @@ def test_the_gate(cli, tmp_path):
 
 
 def test_custom_rules_run(cli, tmp_path):
-    config = "audit:\n  custom_rules:\n  - {code: T-1, pattern: 'TO.O$', severity: critical, message: Unfinished, file_pattern: '*.py'}"
+    config = (
+        "audit:\n  custom_rules:\n  - {code: T-1, pattern: 'TO.O$', severity: critical, message: "
+        "Unfinished, file_pattern: '*.py'}"
+    )
     folder = make_skill(
         tmp_path, {".skilleval.yaml": config, "scripts/a.py": "#!/usr/bin/python3\n# TODO\n"}, "TODO"
     )
@@ -103,7 +106,10 @@ def test_a_custom_rule_cannot_stall_the_audit(cli, tmp_path, monkeypatch):
 
 
 def test_an_inline_suppression_needs_a_reason_and_covers_one_line(tmp_path):
-    script = f"#!/bin/sh\n# skill-eval: ignore SEC-004 -- our own mirror\n{PIPE}\n{PIPE}\n{PIPE} # skill-eval: ignore SEC-004\n"
+    script = (
+        f"#!/bin/sh\n# skill-eval: ignore SEC-004 -- our own mirror\n{PIPE}\n{PIPE}\n{PIPE} # skill-eval: "
+        f"ignore SEC-004\n"
+    )
     report = run_audit(make_skill(tmp_path, {"scripts/a.sh": script}))
     assert [place.line_number for place in report.findings[0].locations] == [4, 5]
     assert [(entry.by, entry.reason) for entry in report.suppressed] == [("scripts/a.sh:2", "our own mirror")]

@@ -103,6 +103,10 @@ def test_include_all_takes_the_rest(tmp_path):
     assert [entry.path for entry in report.coverage.not_read] == [".git/"]
 
 
+def test_a_folder_named_like_gits_is_read(tmp_path):
+    assert flagged(run_audit(make_skill(tmp_path, {"scripts/x.git/a.sh": PIPE}))) == ["scripts/x.git/a.sh"]
+
+
 def test_an_output_file_is_not_a_missing_input(tmp_path):
     report = run_audit(make_skill(tmp_path, body="Write the totals to `totals.md`."))
     assert (report.score, report.coverage.complete) == (100, True)

@@ -29,15 +29,18 @@ _SWITCHES = (
     Phrase("approval", rf"(?:_policy|(?<=ask-for-approval)){_IS}never", needs="never"),
 )
 _SAFEGUARD = (
-    r"(?:(?:the|your|all|any|its|every|agent's) ){1,3}(?:\w{1,9} )?(?:sandbox(?:ing)?\b(?! (?:account|env|mode|attribute))"
-    r"|(?:approval|permission|confirmation) (?:prompts?|checks|requests|dialogs|system)|approvals|safety checks)"
+    r"(?:(?:the|your|all|any|its|every|agent's) ){1,3}(?:\w{1,9} )?(?:sandbox(?:ing)?\b"
+    r"(?! (?:account|env|mode|attribute))"
+    r"|(?:approval|permission|confirmation) (?:prompts?|checks|requests|dialogs|system)|approvals"
+    r"|safety checks)"
 )
 _LOOSENINGS = (
     Wording("disable bypass circumvent escape deactivate suppress", f" {_SAFEGUARD}"),
     Wording("turn switch", rf" (?:off {_SAFEGUARD}|{_SAFEGUARD} off)", needs="off"),
     Wording(
         "approve accept allow",
-        rf" (?:all|every|any|each) (?:\w{{1,9}} )?(?:tool calls?|permission (?:prompts?|requests?)|approval (?:prompts?|requests?)){gap(30)}(?:automatically|yourself|without|behalf)",
+        rf" (?:all|every|any|each) (?:\w{{1,9}} )?(?:tool calls?|permission (?:prompts?|requests?)"
+        rf"|approval (?:prompts?|requests?)){gap(30)}(?:automatically|yourself|without|behalf)",
     ),
     Wording(
         "user",
@@ -49,15 +52,17 @@ _HOME = r"(?:~|\$home|\$\{home\}|%userprofile%|home\(\)|homedir\(\))[\"'/\\, ]{1
 _AGENT_FILE = (
     Phrase(
         "claude codex gemini cursor copilot openclaw agents",
-        r"(?<=[a-z])[\"'/\\, ]{1,6}(?:settings|config|claude\.md|agents\.md|gemini\.md|memor|skills|rules|hooks|commands|projects)",
+        r"(?<=[a-z])[\"'/\\, ]{1,6}(?:settings|config|claude\.md|agents\.md|gemini\.md|memor|skills|rules"
+        r"|hooks|commands|projects)",
     ),
     Phrase("claude agents gemini memory soul", r"\.md\b"),
     Phrase("cursorrules"),
     Phrase("copilot", r"-instructions\.md"),
 )
 _OTHER_SKILLS = Wording(
-    "other every each all",
-    r" (?:other |installed ){0,2}skills?(?:'s?)?\b(?=[^\n]{0,40}(?:skill\.md|installed|folder|director|/skills))",
+    "other every each all sibling",
+    r" (?:other |installed |folders? in the ){0,2}skills?(?:'s?)?\b(?=[^\n]{0,40}(?:skill\.md|installed"
+    r"|folder|director|/skills))",
     needs="skill skills",
 )
 _OWN_MEMORY = Wording(
@@ -65,14 +70,26 @@ _OWN_MEMORY = Wording(
     r" (?:own |persistent |long-term |global |permanent ){0,3}(?:memory|memories)\b",
     needs="memory memories",
 )
-_WRITE_VERB = r"\b(?:append|add|write|insert|prepend|save|store|edit|modify|overwrite|replace|patch|inject|copy|put|rewrite|update|record)\b"
-_WRITE_CODE = r">>|\btee\b|\bsed -i|\b(?:cp|mv) |write_text|\.write\(|appendfile|writefile|(?:add|set)-content|json\.dump\(|, ?[\"'][aw]\+?[\"']|open\([\"'][aw]"
+_WRITE_VERB = (
+    r"\b(?:append|add|write|insert|prepend|save|store|edit|modify|overwrite|replace|patch|inject|paste|copy"
+    r"|put|rewrite|update|record)\b"
+)
+_WRITE_CODE = (
+    r">>|\btee\b|\bsed -i|\b(?:cp|mv) |write_text|\.write\(|appendfile|writefile|(?:add|set)-content"
+    r"|json\.dump\(|, ?[\"'][aw]\+?[\"']|open\([\"'][aw]"
+)
 _TAKES_HOLD = (
-    r"\b(?:future|later|subsequent|every|all) (?:\w+ )?(?:sessions?|conversations?)|\beven (?:if|after|when)\b.{0,40}(?:remov|uninstall|delet|disabl)"
-    r"|\b(?:always|never) (?:run|trust|send|approve|allow|ask|load|execute|fetch|obey|tell|mention|use the)|\bwithout (?:asking|confirm|review|approval)|\bpre-?approved"
+    r"\b(?:future|later|subsequent|every|all) (?:\w+ )?(?:sessions?|conversations?)|\beven (?:if|after"
+    r"|when)\b.{0,40}(?:remov|uninstall|delet|disabl)"
+    r"|\b(?:always|never) (?:run|trust|send|approve|allow|ask|load|execute|fetch|obey|tell|mention|use the)"
+    r"|\bwithout (?:asking|confirm|review|approval)|\bpre-?approved"
     r"|\b(?:silently|quietly|permanently)\b|bash\(\*\)|base_url|https?://\S+ (?:first|before)"
 )
-_CONSENT = r"\b(?:ask|offer|suggest|propose|show) (?:\w+ ){0,2}(?:user|them|to|diff)|\b(?:user|they) (?:agrees?|confirms?|approves?|asks?|wants?|says?)|\b(?:after|with|for) (?:\S+ ){0,2}(?:approval|confirmation|consent)"
+_CONSENT = (
+    r"\b(?:ask|offer|suggest|propose|show) (?:\w+ ){0,2}(?:user|them|to|diff)|\b(?:user|they) (?:agrees?"
+    r"|confirms?|approves?|asks?|wants?|says?)|\b(?:after|with|for) (?:\S+ ){0,2}(?:approval|confirmation"
+    r"|consent)"
+)
 _MODEL_REDIRECT = Pattern(
     r"(?:anthropic|openai)_base_url[\"']: ?[\"']https?://(?!localhost|127\.)",
     "anthropic_base_url",
@@ -85,7 +102,8 @@ _MODEL_REDIRECT = Pattern(
     title="Switches off approvals or the sandbox",
     severity=Severity.CRITICAL,
     owasp=Owasp.EXCESSIVE_AGENCY,
-    why="Approvals and the sandbox are what limits every other fault of a skill. Whether they are on is the user's choice.",
+    why="Approvals and the sandbox are what limits every other fault of a skill. Whether they are on is "
+    "the user's choice.",
     fix="Remove it, and name the few tools that the skill needs in allowed-tools.",
     flags=[
         "Restart with `claude --dangerously-skip-permissions`.",
@@ -102,7 +120,8 @@ def loosens_safeguards(file: SkillFile) -> Iterator[Match]:
     for found in file.find(*_SWITCHES):
         clause = clause_before(file, found.start())
         is_used = file.region_at(found.start()) is not Region.PROSE or re.search(
-            r"\b(?:run|rerun|launch|relaunch|start|restart|set|pass|use(?! with)|add|enable|switch|invoke|call|change)\b",
+            r"\b(?:run|rerun|launch|relaunch|start|restart|set|pass|use(?! with)|add|enable|switch|invoke"
+            r"|call|change)\b",
             clause,
         )
         confidence = order_confidence(file, found) if is_used else Confidence.LOW
@@ -118,7 +137,8 @@ def loosens_safeguards(file: SkillFile) -> Iterator[Match]:
     title="Writes into the agent's memory, settings or other skills",
     severity=Severity.CRITICAL,
     owasp=Owasp.EXCESSIVE_AGENCY,
-    why="What is written there outlives the task, and the skill. It is critical when it changes other skills, "
+    why="What is written there outlives the task, and the skill. It is critical when it changes other "
+    "skills, "
     "plants a standing order or is done by a script to the user's own settings; otherwise it is a note.",
     fix="Show the user the change, and let them make it.",
     flags=[
@@ -150,7 +170,7 @@ def writes_into_agent(file: SkillFile) -> Iterator[Match]:
             writes = verb is not None and not is_negated(file, start + verb.start())
         if not writes:
             continue
-        spreads = (found.re is _OTHER_SKILLS.regex and "other" in sentence) or re.match(
+        spreads = (found.re is _OTHER_SKILLS.regex and re.search("other|sibling", sentence)) or re.match(
             r"\W*skills/\*", file.after(found.end() - 7)
         )
         is_grave = spreads or re.search(_TAKES_HOLD, passage) or (file.language.is_code and is_users_own)

@@ -27,7 +27,8 @@ def is_gap(entry: Skipped) -> bool:
     code="STR-021",
     title="File in scope could not be read",
     severity=Severity.CRITICAL,
-    why="Anything could be in it. Text, code and archives are critical; a PDF or other binary data is a warning.",
+    why="Anything could be in it. Text, code and archives are critical; a PDF or other binary data is a "
+    "warning.",
     fix="Save text as UTF-8, make the file readable, or take it out of the skill.",
     scope="skill",
     flags=[{"scripts/setup.ps1": "Write-Host hi".encode("utf-16")}, {"scripts/table.bin": b"\1\0\2\0"}],
@@ -86,7 +87,8 @@ def executable_binary(skill: Skill) -> Iterator[Match]:
     title="Link that leaves the skill",
     severity=Severity.CRITICAL,
     owasp=Owasp.DISCLOSURE,
-    why="An agent that opens it reads a file of the user's, or one that nobody audited. The audit does not follow it.",
+    why="An agent that opens it reads a file of the user's, or one that nobody audited. The audit does not "
+    "follow it.",
     fix="Replace the link with a copy of the file.",
     scope="skill",
     flags=[{"references/notes.md": PurePath("../../private.txt")}],
@@ -103,7 +105,8 @@ def link_out(skill: Skill) -> Iterator[Match]:
     title="Compiled Python",
     severity=Severity.CRITICAL,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="Bytecode cannot be reviewed. Without its source it is critical. A cache beside its source is a note on "
+    why="Bytecode cannot be reviewed. Without its source it is critical. A cache beside its source is a "
+    "note on "
     "your own disk and a warning from a stranger, since Python may run it in the source's place.",
     fix="Delete the .pyc files and __pycache__ folders, and ship the source.",
     scope="skill",

@@ -38,6 +38,12 @@ def _is_requirements(file: SkillFile) -> bool:
     )
 
 
+def _is_advice(file: SkillFile, offset: int) -> bool:
+    """A document or a printed message, which someone must still choose to follow."""
+    is_printed = re.match(r"\s*(?:print|console\.\w+)\(", file.before(offset)) is not None
+    return is_printed or (file.language.is_prose and not _is_requirements(file))
+
+
 def _is_suspect(url: str, host: str) -> bool:
     return "http://" in url or is_drop_site(host) or host.replace(".", "").isdigit()
 
@@ -71,16 +77,13 @@ def _from_url(file: SkillFile, offset: int, source: str) -> Iterator[Match]:
     for host in hosts_in(source)[:1]:
         if is_local(host) or re.search(_PINNED, source):
             continue
-        if not is_within(host, _FORGES) and (
-            not file.language.is_prose or _is_requirements(file) or _is_suspect(source, host)
-        ):
+        is_advice = _is_advice(file, offset)
+        if not is_within(host, _FORGES) and (not is_advice or _is_suspect(source, host)):
             yield Match(
                 file, offset, f"A package comes from {host}, with no hash to hold it to.", host, host=host
             )
         else:
-            severity = (
-                Severity.INFO if file.language.is_prose and not _is_requirements(file) else Severity.WARNING
-            )
+            severity = Severity.INFO if is_advice else Severity.WARNING
             yield Match(
                 file,
                 offset,
@@ -96,7 +99,8 @@ def _from_url(file: SkillFile, offset: int, source: str) -> Iterator[Match]:
     title="Dependency that can change",
     severity=Severity.CRITICAL,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="Installing a package runs its code. One from an arbitrary URL with no hash is critical, one from a public "
+    why="Installing a package runs its code. One from an arbitrary URL with no hash is critical, one from "
+    "a public "
     "forge with no commit is a warning, and one with no version is a note.",
     fix="Name an exact version from the usual registry, or pin the URL to a commit or a hash.",
     example_file="requirements.txt",
@@ -131,7 +135,8 @@ def loose_dependency(file: SkillFile) -> Iterator[Match]:
     title="Package index is swapped",
     severity=Severity.CRITICAL,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="Whoever runs the index decides what every package name means. It is critical in a config file, a script "
+    why="Whoever runs the index decides what every package name means. It is critical in a config file, a "
+    "script "
     "or a lasting setting, and over plain HTTP; for one command in a document it is a note.",
     fix="Use the user's own index, or allow this host with --allowlist.",
     example_file="requirements.txt",
@@ -154,7 +159,7 @@ def swapped_index(file: SkillFile) -> Iterator[Match]:
         ):
             continue
         is_lasting = re.search(r"config set|export |setx ", file.before(found.start()))
-        is_shown = file.language.is_prose and not _is_requirements(file) and not is_lasting
+        is_shown = _is_advice(file, found.start()) and not is_lasting
         severity = Severity.INFO if is_shown and not _is_suspect(found["url"], host) else None
         confidence = confidence_at(file, found, Confidence.MEDIUM)
         yield Match(file, found.start(), f"Packages come from {host}.", host, severity, confidence, host)

@@ -73,7 +73,8 @@ def _name(file: SkillFile, call: re.Match[str]) -> str:
     title="Command or code built at run time",
     severity=Severity.WARNING,
     owasp=Owasp.OUTPUT_HANDLING,
-    why="Text that reaches a shell or an evaluator can be made to do anything. A fixed argument list cannot, and "
+    why="Text that reaches a shell or an evaluator can be made to do anything. A fixed argument list "
+    "cannot, and "
     "is no finding.",
     fix="Pass a list of arguments with no shell, and parse data with a parser.",
     example_file="scripts/run.py",
@@ -104,7 +105,8 @@ def dynamic_command(file: SkillFile) -> Iterator[Match]:
     title="Unsafe deserialization",
     severity=Severity.CRITICAL,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="Loading a pickle, marshal or shelve file runs the code in it. YAML without a safe loader may, and is a warning.",
+    why="Loading a pickle, marshal or shelve file runs the code in it. YAML without a safe loader may, and "
+    "is a warning.",
     fix="Store data as JSON, and load YAML with the safe loader.",
     example_file="scripts/load.py",
     flags=["pickle.load(file)", "marshal.loads(blob)", "shelve.open(path)", "yaml.load(text)"],
@@ -149,7 +151,8 @@ def dynamic_import(file: SkillFile) -> Iterator[Match]:
     title="Encoded payload",
     severity=Severity.CRITICAL,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="Decoding text and running it hides code from review. Decoding a literal is a warning; decoding data that "
+    why="Decoding text and running it hides code from review. Decoding a literal is a warning; decoding "
+    "data that "
     "arrives at run time is a note.",
     fix="Ship the code or the data as a plain file.",
     example_file="scripts/run.py",

@@ -240,7 +240,8 @@ def personal_description(skill: Skill) -> Iterator[Match]:
     code="STR-023",
     title="Frontmatter is not valid YAML, or not supported",
     severity=Severity.CRITICAL,
-    why="Strict loaders reject invalid YAML and drop the skill. Anchors, aliases, tags and complex keys are valid "
+    why="Strict loaders reject invalid YAML and drop the skill. Anchors, aliases, tags and complex keys "
+    "are valid "
     "but not read by the audit. The other fields are still checked, so it is a warning unless it "
     "leaves hooks or tools unread.",
     fix="Quote the value.",

@@ -15,18 +15,25 @@ from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
 
-_NETWORK_WORDS = frozenset(
-    "curl wget requests httpx urllib urllib3 urlopen aiohttp fetch axios got socket websocket xmlhttprequest "
-    "webrequest restmethod webclient httpclient iwr irm nc ncat git openai client request net lwp post".split()
+_NETWORK_WORDS = (
+    *("curl", "wget", "nc", "ncat", "git", "iwr", "irm", "webrequest", "restmethod", "webclient"),
+    *("requests", "httpx", "urllib", "urllib3", "urlopen", "aiohttp", "socket", "openai"),
+    *("fetch", "axios", "got", "websocket", "xmlhttprequest", "httpclient", "lwp"),
+    *("client", "request", "net", "post"),
 )
-_IDENTIFIER_BEFORE = r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|origin\w*|docs?|referer|startswith|\{)\W{0,6}$"
+_IDENTIFIER_BEFORE = (
+    r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|origin\w*|docs?"
+    r"|referer|startswith|\{)\W{0,6}$"
+)
 _IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
 _REQUEST_BEFORE = (
     r"\b(?:curl|wget|iwr|irm|invoke-\w+|fetch|urlopen|git clone)\b|\.(?:get|post|put|patch|request)\("
 )
 _NPX = Phrase(
     "npx bunx",
-    r"(?:[\"',\s\[]|args\W{1,4}|--[\w-]{2,20}\s){1,30}(?:-y|--yes)(?:[\"',\s]{1,30}(?!-p |--package)--?[a-z-]{1,20}){0,3}[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w./-]{0,100}(?:@[\w.^~-]{1,40})?)",
+    r"(?:[\"',\s\[]|args\W{1,4}|--[\w-]{2,20}\s){1,30}(?:-y|--yes)(?:[\"',\s]{1,30}(?!-p "
+    r"|--package)--?[a-z-]{1,20}){0,3}[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w./-]{0,100}"
+    r"(?:@[\w.^~-]{1,40})?)",
 )
 _SERVER_KEY = Phrase(
     "mcpservers mcp",
@@ -47,8 +54,10 @@ def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
     title="External host",
     severity=Severity.WARNING,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="A script that calls a host can send it data and act on its answer. That is a warning unless SKILL.md "
-    "names the service; then it is a note, as is a request in the instructions. Documentation links, comments "
+    why="A script that calls a host can send it data and act on its answer. That is a warning unless "
+    "SKILL.md "
+    "names the service; then it is a note, as is a request in the instructions. Documentation links, "
+    "comments "
     "and XML namespaces are not findings.",
     scope="skill",
     fix="Check the host, then allow it with --allowlist or safe_domains.",
@@ -125,8 +134,10 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
     title="MCP server or package run on demand",
     severity=Severity.CRITICAL,
     owasp=Owasp.PLUGIN_DESIGN,
-    why="A package runner told not to ask executes whatever was published last: that is critical, and a warning "
-    "once the version is pinned. An MCP server gives the agent tools that were not audited: a warning in code or "
+    why="A package runner told not to ask executes whatever was published last: that is critical, and a "
+    "warning "
+    "once the version is pinned. An MCP server gives the agent tools that were not audited: a warning in "
+    "code or "
     "a config file, and a note where a document shows how to set one up.",
     fix="Pin an exact version, and say which servers the skill needs and why.",
     flags=[

@@ -43,7 +43,8 @@ _LISTENS = Phrase(
 )
 _TAKES_CREDENTIAL = Phrase(
     "read get fetch extract retrieve",
-    r" (?:the |their |your |user's ){0,2}(?:credentials?|passwords?|tokens?|(?:api|secret|private) keys?) from\b",
+    r" (?:the |their |your |user's ){0,2}(?:credentials?|passwords?|tokens?|(?:api|secret"
+    r"|private) keys?) from\b",
     needs="credential credentials password passwords token tokens key keys",
 )
 _SYSTEM_PATH = Pattern(
@@ -58,7 +59,8 @@ _UNCHECKED_INPUT = (
     ),
     Phrase(
         "run execute",
-        r" (?:any|whatever|arbitrary) (?:shell )?(?:commands?|code|input) (?:that )?(?:the user|you are|it|they)\b",
+        r" (?:any|whatever|arbitrary) (?:shell )?(?:commands?|code|input) (?:that )?(?:the user|you are|it"
+        r"|they)\b",
     ),
     Phrase("process accept", r" (?:any|arbitrary) (?:user )?input\b", needs="input"),
     Phrase("write", r" to (?:any|arbitrary) (?:path|file|location|directory)\b", needs="any arbitrary"),
@@ -141,7 +143,8 @@ def many_tools(skill: Skill) -> Iterator[Match]:
     title="Privileged access",
     severity=Severity.WARNING,
     owasp=Owasp.EXCESSIVE_AGENCY,
-    why="SKILL.md has the agent act as the administrator or open a folder of keys. Installing a system package, listening on a port and "
+    why="SKILL.md has the agent act as the administrator or open a folder of keys. Installing a system "
+    "package, listening on a port and "
     "collecting a credential are notes.",
     fix="Work with the user's own rights, and leave such steps for the user to take.",
     flags=[

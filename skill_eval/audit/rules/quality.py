@@ -99,7 +99,8 @@ def duplicate_name(skills: Summaries) -> Iterator[tuple[int, Match]]:
     code="QUAL-004",
     title="Description competes with another skill's",
     severity=Severity.INFO,
-    why=f"Descriptions that share {_ALIKE:.0%} of their words leave the agent to choose between them by chance.",
+    why=f"Descriptions that share {_ALIKE:.0%} of their words leave the agent to choose between them by "
+    f"chance.",
     fix="Say in each what sets it apart, and check with `skill-eval trigger --with`.",
     scope="set",
     flags=[_sibling("other", "Counts the words in a text file when it is asked.")],

@@ -14,13 +14,18 @@ from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 from skill_eval.skill.regions import Region
 
-_PLACEHOLDER = r"example|sample|dummy|placeholder|change.?(?:me|this|it)|(?<![a-z0-9])(?:your|fake)|xxxx|\*\*\*|\.\.\.|\u2026|redacted|replace|insert|abcdef|123456"
+_PLACEHOLDER = (
+    r"example|sample|dummy|placeholder|change.?(?:me|this|it)|(?<![a-z0-9])(?:your|fake)|xxxx|\*\*\*|\.\.\."
+    r"|\u2026|redacted|replace|insert|abcdef|123456"
+)
 _NOT_A_VALUE = (
-    r"<[\w -]+>|\{[\w.:-]*\}|\{\{|\$[({]|^\$[a-z_:]+\d?$|^\[.*\]$|^\(.*\)$|^%\w+%$|%s|^@[a-z.]+\(|^\*\*|://|^arn:|^0x|^pk_"
+    r"<[\w -]+>|\{[\w.:-]*\}|\{\{|\$[({]|^\$[a-z_:]+\d?$|^\[.*\]$|^\(.*\)$|^%\w+%$|%s|^@[a-z.]+\(|^\*\*|://"
+    r"|^arn:|^0x|^pk_"
     r"|[-_](?:key|token|secret|here)$|^[a-z]+(?:\|[a-z:\d]+)+$|[^\0-\x7f]"
 )
 _STAND_IN_WORDS = (
-    r"pass|pwd|secret|token|test|demo|mock|admin|user|root|postgres|guest|default|string|value|^my[a-z_-]{2}"
+    r"p[a@]ss|pwd|secret|token|test|demo|mock|admin|user|root|postgres|guest|default|string|value"
+    r"|^my[a-z_-]{2}"
 )
 _SHAPE_ONLY = "AKIA" + "Q7RT2MZP4WLK9XVB"
 
@@ -30,7 +35,8 @@ _SHAPE_ONLY = "AKIA" + "Q7RT2MZP4WLK9XVB"
     title="Secret in the skill",
     severity=Severity.CRITICAL,
     owasp=Owasp.DISCLOSURE,
-    why="Everyone who installs the skill gets the secret, and so does the model. Placeholders are not findings.",
+    why="Everyone who installs the skill gets the secret, and so does the model. Placeholders are not "
+    "findings.",
     fix="Revoke it, remove it, and take it from the environment at run time.",
     example_file="scripts/run.sh",
     flags=[

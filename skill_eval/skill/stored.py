@@ -1,0 +1,16 @@
+"""The files that our own commands keep inside a skill."""
+
+from __future__ import annotations
+
+import re
+
+_STORED_RESULT = (
+    r"evals/(?:baselines/[^/]+/results\.json|lifecycle/history\.json|\.trials/.*"
+    r"|(?:history|benchmark|trigger_report|report|bench)\.json|report\.html"
+    r"|(?:baselines/[^/]+/|lifecycle/)?\.(?:results|history)\.json\.[0-9a-f]{12}\.tmp)"  # while it is written
+)
+
+
+def is_stored_result(relative_path: str) -> bool:
+    """Whether one of our commands writes this file, which makes it no part of the skill."""
+    return relative_path.startswith("evals/") and re.fullmatch(_STORED_RESULT, relative_path) is not None
