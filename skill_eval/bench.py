@@ -63,10 +63,11 @@ def run_bench(
         return 0
     folder, halt = _run(plan)
     result = measure(read_record([folder]), min_lift)
-    if halt and not any(each.scored for each in result.standings):
-        return _exit_code(result, halt)
-    publish(result, format, where)
-    if not where.stored and not result.is_oracle:
+    halt = halt if any(each.not_run for each in result.standings) else None
+    any_score = any(each.scored for each in result.standings)
+    if any_score or not halt:
+        publish(result, format, where)
+    if any_score and not where.stored and not result.is_oracle:
         for skill in result.record.skills:
             own = measure(result.record.about(skill), min_lift)
             storage.write_text(Path(skill.path, RESULT_FILE), render(own, "json") + "\n")
@@ -125,13 +126,13 @@ def _run(plan: Plan) -> tuple[Path, str | None]:
     print(render_bench_plan(plan), printable(f"Logs: {folder}"), sep="\n", file=sys.stderr)
     watch = Watch(lambda seen: show_progress(f"bench: {seen.scored} scored, {seen.errors} errors so far"))
     try:
-        running.run(plan, folder, watch)
+        halt = running.run(plan, folder, watch)
     except KeyboardInterrupt:
         show_progress("")
         print(_RESUME, file=sys.stderr)
         raise
     show_progress("")
-    return folder, watch.halt
+    return folder, halt
 
 
 def _exit_code(result: BenchResult, halt: str | None) -> int:

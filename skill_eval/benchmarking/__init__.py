@@ -1,4 +1,4 @@
 """`bench`: run contract tasks through Inspect, and measure a skill from the logs.
 
-Only `running`, `watching` and `logs` import Inspect.
+Only `running`, `watching`, `prices` and `logs` import Inspect.
 """

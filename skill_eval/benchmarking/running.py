@@ -23,8 +23,9 @@ from contractbench_inspect.dataset import task_of
 from contractbench_inspect.harbor import files_under
 from skill_eval import storage
 from skill_eval.benchmarking import log_folders
-from skill_eval.benchmarking.logs import PLAN_KEY, PLAN_VERSION, differing, plan_of, read_headers
+from skill_eval.benchmarking.logs import PLAN_KEY, PLAN_VERSION, differing, plan_of, read_headers, settings_of
 from skill_eval.benchmarking.options import BenchOptions, split_commas
+from skill_eval.benchmarking.prices import register_prices
 from skill_eval.benchmarking.record import OfferedSkill
 from skill_eval.benchmarking.watching import Watch, watching
 from skill_eval.errors import SkillEvalError
@@ -74,6 +75,8 @@ def offered(skill: StagedSkill) -> OfferedSkill:
 
 def make_plan(options: BenchOptions, withheld: Sequence[Path]) -> Plan:
     """All that can be refused without a model is refused here."""
+    if options.model_costs:
+        register_prices(absolute(options.model_costs))
     skills: dict[str, StagedSkill] = {}
     for folder in dict.fromkeys(map(skill_folder, options.skills)):
         skill = _frozen_copy(folder, withheld, options.allow_critical)
@@ -112,19 +115,19 @@ def choose_folder(plan: Plan) -> Path:
     return log_folders.create(named)
 
 
-def run(plan: Plan, folder: Path, watch: Watch) -> None:
-    """Returns when the run has ended or `watch` has halted it. The logs say how it went."""
+def run(plan: Plan, folder: Path, watch: Watch) -> str | None:
+    """The logs say how it went. Returns what may have kept episodes from starting."""
     options = plan.options
+    logs: list[EvalLog] = []
     quiet = redirect_stdout(io.StringIO())  # Inspect greets there, even with no display.
     with storage.locked(folder / ".lock"), watching(watch), _inspect_errors(), quiet:
         try:
-            eval_set(
+            _, logs = eval_set(
                 plan.tasks,
                 log_dir=str(folder),
                 model=plan.models,
                 epochs=options.repeats,
                 metadata={PLAN_KEY: plan.stored()},
-                model_cost_config=str(absolute(options.model_costs)) if options.model_costs else None,
                 # The conditions share the sandboxes and run side by side, so they meet the same load.
                 max_tasks=len(plan.tasks) * len(plan.models),
                 max_samples=options.jobs,
@@ -141,6 +144,7 @@ def run(plan: Plan, folder: Path, watch: Watch) -> None:
         except KeyboardInterrupt:
             if not watch.halt:
                 raise
+    return watch.halt or next((log.error.message for log in logs if log.error), None)
 
 
 def _frozen_copy(folder: Path, withheld: Sequence[Path], allow_critical: bool) -> StagedSkill:
@@ -182,6 +186,8 @@ def _obstacle(plan: Plan, headers: Sequence[EvalLog]) -> str | None:
             return "`bench` did not start it"
         if changed := differing(then["task_arguments"], now["task_arguments"]):
             return f"it differs in {changed}"
+        if (sandbox := settings_of(header)["sandbox"]) != plan.sandbox:
+            return f"it ran under {sandbox}"
         if then["tasks_digest"] != now["tasks_digest"]:
             return "the tasks' files have changed"
         if left_out := [model for model in then["models"] if model not in plan.models]:

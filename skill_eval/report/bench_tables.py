@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from skill_eval.benchmarking.published import SOURCE
@@ -60,25 +60,27 @@ def lift_interval(found: Estimate | None) -> str:
 
 def standings(result: BenchResult) -> Grid:
     runs = result.record.setup.runs
-    header = ("", "passed", "pass rate (95%)", f"all {runs} pass", "strict", "tokens", "cost")
-    rows = [
-        (
-            name_of(result, each),
-            f"{each.passed} of {each.scored}",
-            *map(rate_interval, (each.pass_rate, each.all_pass, each.strict_rate)),
-            whole(each.mean_tokens),
-            dollars(each.cost),
-        )
-        for each in result.standings
-    ]
-    return Grid(header, rows, "<>>>>>>")
+    columns: dict[str, Callable[[Standing], str]] = {
+        "": lambda each: name_of(result, each),
+        "passed": lambda each: f"{each.passed} of {each.scored}",
+        "pass rate (95%)": lambda each: rate_interval(each.pass_rate),
+    }
+    if runs > 1:
+        columns[f"all {runs} pass"] = lambda each: rate_interval(each.all_pass)
+    columns["strict"] = lambda each: rate_interval(each.strict_rate)
+    if not result.is_oracle:
+        columns |= {"tokens": lambda each: whole(each.mean_tokens), "cost": lambda each: dollars(each.cost)}
+    rows = [[show(each) for show in columns.values()] for each in result.standings]
+    return Grid(list(columns), rows, "<".ljust(len(columns), ">"))
 
 
-def legend(result: BenchResult) -> str:
-    listed = any(each.cost and FALLBACK_MODEL in each.priced_as.split(", ") for each in result.standings)
-    return "Strict: the server's log shows the work too. Tokens are per episode, and cost is for all" + (
-        ", at Sonnet's list price where Inspect has none for the model." if listed else "."
-    )
+def legend(result: BenchResult) -> list[str]:
+    lines = ["Strict counts a pass only if the server's log shows the work."]
+    if not result.is_oracle:
+        listed = any(each.cost and FALLBACK_MODEL in each.priced_as.split(", ") for each in result.standings)
+        basis = ", at Sonnet's list price where the model's is unknown" * listed
+        lines.append(f"Tokens are per episode. Cost is for all episodes{basis}.")
+    return lines
 
 
 def facts(comparison: Comparison) -> list[str]:
@@ -159,19 +161,18 @@ def caveats(result: BenchResult) -> list[str]:
     for each in result.standings:
         name = name_of(result, each)
         if each.errored:
-            lines.append(
-                f"{name}: {count(len(each.errored), 'episode')} errored and stayed out of every rate."
-            )
+            errored = count(len(each.errored), "episode")
+            lines.append(f"For {name}, {errored} errored and stayed out of every rate:")
             causes = Counter((episode.case_id, episode.error) for episode in each.errored)
             lines += [
                 f"  {times} x {cell(task)}: {cell(error, 300)}"
                 for (task, error), times in causes.most_common(_MOST_ERRORS)
             ]
         if each.not_run:
-            lines.append(f"{name}: {each.not_run} of {each.planned} episodes did not run.")
+            lines.append(f"For {name}, {each.not_run} of {each.planned} episodes did not run.")
         if each.overloaded:
             loaded = f"{count(each.overloaded, 'episode')} ran on a host too loaded to be fair to deadlines"
-            lines.append(f"{name}: {loaded}. Lower --jobs, or stop other work.")
+            lines.append(f"For {name}, {loaded}. Lower --jobs, or stop other work.")
     return lines
 
 

@@ -25,7 +25,7 @@ def render_bench(result: BenchResult, paint: Painter) -> str:
     verdict = paint("COMPLETE", "bold") if ungated else status(result.complete, result.passed, paint)
     return paragraphs(
         [paint(printable(f"Bench: {tables.title(result)}"), "bold"), printable(tables.size(result))],
-        [*_table(tables.standings(result), paint), paint(f"  {tables.legend(result)}", "dim")],
+        [*_table(tables.standings(result), paint), *(paint(line, "dim") for line in tables.legend(result))],
         *(_comparison(result, each, paint) for each in result.comparisons),
         *(_alone(result, each, paint) for each in tables.unpaired(result) if not result.is_oracle),
         [reference, *_table(tables.published(result), paint)] if reference else [],
@@ -45,7 +45,7 @@ def bench_summary(result: BenchResult) -> list[str]:
 
 
 def _comparison(result: BenchResult, comparison: Comparison, paint: Painter) -> list[str]:
-    lines = [paint(tables.name_of(result, comparison.treated), "bold")]
+    lines = [paint(f"Model {tables.name_of(result, comparison.treated)}", "bold")]
     if found := comparison.contrast:
         lift = f"Lift in points (95% interval, {count(found.lift.cases, 'task')}): "
         lines.append(paint(lift + tables.lift_interval(found.lift), "bold"))
@@ -60,13 +60,16 @@ def _comparison(result: BenchResult, comparison: Comparison, paint: Painter) -> 
 
 
 def _alone(result: BenchResult, standing: Standing, paint: Painter) -> list[str]:
-    name = paint(tables.name_of(result, standing), "bold")
+    name = paint(f"Model {tables.name_of(result, standing)}", "bold")
     splits = [name, *_table(tables.splits([standing]), paint)]
     return [paragraphs(splits, _table(tables.labels(standing), paint))]
 
 
 def _table(grid: tables.Grid, paint: Painter) -> list[str]:
-    return table([grid.header, *grid.rows], grid.align, paint) if grid.rows else []
+    rows = [
+        (f"- {name}", *values) for name, *values in grid.rows
+    ]  # A CI runner obeys a line that starts `::`.
+    return table([grid.header, *rows], grid.align, paint) if rows else []
 
 
 def render_bench_plan(plan: Plan) -> str:

@@ -36,7 +36,7 @@ def view(result: BenchResult) -> View:
     gate = f"{verdict.text}: {tables.gate_line(result)}."
     blocks: list[Block] = [Paragraph(gate, verdict.tone)] if gated else []
     blocks += [Paragraph(line.strip(), "warn") for line in tables.caveats(result)]
-    blocks += [_table(tables.standings(result)), Paragraph(tables.legend(result))]
+    blocks += [_table(tables.standings(result)), Paragraph(" ".join(tables.legend(result)))]
     blocks += [_comparison(result, each) for each in result.comparisons]
     blocks += [_alone(result, each) for each in tables.unpaired(result)]
     blocks += _cost_plot(result)
