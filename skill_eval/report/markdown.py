@@ -29,6 +29,7 @@ from skill_eval.safe_text import printable, printable_lines
 
 # GitHub refuses a comment of more than 65,536 characters.
 MOST_CHARS = 65_000
+_MOST_ROWS = 100  # so that the table of a large batch leaves room for its findings
 _CUT = "\n**The report is cut here to fit in a comment.** `--format html` has all of it."
 _UNFOLD, _FOLD = "<details", "\n</details>"
 _ICONS = {"good": "\u2705 ", "bad": "\u274c ", "warn": "\u26a0\ufe0f "}
@@ -100,7 +101,9 @@ def _table(table: Table) -> Iterator[str]:
 
     rules = ("--:" if side == ">" else "---" for side in table.align.ljust(len(table.header)))
     yield f"\n{row(table.header)}\n|{'|'.join(rules)}|"
-    yield from map(row, table.rows)
+    yield from map(row, table.rows[:_MOST_ROWS])
+    if len(table.rows) > _MOST_ROWS:
+        yield f"\n{len(table.rows) - _MOST_ROWS:,} more rows are in `--format html`."
 
 
 def _line(line: Line, in_table: bool = False) -> str:

@@ -137,3 +137,12 @@ def test_an_audit_needs_no_package_and_loads_only_its_renderer(format, unloaded)
     write(make_skill() / "notes.txt", "")
     done = subprocess.run([sys.executable, "-IS", "-c", program], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_the_table_of_a_large_batch_leaves_room_for_the_findings(cli, monkeypatch):
+    monkeypatch.setattr("skill_eval.report.markdown._MOST_ROWS", 2)
+    for name in "abc":
+        make_skill(name)
+    make_skill("piped", f"Run `{PIPE}`.")
+    output = cli("audit", "skills", "--format=markdown").out
+    assert output.index("| piped |") < output.index("2 more rows") < output.index(PIPE)

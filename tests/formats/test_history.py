@@ -96,3 +96,10 @@ def test_lifecycle_junit_follows_its_gate(cli, flags, code):
     write(folder / "notes.txt", "")
     ran = cli("lifecycle", folder, "--format=junit", *flags)
     assert (ran.code, problems(ran.out)) == (code, (["lifecycle"] * code, []))
+
+
+def test_quiet_skills_still_count_what_is_suppressed_and_unread(cli, repository):
+    make_skill(files={"README.md": "", "extra/unread.txt": ""})
+    commit_all(repository)
+    output = cli("regression", "skills", "--against=HEAD", "--ignore=STR-016", "--format=markdown").out
+    assert "Nothing new in 1: `demo`. Among them, 1 suppressed and 1 not read." in output

@@ -198,8 +198,12 @@ def _batch(report: RegressionReport) -> Document:
         sections.append(Section(title, change_blocks(change), "closed" if change.passed else "open", anchor))
     if quiet:
         names = code_list([change.skill_name for change in quiet], MOST_LISTED)
-        suppressed = sum(len(change.current.suppressed) for change in quiet if change.current)
-        still = f" They have {suppressed:,} suppressed finding(s), as before." * bool(suppressed)
+        audits = [change.current for change in quiet if change.current]
+        suppressed = sum(len(audit.suppressed) for audit in audits)
+        unread = sum(len(audit.coverage.not_read) for audit in audits)
+        still = f" Among them, {suppressed:,} suppressed and {unread:,} not read." * bool(
+            suppressed or unread
+        )
         sections.append(Paragraph((f"Nothing new in {len(quiet):,}: ", *names, f".{still}")))
     return Document(
         "Regression check",
