@@ -16,7 +16,7 @@ from contractbench_inspect.errors import SetupError, one_of
 from contractbench_inspect.harbor import read_text
 from contractbench_inspect.host_load import episodes_at_once
 from contractbench_inspect.protocols import PROTOCOLS, published_prompt
-from contractbench_inspect.sandbox import SANDBOXES
+from contractbench_inspect.sandbox import EVERY_SANDBOX
 from contractbench_inspect.scorer import contract_scorer
 from contractbench_inspect.server import prepare_sandbox, start_server
 from contractbench_inspect.skills import offer_skills, read_skills
@@ -45,7 +45,7 @@ def contractbench(
         tasks: Names, in a list or separated by commas. All by default.
         solver: "agent" (the default, or CONTRACTBENCH_SOLVER) or "oracle", which needs no model.
         max_messages: The agent's message limit: 30, except that the paper's protocol counts turns instead.
-        sandbox: "bwrap" or "docker". The best available by default.
+        sandbox: "bwrap", "docker" or "k8s". By default, the better of the first two that works.
         isolation: "split" keeps the agent apart from the server. "shared" is the original single container.
         protocol: The limits: "default", or those of the "paper" or of the original Inspect "adapter".
         suite: "contractbench", or "practice" for the bundled tasks.
@@ -54,7 +54,7 @@ def contractbench(
     """
     with _plain_errors_on_the_command_line():
         solver = one_of("solver", solver or setting("CONTRACTBENCH_SOLVER") or "agent", ("agent", "oracle"))
-        sandbox = one_of("sandbox", sandbox, SANDBOXES) if sandbox else None
+        sandbox = one_of("sandbox", sandbox, EVERY_SANDBOX) if sandbox else None
         isolation = one_of("isolation", isolation, ("split", "shared"))
         protocol = one_of("protocol", protocol, PROTOCOLS)
         max_messages = _message_limit(max_messages)

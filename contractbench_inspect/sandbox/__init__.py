@@ -1,6 +1,6 @@
 """Where an agent runs. Importing this package needs only the standard library.
 
-A kind of sandbox is one module here that satisfies `Layout`, and one name in `SANDBOXES`.
+A kind of sandbox is one module here that satisfies `Layout`, and one name in `EVERY_SANDBOX`.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = ["SANDBOXES", "SandboxStatus", "agent_sandbox", "choose_sandbox", "sandbox_status"]
 
 SANDBOXES = ("bwrap", "docker")  # Best first.
+EVERY_SANDBOX = (*SANDBOXES, "k8s")  # A cluster is used only by one who asks for it.
 SERVER = "server"  # The environment of the server and the verifier. The agent's is the default one.
 WORKDIR = "/app"
 MARKER = "CONTRACTBENCH_SANDBOX"  # A variable that tells a task's sandbox from one put in its place.
@@ -55,7 +56,7 @@ class Layout(Protocol):
 
 
 def layout(name: str) -> Layout:
-    return cast(Layout, importlib.import_module(f"{__name__}.{one_of('sandbox', name, SANDBOXES)}"))
+    return cast(Layout, importlib.import_module(f"{__name__}.{one_of('sandbox', name, EVERY_SANDBOX)}"))
 
 
 def sandbox_status(name: str) -> SandboxStatus:

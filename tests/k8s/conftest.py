@@ -1,0 +1,1 @@
+from tests.contractbench.conftest import private_settings  # noqa: F401
