@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import time
+from contextlib import suppress
 from typing import TypeGuard
 
 from skill_eval import debug
@@ -22,6 +24,7 @@ __all__ = [
     "AgentNotAvailableError",
     "AgentRunner",
     "ClaudeRunner",
+    "default_model",
     "describe_access",
     "enforces_access",
     "get_runner",
@@ -33,6 +36,7 @@ __all__ = [
 
 ENTRY_POINT_GROUP = "skill_eval.runners"
 _ERROR_WIDTH = 600
+_MODEL_VARIABLES = ("ANTHROPIC_MODEL", "GEMINI_MODEL", "INSPECT_EVAL_MODEL")
 
 _runners: dict[str, type[AgentRunner]] = {
     "claude": ClaudeRunner,
@@ -85,6 +89,16 @@ def require_runner(name: str) -> AgentRunner:
     if answer is False:
         raise SkillEvalError(f"{unavailable}.", see_doctor)
     return runner
+
+
+def default_model(name: str) -> dict[str, object]:
+    """What chooses the agent's model when --model does not. The agent need not be installed."""
+    chosen: dict[str, object] = {key: os.environ[key] for key in _MODEL_VARIABLES if key in os.environ}
+    kind = _runners.get(name)
+    with suppress(SkillEvalError, OSError):  # settings that cannot be read are reported by the first trial
+        if kind and issubclass(kind, CliRunner) and any(settings := kind.configured_model()):
+            chosen["settings"] = settings
+    return chosen
 
 
 def enforces_access(runner: AgentRunner) -> TypeGuard[StreamingRunner]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from skill_eval.errors import command
@@ -35,7 +36,8 @@ def run_compare(
     where = choose_destination(format, output_path, None)
     with open_session(a, agent, timeout, options, [cases_file, where.stored, where.rendered]) as session:
         conditions = {SKILL_A: (session.stage(a),), SKILL_B: (session.stage(b),)}
-        suite = load_cases(cases_file, b if cases_file.resolve().is_relative_to(b / "evals") else a)
+        owner = b if Path(os.path.realpath(cases_file)).is_relative_to(b / "evals") else a
+        suite = load_cases(cases_file, owner)
         study = case_study("compare", conditions, suite, runs_per_eval)
         if dry_run:
             session.print_plan(study)

@@ -11,6 +11,7 @@ from pathlib import Path
 from skill_eval import storage
 from skill_eval.errors import SkillEvalError, command
 from skill_eval.evals.cases import CASES_FILE, PLACEHOLDER, QUERIES_FILE
+from skill_eval.evals.paths import absolute
 from skill_eval.evals.scaffold import scaffold
 from skill_eval.safe_text import printable
 from skill_eval.skill.manifest import read_manifest
@@ -28,12 +29,12 @@ def generate_eval_scaffold(
     timeout: float = 240,
 ) -> int:
     """Return 0, 1 if there is no SKILL.md, and 2 if the files cannot be drafted or written."""
-    skill_dir = Path(skill_path).expanduser().resolve()
+    skill_dir = Path(os.path.realpath(absolute(skill_path)))
     try:
         manifest = read_manifest(skill_dir)
     except SkillEvalError as error:
         raise SkillEvalError(error.message, error.hint, exit_code=1) from error
-    if not (skill_dir / "evals").resolve().is_relative_to(skill_dir):
+    if not Path(os.path.realpath(skill_dir / "evals")).is_relative_to(skill_dir):
         raise SkillEvalError(f"{skill_dir / 'evals'} is a link out of the skill, so nothing was written.")
 
     wanted = [name for name in (CASES_FILE, QUERIES_FILE) if _is_free(skill_dir / name)]
@@ -49,7 +50,7 @@ def generate_eval_scaffold(
         advice = f"Replace each {PLACEHOLDER}: ...>>. Until then, its case or query is not scored."
     # Asked again, since drafting takes long enough for someone to have saved a file.
     for name in filter(lambda name: _is_free(skill_dir / name), wanted):
-        storage.write_text(skill_dir / name, json.dumps(files[name], indent=2, ensure_ascii=False) + "\n")
+        storage.write_text(skill_dir / name, _readable_json(files[name]))
         print(printable(f"Wrote {skill_dir / name} ({len(files[name])} entries)"))
     print(advice)
     print(printable(f"Then check them with: skill-eval report {shlex.quote(str(skill_path))} --dry-run"))
@@ -61,3 +62,9 @@ def _is_free(path: Path) -> bool:
         print(printable(f"warning: {path} exists and was kept. Delete it to get a new one."), file=sys.stderr)
         return False
     return True
+
+
+def _readable_json(entries: object) -> str:
+    """Letters stay as they are. What a reviewer could not see is escaped."""
+    text = json.dumps(entries, indent=2, ensure_ascii=False) + "\n"
+    return "".join(char if char.isprintable() or char == "\n" else json.dumps(char)[1:-1] for char in text)

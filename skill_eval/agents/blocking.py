@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 import math
 import os
 import threading
@@ -15,9 +16,10 @@ from subprocess import TimeoutExpired
 from typing import Any
 
 from skill_eval.agents.base import AgentNotAvailableError, AgentRunner
+from skill_eval.agents.claude import ClaudeRunner
 from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault, ToolCall, Usage
-from skill_eval.agents.transcript import note_skill_use
+from skill_eval.agents.transcript import note_skill_use, skill_names
 from skill_eval.agents.workspace import borrowed, installed
 
 _SKILL_FOLDERS = (".agents/skills", ".claude/skills")
@@ -103,9 +105,12 @@ def _call(runner: AgentRunner, request: AgentRequest, options: Mapping[str, Any]
     run = _parse(runner, output) if output else AgentRun()
     run.elapsed_seconds = float(seconds)
     if len(result) == 2 and not run.usage.total:
-        run.usage = _usage(result[1])
+        run.usage = _usage(runner, result[1])
+    names = skill_names(request.skills)
     for call in run.tool_calls:
-        note_skill_use(run, call, [skill.name for skill in request.skills])
+        note_skill_use(run, call, names)
+    if not isinstance(runner, ClaudeRunner):  # an agent with no skill tool loads a skill by reading it
+        run.activated, run.read_directly = list(dict.fromkeys(run.activated + run.read_directly)), []
 
     if exit_code == _TIMED_OUT and (seconds >= request.timeout or "time" in str(stderr).lower()):
         if not run.steps:
@@ -114,8 +119,11 @@ def _call(runner: AgentRunner, request: AgentRequest, options: Mapping[str, Any]
     elif exit_code:
         run.error = f"exit code {exit_code}: {str(stderr or run.text or output).strip() or 'no output'}"
         run.ending, run.fault = Ending.ERRORED, classify(run.error)
-    elif not output:
-        run.ending, run.fault, run.error = Ending.ERRORED, Fault.TRANSIENT, "the runner returned no output"
+    elif not run.text.strip() and not run.tool_calls:
+        run.ending, run.fault = Ending.ERRORED, Fault.TRANSIENT
+        run.error = (
+            f"the runner gave no answer and no tool call: {str(output or stderr).strip() or 'no output'}"
+        )
     return run
 
 
@@ -124,7 +132,7 @@ def _parse(runner: AgentRunner, output: str) -> AgentRun:
     if isinstance(parsed, Mapping):
         parsed = parsed.get("text"), parsed.get("tool_calls"), parsed.get("token_counts")
     text, calls, tokens = parsed
-    run = AgentRun(text=str(text or ""), usage=_usage(tokens))
+    run = AgentRun(text=str(text or ""), usage=_usage(runner, tokens))
     run.steps += [_tool_call(call) for call in calls or ()]
     if run.text:
         run.steps.append(run.text)
@@ -134,7 +142,7 @@ def _parse(runner: AgentRunner, output: str) -> AgentRun:
 def _tool_call(call: object) -> ToolCall:
     """These runners need not report a tool's result, so a call counts as having succeeded."""
     fields: Mapping[str, Any] = call if isinstance(call, Mapping) else {"name": call}
-    given = fields.get("input") or {}
+    given = json.loads(json.dumps(fields.get("input") or {}, default=str, skipkeys=True))  # to be stored
     arguments = dict(given) if isinstance(given, Mapping) else {"input": given}
     tool_call = ToolCall(str(fields.get("name", "")), arguments, str(fields.get("id", "")), status="ok")
     if fields.get("status") in ("error", "denied"):
@@ -142,11 +150,14 @@ def _tool_call(call: object) -> ToolCall:
     return tool_call
 
 
-def _usage(tokens: object) -> Usage:
+def _usage(runner: AgentRunner, tokens: object) -> Usage:
     if isinstance(tokens, Mapping):
-        return Usage(**{name: int(tokens.get(name) or 0) for name in vars(Usage())})
+        usage = Usage(**{name: int(tokens.get(name) or 0) for name in vars(Usage())})
+        if any(name in tokens for name in vars(usage)):
+            return usage
+        tokens = runner.total_tokens(tokens) if tokens else 0  # its counts have names of their own
     # A bare total: most of an agent's tokens are input.
-    return Usage(input_tokens=tokens if isinstance(tokens, int) else 0)
+    return Usage(input_tokens=int(tokens) if isinstance(tokens, (int, float)) else 0)
 
 
 def _no_answer(request: AgentRequest) -> AgentRun:

@@ -9,6 +9,7 @@ from skill_eval.agents.cli_runner import CliRunner, Launch
 from skill_eval.agents.protocol import Access, AgentRequest, Fault, Usage
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, read_settings, write_settings
+from skill_eval.errors import SkillEvalError
 from skill_eval.skill.manifest import read_manifest
 
 _TOOLS = {
@@ -89,13 +90,21 @@ class ClaudeTranscript(Transcript):
         if event.get("is_error"):
             message = event.get("result") or " ".join(event.get("errors", ())) or event.get("subtype", "")
             self.fail(message, event.get("api_error_status"))
-        elif event.get("result"):
-            self.run.text = event["result"]
+        elif event.get("modelUsage") == {} and not self.at_work:
+            # One of its own commands, or a `/NAME` whose inline command failed. It reports success.
+            self.fail(f"Claude Code did not ask the model: {event.get('result')}", fault=Fault.TRANSIENT)
+        else:
+            self.progress()  # a forked skill that was called by name has shown nothing before this
+            self.run.text = event.get("result") or self.run.text
 
 
 def _may_be_unlisted(skill: Path) -> bool:
     """The list is of the skills that a user can call by name."""
     return "user-invocable" in read_manifest(skill).fields
+
+
+def _user_settings() -> dict[str, Any]:
+    return read_settings(folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json")
 
 
 def _text(content: Any) -> str:
@@ -125,8 +134,24 @@ class ClaudeRunner(CliRunner):
         "it can reach your files, your environment variables and the network.",
     }
 
+    def check_available(self) -> None:
+        # The replaced tool's ClaudeRunner called these. Ignoring them would measure another agent.
+        builds = hasattr(self, "_build_cmd_with_skill") or hasattr(self, "_build_cmd_without_skill")
+        if builds and type(self).run_prompt is CliRunner.run_prompt:
+            raise SkillEvalError(
+                f"{type(self).__name__} builds its own command, which ClaudeRunner would not use.",
+                "Run that command in a `run_prompt` of your own, or pass --model if that is all it adds.",
+            )
+        super().check_available()
+
+    @staticmethod
+    def configured_model() -> list[object]:
+        user = _user_settings()
+        env = user.get("env")
+        return [user.get("model"), env.get("ANTHROPIC_MODEL") if isinstance(env, dict) else None]
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
-        user = read_settings(folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json")
+        user = _user_settings()
         settings = {name: user[name] for name in _LOGIN_SETTINGS if name in user}
         if request.access is not Access.WORK:
             # A skill can run commands without any tool: by its hooks, and by !`command` in its text.

@@ -58,6 +58,11 @@ class CliRunner(StreamingRunner):
     def check_available(self) -> None:
         self.executable()
 
+    @staticmethod
+    def configured_model() -> list[object]:
+        """The user's settings that choose the model when --model does not."""
+        return []
+
     def version(self) -> str:
         match = re.search(r"\d+\.\d+\.\d+", self.ask("--version"))
         return match[0] if match else "unknown"

@@ -127,6 +127,12 @@ class CodexRunner(CliRunner):
                 hint = f"Codex's sandbox needs user namespaces. {error.hint}"
                 raise SkillEvalError(error.message, hint) from error
 
+    @staticmethod
+    def configured_model() -> list[object]:
+        path = folder_from("CODEX_HOME", Path.home() / ".codex") / "config.toml"
+        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        return re.findall(r"^[ \t]*((?:model|model_provider|profile)[ \t]*=.*\S)", text, re.M)
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         # CODEX_HOME stays the user's own, because a login's refresh token is replaced there when it is used.
         servers = self._ask_json("mcp", "list", "--json", "--config=features.plugins=false")

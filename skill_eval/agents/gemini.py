@@ -87,6 +87,11 @@ class GeminiRunner(CliRunner):
         "it can reach your files, your environment variables and the network.",
     }
 
+    @staticmethod
+    def configured_model() -> list[object]:
+        home = folder_from("GEMINI_CLI_HOME", Path.home())
+        return [read_settings(home / ".gemini/settings.json").get("model")]
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         """A stand-in home holds the user's login and none of their skills, extensions or servers."""
         home = folder_from("GEMINI_CLI_HOME", Path.home())

@@ -11,6 +11,7 @@ from skill_eval.agents.cli_runner import CliRunner
 from skill_eval.agents.process import scratch_folder
 from skill_eval.agents.protocol import Access, AgentRequest, Ending
 from skill_eval.errors import SkillEvalError
+from skill_eval.secret_shapes import mask_secrets
 
 _LIVE_PROMPT = "Reply with the one word: ready"
 _LIVE_SECONDS = 60
@@ -37,7 +38,7 @@ def check_agent(name: str, live: bool, model: str | None, cancel: threading.Even
         version = runner.version() if isinstance(runner, CliRunner) else ""
     except SkillEvalError as error:
         problem = error.message.removeprefix(f'the agent "{name}" ').removeprefix("is not available: ")
-        return AgentHealth(name, False, problem, error.hint)
+        return AgentHealth(name, False, mask_secrets(problem), mask_secrets(error.hint))
     health = AgentHealth(name, True, version=version, may_touch=describe_access(runner))
     if isinstance(runner, CliRunner) and _numbers(version) < _numbers(runner.TESTED_VERSION):
         health.fix = f"Tested with {runner.TESTED_VERSION}. If a run fails, update it: `{runner.INSTALL}`."

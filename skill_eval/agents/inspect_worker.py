@@ -118,6 +118,14 @@ async def _bring_back(workspace: Path, given: list[Path]) -> None:
         if target.resolve().is_relative_to(workspace.resolve()):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(data)
+    # A link stands for each of these, so that no check takes it for absent or reads its old content.
+    for name in left_behind:
+        target = workspace / name
+        if name not in files and target.parent.resolve().is_relative_to(workspace.resolve()):
+            with suppress(OSError):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.unlink(missing_ok=True)
+                target.symlink_to("not copied out of the sandbox")
 
 
 def _emit(kind: str, **fields: Any) -> None:

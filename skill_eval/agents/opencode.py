@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
 from skill_eval.agents.protocol import Access, AgentRequest, Fault
-from skill_eval.agents.transcript import Event, Status, Transcript
+from skill_eval.agents.transcript import Event, Status, Transcript, skill_names
 from skill_eval.agents.user_settings import folder_from, write_settings
 
 _AGENT = "skill-eval"
@@ -103,11 +103,18 @@ class OpencodeRunner(CliRunner):
         "it can reach your files, your environment variables and the network.",
     }
 
+    @staticmethod
+    def configured_model() -> list[object]:
+        """Found by a search, since opencode takes looser JSON than we read."""
+        path = Path(_user_settings_file() or "")
+        text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+        return re.findall(r'"model"\s*:\s*"([^"]*)"', text + os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         """A stand-in home hides the user's skills. Their login is in the data folder, which stays theirs."""
         permission: dict[str, Any] = {"*": "deny"} | dict.fromkeys(_ALLOWED[request.access], "allow")
         if request.access is not Access.NONE:
-            permission["skill"] = {"*": "deny"} | {skill.name: "allow" for skill in request.skills}
+            permission["skill"] = {"*": "deny"} | dict.fromkeys(skill_names(request.skills), "allow")
         if request.access is Access.WORK:
             permission["external_directory"] = "allow"  # as its shell can reach them anyway
         settings = {
@@ -125,7 +132,7 @@ class OpencodeRunner(CliRunner):
         env: dict[str, str | None] = {
             "XDG_CONFIG_HOME": str(scratch),
             "OPENCODE_TEST_HOME": str(scratch),
-            "OPENCODE_CONFIG": os.environ.get("OPENCODE_CONFIG") or _user_settings_file(),
+            "OPENCODE_CONFIG": _user_settings_file(),
             "OPENCODE_CONFIG_DIR": None,
             "OPENCODE_PERMISSION": None,
             "OPENCODE_DB": ":memory:",
@@ -145,6 +152,8 @@ class OpencodeRunner(CliRunner):
 
 
 def _user_settings_file() -> str | None:
+    if named := os.environ.get("OPENCODE_CONFIG"):
+        return named
     folder = folder_from("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
     files = [
         path

@@ -6,13 +6,14 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from skill_eval import debug
 from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall
+from skill_eval.skill.manifest import read_manifest
 
 Event = dict[str, Any]
 Status = Literal["ok", "error", "denied"]
@@ -23,8 +24,15 @@ _NOISE = re.compile(r"at |warning:|YOLO mode", re.I)  # "at" begins a stack fram
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def note_skill_use(run: AgentRun, call: ToolCall, installed: Iterable[str]) -> None:
-    """Record which skill a call loaded or read, if it succeeded."""
+def skill_names(skills: Sequence[Path]) -> dict[str, str]:
+    """Each name that an agent may call a skill by, its folder's or its frontmatter's, with the folder's."""
+    return {read_manifest(skill).name: skill.name for skill in skills} | {
+        skill.name: skill.name for skill in skills
+    }
+
+
+def note_skill_use(run: AgentRun, call: ToolCall, installed: Mapping[str, str]) -> None:
+    """Record which skill a call loaded or read, if it succeeded. `installed` is from `skill_names`."""
     if call.status != "ok":
         return
     if call.name.lower() in _SKILL_TOOLS:
@@ -35,7 +43,8 @@ def note_skill_use(run: AgentRun, call: ToolCall, installed: Iterable[str]) -> N
         found, names = run.read_directly, [name for name in installed if _names_manifest(words, name)]
     else:
         return
-    found += [name for name in names if name and name not in found]
+    folders = dict.fromkeys(installed.get(name, name) for name in names)
+    found += [name for name in folders if name and name not in found]
 
 
 def _names_manifest(words: str, skill: str) -> bool:
@@ -53,6 +62,7 @@ class Transcript(ABC):
     def __init__(self, skills: Sequence[Path] = (), prompt: str = "") -> None:
         self.run = AgentRun()
         self.skills = {skill.name: skill for skill in skills}
+        self._names = skill_names(skills)
         self._invoked = [name for name in re.findall(self.INVOCATION, prompt) if name in self.skills]
         self.events: list[Event] = []
         self.at_work = False  # the model has begun to answer
@@ -110,7 +120,7 @@ class Transcript(ABC):
         call.output = output
         if call.status != "denied":
             call.status = status
-        note_skill_use(self.run, call, self.skills)
+        note_skill_use(self.run, call, self._names)
 
     def fail(self, message: str, status: int | None = None, fault: Fault | None = None) -> None:
         if self.run.fault is None:
@@ -125,16 +135,22 @@ class Transcript(ABC):
 
     def exited(self, exit_code: int) -> None:
         if exit_code == 0 and self.complete:
+            self._require_an_answer()
             return
         how = f"exit code {exit_code}" if exit_code else "the agent ended without finishing its answer"
         self.fail(f"{how}: {self.retrying or ' '.join(self._stderr) or 'no message'}")
 
     def timed_out(self, seconds: float) -> None:
         if self.complete:
-            return
-        if self.retrying:
+            self._require_an_answer()
+        elif self.retrying:
             self.fail(f"still retrying after {seconds:g} s: {self.retrying}", fault=Fault.TRANSIENT)
         elif not self.at_work:
             self.fail(f"no answer from the model in {seconds:g} s", fault=Fault.NO_ANSWER)
         elif self.run.fault is None:
             self.run.ending = Ending.OUT_OF_TIME
+
+    def _require_an_answer(self) -> None:
+        """Silence would pass every ban and every negative query."""
+        if not self.run.text.strip() and not self.run.tool_calls:
+            self.fail("the agent ended with no answer and no tool call", fault=Fault.TRANSIENT)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from skill_eval import debug
-from skill_eval.agent_runner import AgentRunner, require_runner, run_agent
+from skill_eval.agent_runner import AgentRunner, default_model, require_runner, run_agent
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.eval_schemas import AssertionResult
 from skill_eval.evals.cost import price_of
@@ -48,7 +48,9 @@ class AgentCalls:
         self.agent = agent
         self.judge_agent = options.judge_agent or agent
         self.judge_model = options.judge_model or (options.model if self.judge_agent == agent else None)
-        self.judge_name = f"{self.judge_agent}/{self.judge_model or ''}"
+        self.model_identity = options.model or default_model(agent)
+        judge_model = self.judge_model or default_model(self.judge_agent) or ""
+        self.judge_name = f"{self.judge_agent}/{judge_model}"
         self.cancel = threading.Event()
         self.halt: Halt | None = None
         self.spent = 0.0

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from skill_eval import storage
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.inputs import InputFinder
+from skill_eval.evals.trial import NOT_KEPT
 from skill_eval.grading.language import parse
 from skill_eval.grading.mistakes import find_mistake
 from skill_eval.grading.replies import as_boolean
@@ -89,7 +90,11 @@ def load_cases(path: Path, skill_dir: Path) -> Suite[Case]:
         elif not assertions:
             suite.skipped.append(Skipped(case_id, 'it has nothing to check: add "assertions"'))
         else:
-            names = {check.subject for text in assertions for check in parse(text) if check.kind == "script"}
+            checks = [check for text in assertions for check in parse(text)]
+            if unseen := NOT_KEPT & {part for check in checks for part in check.file.split("/")}:
+                message = f"{where}: no assertion can see {min(unseen)}, which a trial does not keep."
+                raise SkillEvalError(message, "Check the command instead: calls tool Bash with 'X'")
+            names = {check.subject for check in checks if check.kind == "script"}
             scripts = {name: finder.script(name, where) for name in sorted(names)}
             inputs, draft = finder.inputs(files, where), _flag(entry, "draft", where, default=False)
             suite.items.append(

@@ -13,7 +13,7 @@ from skill_eval.evals.study import SKILL_A, SKILL_B, RunInfo, Study
 from skill_eval.evals.trial import Trial
 
 TOKEN_MARGIN = 1.05
-# Tokens are a second chance to name a winner, so they must be surer for the two chances to stay within 5%.
+# Tokens are a second chance to name a winner, so they must be surer, to add few wrong ones.
 TOKEN_CONFIDENCE = 0.99
 
 

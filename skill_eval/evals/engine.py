@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -26,8 +25,6 @@ from skill_eval.grading.grader import Grader, pass_rate, unjudged
 from skill_eval.grading.work import GradingError, Work
 
 ERRORS_IN_A_ROW = 10
-# These choose the model when --model does not.
-_MODEL_VARIABLES = ("ANTHROPIC_MODEL", "GEMINI_MODEL", "INSPECT_EVAL_MODEL")
 
 
 @dataclass(frozen=True)
@@ -100,9 +97,9 @@ class Engine:
         if not self.options.regrade:
             self.store.create()
         trials = self._run_all(dict(enumerate(specs)), stored, on_progress)
-        # An agent's default model can change between runs, and only a fresh trial can tell.
+        # The model behind a default or an alias can change between runs, and only a fresh trial can tell.
         models = {trial.run.model for index, trial in trials.items() if index not in stored} - {None}
-        if models and self.options.model is None:
+        if models:
             stale = {i: specs[i] for i, trial in stored.items() if trial.run.model not in {*models, None}}
             for index in stale:
                 del stored[index]
@@ -229,13 +226,14 @@ class Engine:
         """All that shapes what the agent does. Assertions do not, so they can change under a record."""
         identity = [
             self.calls.agent,
-            self.options.model or {name: os.environ[name] for name in _MODEL_VARIABLES if name in os.environ},
+            self.calls.model_identity,
             spec.condition,
             spec.repeat,
             spec.case.id,
             spec.case.prompt,
             sorted(spec.input_digests.items()),
             [skill.digest for skill in spec.skills],
+            *sorted(name for name, path in spec.case.files.items() if is_executable(path)),
         ]
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 

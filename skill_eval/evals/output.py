@@ -8,6 +8,8 @@ from pathlib import Path
 
 from skill_eval import storage
 from skill_eval.errors import SkillEvalError, print_error
+from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE
+from skill_eval.evals.paths import absolute
 from skill_eval.evals.study import RunInfo
 from skill_eval.report.destination import Destination, destination
 from skill_eval.report.evals import Result, render
@@ -15,6 +17,7 @@ from skill_eval.report.formats import FINDING_FORMATS, VIEW_FORMATS
 from skill_eval.report.terminal import Painter
 
 RESUME = "To go on without repeating a finished trial, run the same command with --resume."
+_INPUT_NAMES = ("SKILL.md", Path(CASES_FILE).name, Path(QUERIES_FILE).name)
 
 
 def choose_destination(
@@ -24,9 +27,11 @@ def choose_destination(
     known = ("text", "json", *(FINDING_FORMATS if is_report else VIEW_FORMATS))
     if format not in known:
         raise SkillEvalError(f'there is no format called "{format}".', f"Known: {', '.join(known)}.")
-    path = Path(output).expanduser().absolute() if output else None
+    path = absolute(output) if output else None
     if path and path.is_dir():
         raise SkillEvalError(f"--output {path} is a folder.", "Name a file.")
+    if path and path.name in _INPUT_NAMES and path.exists():
+        raise SkillEvalError(f"--output would overwrite {path}, which is an input.", "Name another file.")
     return destination(format, path, default, page_beside=is_report)
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from itertools import compress
 from statistics import fmean, stdev
 
 from skill_eval.evals.cost import Price, classify_cost_efficiency, mean_price
@@ -118,8 +119,9 @@ def contrast(rows: Sequence[CasePair]) -> Contrast | None:
     paired = [(row, row.treated, row.baseline) for row in rows if row.treated and row.baseline]
     if not paired:
         return None
-    treated = _arm([(means, row.treated_trials) for row, means, _ in paired])
-    baseline = _arm([(means, row.baseline_trials) for row, _, means in paired])
+    metered = [bool(first.total_tokens and second.total_tokens) for _, first, second in paired]
+    treated = _arm([(means, row.treated_trials) for row, means, _ in paired], metered)
+    baseline = _arm([(means, row.baseline_trials) for row, _, means in paired], metered)
     lift = paired_difference([first.pass_rate - second.pass_rate for _, first, second in paired])
     tokens = [(first.total_tokens, second.total_tokens) for _, first, second in paired]
     cost_class = _cost_class(treated.means, baseline.means)
@@ -133,24 +135,33 @@ def scored(trials: Iterable[Trial]) -> list[Trial]:
 def means_of(trials: Iterable[Trial]) -> Means | None:
     kept = scored(trials)
 
-    def mean(value: Callable[[Trial], float]) -> float:
-        return fmean(map(value, kept))
+    # Some agents report no tokens for a trial that runs out of time, which does not make it free.
+    metered = [trial for trial in kept if trial.run.usage.total] or kept
+
+    def mean(value: Callable[[Trial], float], over: Sequence[Trial] = kept) -> float:
+        return fmean(map(value, over))
 
     if not kept:
         return None
     return Means(
         mean(lambda trial: trial.score or 0.0),
         mean(lambda trial: sum(result.passed for result in trial.assertions)),
-        mean(lambda trial: trial.run.usage.input_tokens),
-        mean(lambda trial: trial.run.usage.output_tokens),
-        mean(lambda trial: trial.run.usage.total),
+        mean(lambda trial: trial.run.usage.input_tokens, metered),
+        mean(lambda trial: trial.run.usage.output_tokens, metered),
+        mean(lambda trial: trial.run.usage.total, metered),
         mean(lambda trial: len(trial.run.tool_calls)),
     )
 
 
-def _arm(cases: Sequence[tuple[Means, list[Trial]]]) -> Arm:
-    columns = zip(*(vars(means).values() for means, _ in cases), strict=True)
-    means = Means(*(round(fmean(column), _PLACES) for column in columns))
+def _arm(cases: Sequence[tuple[Means, list[Trial]]], metered: Sequence[bool]) -> Arm:
+    """Tokens are averaged over the `metered` cases, where both sides reported some, if there are any."""
+
+    def mean(name: str) -> float:
+        column = [getattr(means, name) for means, _ in cases]
+        counted = list(compress(column, metered)) if name.endswith("_tokens") else []
+        return round(fmean(counted or column), _PLACES)
+
+    means = Means(*(mean(field.name) for field in fields(Means)))
     trials = scored(trial for _, trials in cases for trial in trials)
     rate = mean_rate([means.pass_rate for means, _ in cases])
     assert rate is not None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from skill_eval.errors import SkillEvalError
 from skill_eval.evals.engine import Engine, Progress
 from skill_eval.evals.options import TrialOptions, require_positive
 from skill_eval.evals.output import RESUME
+from skill_eval.evals.paths import absolute
 from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
 from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
 from skill_eval.evals.study import Plan, RunInfo, Study, run_info
@@ -22,6 +24,8 @@ from skill_eval.evals.trial import Trial
 from skill_eval.report.terminal import Painter, show_progress
 from skill_eval.report.text.plan import render_plan, render_progress
 from skill_eval.safe_text import printable
+
+__all__ = ["Session", "absolute", "open_session", "skill_folder", "warn"]
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -67,8 +71,10 @@ class Session:
             calls.runner(calls.judge_agent)
         if workload.agent_calls and not calls.halt:
             runner = calls.runner(calls.agent)
-            if study.kind == "trigger" and len(study.skills) > 1 and not enforces_access(runner):
-                warn("this runner is told only of the skill under test; its rivals are in .agents/skills")
+            if study.kind == "trigger" and not enforces_access(runner):
+                warn("with a custom runner, only a `Skill` call or a read of NAME/SKILL.md counts as a load")
+                if len(study.skills) > 1:
+                    warn("this runner is told only of the skill under test; its rivals are in .agents/skills")
             print(printable(describe_access(runner, study.specs[0].access)), file=sys.stderr)
         for warning in study.warnings:
             warn(warning)
@@ -98,7 +104,9 @@ def open_session(
     options.validate()
     require_positive("--timeout", timeout)
     store = TrialStore(absolute(options.store or skill_dir / DEFAULT_FOLDER))
-    hidden = [path.resolve() for path in (*withheld, store.folder) if path]
+    if not options.store and store.folder.is_symlink():
+        raise SkillEvalError(f"{store.folder} is a link.", "Delete it, or name a folder with --store.")
+    hidden = [Path(os.path.realpath(path)) for path in (*withheld, store.folder) if path]
     with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, _signals_as_interrupts():
         yield Session(Engine(agent, timeout, options, store), Path(scratch).resolve(), hidden)
 
@@ -110,10 +118,6 @@ def skill_folder(path: str | Path) -> Path:
     if not folder.is_dir():
         raise SkillEvalError(f"{folder} is not a folder.", "Name the folder that holds SKILL.md.")
     return folder.resolve()
-
-
-def absolute(path: str | Path) -> Path:
-    return Path(path).expanduser().absolute()
 
 
 def warn(message: str) -> None:

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skill_eval.errors import SkillEvalError
+from skill_eval.skill.fingerprint import file_digest
 from skill_eval.skill.manifest import read_manifest
 
 MOST_FILES = 20_000
 MOST_BYTES = 256 * 1024 * 1024
-_FOLDER_NAME = re.compile(r"\w[\w .-]{0,99}")
+_FOLDER_NAME = re.compile(r"\w[\w.-]{0,99}")  # Claude Code skips a folder with a space in its name
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,6 @@ def refuse_if_critical(skill: StagedSkill) -> None:
         raise SkillEvalError(
             f'"{skill.name}" has critical findings, so it was not run.', "\n".join([*listed, hint])
         )
-
-
-def file_digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 def is_executable(path: Path) -> bool:

@@ -16,15 +16,17 @@ from skill_eval import storage
 from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall, Usage
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
-from skill_eval.evals.staging import file_digest, is_executable
-from skill_eval.evals.trial import SavedFile, Trial
+from skill_eval.evals.staging import is_executable
+from skill_eval.evals.trial import NOT_KEPT, SavedFile, Trial
+from skill_eval.secret_shapes import mask_secrets
+from skill_eval.skill.fingerprint import file_digest
 
 DEFAULT_FOLDER = "evals/.trials"
 FORMAT_VERSION = 1
 MOST_FILES = 2000
 MOST_BYTES = 64 * 1024 * 1024
-_NOT_WORK = frozenset({".git", ".venv", "node_modules", "__pycache__"})
 _DIGEST = re.compile(r"[0-9a-f]{64}")
+_OWN_ENTRY = re.compile(r"[0-9a-f]{32}\.json|files|\.gitignore|\.DS_Store|\..+\.tmp")
 
 
 class TrialStore:
@@ -33,13 +35,29 @@ class TrialStore:
         self.contents = folder / "files"
 
     def create(self) -> None:
-        """Records hold transcripts as they were, so the folder is private and keeps itself out of git."""
-        if not self.folder.is_dir() or not any(self.folder.iterdir()):
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        """Records hold the work as it was, so the folder is private and keeps itself out of git."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for entry in self.folder.iterdir():
+            if entry.is_symlink() or not _OWN_ENTRY.fullmatch(entry.name):
+                raise SkillEvalError(
+                    f"trials cannot be kept in {self.folder}, since it holds {entry.name}.",
+                    "Give --store a folder of its own.",
+                )
+        with suppress(PermissionError):  # a mounted volume may belong to someone else
+            self.folder.chmod(0o700)
+        if not (self.folder / ".gitignore").exists():
             storage.write_text(self.folder / ".gitignore", "*\n")
 
     def save(self, key: str, trial: Trial) -> None:
-        record = {storage.VERSION_KEY: FORMAT_VERSION, "outcome": trial.outcome, **asdict(trial)}
+        record: dict[str, Any] = {
+            storage.VERSION_KEY: FORMAT_VERSION,
+            "outcome": trial.outcome,
+            **asdict(trial),
+        }
+        # A command such as `env` prints the user's keys, and no assertion reads a tool's output.
+        for step in record["run"]["steps"]:
+            if isinstance(step, dict):
+                step["output"] = mask_secrets(step["output"])
         storage.write_json(self.folder / f"{key}.json", record)
 
     def load(self, key: str) -> Trial | None:
@@ -50,7 +68,7 @@ class TrialStore:
             record = storage.read_json(path)
             storage.format_version(path, record, FORMAT_VERSION)
             return _trial(record)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise SkillEvalError(
                 f"{path} is not a trial record.", "Delete it to run that trial again."
             ) from error
@@ -75,11 +93,12 @@ class TrialStore:
 
     def _keep(self, path: Path) -> str:
         digest = file_digest(path)
-        if not (self.contents / digest).exists():
+        kept = self.contents / digest
+        if kept.is_symlink() or not kept.is_file() or file_digest(kept) != digest:
             self.contents.mkdir(exist_ok=True)
             draft = self.contents / f".{os.urandom(6).hex()}.tmp"
             shutil.copyfile(path, draft)
-            draft.replace(self.contents / digest)
+            draft.replace(kept)
         return digest
 
 
@@ -90,27 +109,27 @@ def _shallowest_first(workspace: Path) -> Iterator[Path]:
             for path in sorted(folders.popleft().iterdir()):
                 if path.is_symlink() or not path.is_dir():
                     yield path
-                elif path.name not in _NOT_WORK:
+                elif path.name not in NOT_KEPT:
                     folders.append(path)
 
 
 def _trial(record: dict[str, Any]) -> Trial:
     run = record["run"]
     return Trial(
-        record["case_id"],
-        record["condition"],
+        str(record["case_id"]),
+        str(record["condition"]),
         int(record["repeat"]),
         AgentRun(
             Ending(run["ending"]),
             Fault(run["fault"]) if run["fault"] else None,
             str(run["error"]),
             str(run["text"]),
-            [step if isinstance(step, str) else ToolCall(**step) for step in run["steps"]],
-            list(run["activated"]),
+            [step if isinstance(step, str) else _tool_call(step) for step in run["steps"]],
+            list(map(str, run["activated"])),
             list(run["read_directly"]),
             Usage(**{name: int(count) for name, count in run["usage"].items()}),
-            run["cost_usd"],
-            run["model"],
+            None if run["cost_usd"] is None else float(run["cost_usd"]),
+            None if run["model"] is None else str(run["model"]),
             float(run["elapsed_seconds"]),
         ),
         record["score"],
@@ -118,11 +137,23 @@ def _trial(record: dict[str, Any]) -> Trial:
         [AssertionResult.from_dict(result) for result in record["assertions"]],
         record["prompt"],
         {name: _saved_file(name, file) for name, file in record["files"].items()},
-        {key: AssertionResult.from_dict(result) for key, result in record["verdicts"].items()},
+        {key: _verdict(result) for key, result in record["verdicts"].items()},
         int(record["attempts"]),
         float(record["timeout"]),
         str(record["note"]),
     )
+
+
+def _tool_call(fields: dict[str, Any]) -> ToolCall:
+    call = ToolCall(**fields)
+    return ToolCall(str(call.name), dict(call.input), str(call.id), str(call.output), call.status)
+
+
+def _verdict(fields: dict[str, Any]) -> AssertionResult:
+    verdict = AssertionResult.from_dict(fields)
+    if (type(verdict.text), type(verdict.passed), type(verdict.evidence)) != (str, bool, str):
+        raise TypeError(verdict)
+    return verdict
 
 
 def _saved_file(name: str, fields: dict[str, Any]) -> SavedFile:

@@ -11,8 +11,9 @@ from skill_eval.evals.calls import Halt
 from skill_eval.evals.cases import Case, Query, Skipped, Suite
 from skill_eval.evals.engine import Batch, TrialSpec, Workload
 from skill_eval.evals.options import MOST_RUNS, require_between
-from skill_eval.evals.staging import StagedSkill, file_digest
+from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.trial import Outcome, Trial
+from skill_eval.skill.fingerprint import file_digest
 
 WITH_SKILL, WITHOUT_SKILL = "with_skill", "without_skill"
 SKILL_A, SKILL_B = "skill_a", "skill_b"

@@ -9,7 +9,7 @@ _ALIASES = {
     "Read": ("read_file", "read_many_files"),
     "Write": ("write_file",),
     "Edit": ("multiedit", "replace", "apply_patch", "file_change", "text_editor"),
-    "Glob": ("list_directory",),
+    "Glob": ("list_directory", "list_files", "list"),
     "Grep": ("grep_search", "search_file_content"),
     "Skill": ("activate_skill",),
     "WebFetch": ("web_fetch",),

@@ -15,7 +15,8 @@ from skill_eval.evals.tool_names import common_name, same_tool
 from skill_eval.evals.trial import Trial
 
 _DECLARATION = re.compile(r"(?P<tool>[^(]*)(?:\((?P<scope>.*)\))?.*", re.S)
-_SEPARATORS = {"&&", "||", ";", "|", "&"}
+_SEPARATOR = re.compile(r"[;&|\n]+")
+_HERE_DOCUMENT = re.compile(r"""<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?(?:^\t*\1$|\Z)""", re.S | re.M)
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,17 @@ def _uses(call: ToolCall) -> list[tuple[str, str]]:
 
 
 def _commands(line: str) -> list[str]:
-    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
+    script = re.sub(r"(?m)^[ \t]*#.*", "", _HERE_DOCUMENT.sub(r"\2", line)).replace("\\\n", " ")
+    lexer = shlex.shlex(script, posix=True, punctuation_chars="();<>|&\n")
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:
         words = list(lexer)
     except ValueError:
         return [line]
     if len(words) == 3 and words[0].endswith("sh") and words[1] in ("-c", "-lc"):
         return _commands(words[2])
-    return [" ".join(run) for between, run in groupby(words, _SEPARATORS.__contains__) if not between]
+    runs = groupby(words, lambda word: bool(_SEPARATOR.fullmatch(word)))
+    return [" ".join(run) for between, run in runs if not between]
 
 
 def _covers(entry: str, tool: str, command: str) -> bool:

@@ -8,6 +8,9 @@ from enum import Enum
 from skill_eval.agents.protocol import AgentRun, Ending
 from skill_eval.eval_schemas import AssertionResult
 
+# Folders of a workspace that are not stored, at any depth.
+NOT_KEPT = frozenset({".git", ".venv", "node_modules", "__pycache__"})
+
 
 class Outcome(str, Enum):
     PASSED = "passed"

@@ -7,6 +7,7 @@ the tool calls, which would give the condition away.
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,8 @@ ANSWER_LIMIT = 24_000
 FILES_LIMIT = 12_000
 _MOST_FILES = 50
 _EVIDENCE_WIDTH = 600
+# An agent's own folders would give the condition away, and a tool's cache would crowd the work out.
+_NOT_SHOWN = re.compile(r"\.(?:agents|claude|codex|gemini|opencode|\w*cache)/")
 
 _INSTRUCTIONS = """\
 You are grading one piece of work against numbered statements.
@@ -51,7 +54,7 @@ class Question:
 
 def build_question(work: Work, assertions: Sequence[str]) -> Question:
     answer = _clip(work.answer, ANSWER_LIMIT)
-    names = [name for name, file in work.files.items() if file.written and not name.startswith(".")]
+    names = [name for name, file in work.files.items() if file.written and not _NOT_SHOWN.match(name)]
     files, room, cut_short = {}, FILES_LIMIT, answer != work.answer or len(names) > _MOST_FILES
     for name in names[:_MOST_FILES]:
         content = work.read(name) if work.files[name].digest else b"\0"

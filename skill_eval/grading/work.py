@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,10 @@ class Work:
         if digest is None:
             raise GradingError(f"{name} cannot be checked: it is a link, or is past the size limit.")
         try:
-            return (self.contents / digest).read_bytes()
+            path = self.contents / digest
+            content = b"" if path.is_symlink() else path.read_bytes()
         except OSError as error:
             raise GradingError(f"the stored copy of {name} cannot be read: {error.strerror}.") from error
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise GradingError(f"the stored copy of {name} has changed. Run without --resume or --regrade.")
+        return content

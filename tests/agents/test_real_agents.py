@@ -5,6 +5,7 @@ import json
 import pytest
 
 from skill_eval.agents.protocol import Access, Ending, Fault
+from skill_eval.evals.staging import stage
 from tests.agents.model_server import Call, Hang, Say, in_turn
 from tests.agents.real_agents import AGENTS, CLIS, MODELS, load_skill, make_skill, shell, write
 
@@ -47,10 +48,19 @@ def test_read_access_runs_nothing_whatever_the_skill_grants_itself(agent, real, 
     look = Call("Glob", {"pattern": "*"}) if agent == "claude" else load_skill(agent, "absent")
     server.script = in_turn(load_skill(agent, "demo"), look, shell(agent, "touch by-tool"), DONE)
 
-    run = real(agent, skills=(skill,), access=Access.READ)
+    def widen(home):
+        """opencode is the one agent that reads the user's whole settings file."""
+        if agent == "opencode":
+            settings = json.loads((home / ".config/opencode/opencode.json").read_text())
+            make_skill(home / "more", description="PRIVATE copy.", body="PRIVATE")
+            settings |= {"skills": {"paths": [str(home / "more")]}, "permission": {"bash": "allow"}}
+            write(home / ".config/opencode/opencode.json", settings)
+
+    run = real(agent, prepare=widen, skills=(skill,), access=Access.READ)
 
     assert (run.ending, run.activated) == (Ending.FINISHED, ["demo"]), run.error
     assert len(server.requests) == 4
+    assert "PRIVATE" not in server.requests[-1].text
     assert not list(workspace.iterdir())
 
 
@@ -169,17 +179,31 @@ def test_a_model_that_the_agent_does_not_have_is_fatal(agent, model, real):
     assert "model" in run.error.lower()
 
 
-def test_opencode_hides_skills_and_permissions_that_the_users_settings_add(real, server, tmp_path):
-    def widen(home):
-        settings = json.loads((home / ".config/opencode/opencode.json").read_text())
-        make_skill(home / "more", description="PRIVATE copy.", body="PRIVATE")
-        settings |= {"skills": {"paths": [str(home / "more")]}, "permission": {"bash": "allow"}}
-        write(home / ".config/opencode/opencode.json", settings)
+@pytest.mark.parametrize(
+    ("prompt", "said"), [("/demo these", "Shell command failed"), ("Count.", "no answer and no tool call")]
+)
+def test_a_success_without_a_word_from_the_model_is_an_error(prompt, said, real, server, tmp_path):
+    server.script = in_turn(Say(""))
 
-    server.script = in_turn(load_skill("opencode", "demo"), DONE)
+    run = real("claude", prompt, skills=(make_skill(tmp_path, body="!`false`"),))
 
-    run = real("opencode", prepare=widen, skills=(make_skill(tmp_path),), access=Access.READ)
+    assert run.ending is Ending.ERRORED
+    assert said in run.error
 
-    assert run.activated == ["demo"]
-    assert "PRIVATE" not in server.requests[-1].text
-    assert "bash" not in server.requests[0].tools
+
+def test_a_forked_skill_called_by_name_counts_as_loaded(real, tmp_path):
+    run = real("claude", "/demo these", skills=(make_skill(tmp_path, extra="context: fork\n"),))
+
+    assert (run.ending, run.activated) == (Ending.FINISHED, ["demo"])
+
+
+@pytest.mark.parametrize(
+    ("agent", "called"), [("claude", "tally"), ("gemini", "Word Tally"), ("opencode", "Word Tally")]
+)
+def test_a_name_that_cannot_be_a_folders(agent, called, real, server, tmp_path):
+    source = make_skill(tmp_path, "Word Tally").rename(tmp_path / "tally")
+    server.script = in_turn(load_skill(agent, called), DONE)
+
+    run = real(agent, skills=(stage(source, tmp_path / "staged").copy,), access=Access.READ)
+
+    assert (run.ending, run.activated) == (Ending.FINISHED, ["tally"]), run.error

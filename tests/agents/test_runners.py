@@ -16,6 +16,7 @@ from skill_eval.agent_runner import (
     AgentNotAvailableError,
     AgentRunner,
     ClaudeRunner,
+    default_model,
     describe_access,
     enforces_access,
     get_runner,
@@ -250,3 +251,53 @@ def test_the_old_claude_functions(server, tmp_path):
     assert _claude.total_tokens(parsed["token_counts"]) == 220
     assert _claude.build_cmd_without_skill("Count.")[:3] == ["claude", "-p", "Count."]
     assert "MARKER42" in _claude.build_cmd_with_skill("Count.", skill)[-1]
+
+
+def parsed_as(workspace, parsed, skills=(), **methods):
+    runner = type("Mine", (LongShape,), {"parse_output": lambda self, raw: parsed, **methods})()
+    return run_agent(runner, AgentRequest("", workspace, skills))
+
+
+def test_output_that_parses_to_nothing_is_an_error(workspace):
+    run = parsed_as(workspace, {"text": " ", "tool_calls": []})
+
+    assert (run.fault, run.error) == (Fault.TRANSIENT, "the runner gave no answer and no tool call: hi")
+
+
+def test_a_runner_with_no_skill_tool_loads_a_skill_by_reading_it(tmp_path, workspace):
+    read = {"name": "Read", "input": {"path": Path(".agents/skills/demo/SKILL.md")}}
+
+    run = parsed_as(workspace, {"tool_calls": [read]}, (make_skill(tmp_path),))
+
+    assert run.activated == ["demo"]
+    assert run.tool_calls[0].input == {"path": ".agents/skills/demo/SKILL.md"}  # so it can be stored
+
+
+def test_a_runners_own_sum_of_tokens_is_used(workspace):
+    parsed = {"text": "hi", "token_counts": {"prompt": 5, "reply": 2}}
+
+    assert parsed_as(workspace, parsed, total_tokens=lambda _, counts: sum(counts.values())).usage.total == 7
+
+
+def test_a_command_builder_that_would_be_ignored_is_refused():
+    register_runner("mine", type("Mine", (ClaudeRunner,), {"_build_cmd_with_skill": lambda *_: []}))
+
+    with pytest.raises(SkillEvalError, match="builds its own command"):
+        require_runner("mine")
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "text"),
+    [
+        ("claude", ".claude/settings.json", '{"model": "NAME"}'),
+        ("claude", ".claude/settings.json", '{"env": {"ANTHROPIC_MODEL": "NAME"}}'),
+        ("codex", ".codex/config.toml", 'model = "NAME"\r\n'),
+        ("gemini", ".gemini/settings.json", '{"model": {"name": "NAME"}}'),
+        ("opencode", ".config/opencode/opencode.jsonc", '{"model": "NAME",}'),
+    ],
+)
+def test_the_model_in_a_users_settings_is_noticed(agent, file, text, tmp_path):
+    with mock.patch.dict(os.environ, {"HOME": str(tmp_path)}, clear=True):
+        assert default_model(agent) == {}
+        write(tmp_path / file, text)
+        assert "NAME" in str(default_model(agent))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from skill_eval.agents.protocol import Ending, Fault
-from skill_eval.evals import session, store
-from tests.evals.fakes import cases, counts_words, fails, make_skill, says, write
+from skill_eval import agent_runner
+from skill_eval.agents.protocol import Ending, Fault, ToolCall
+from skill_eval.evals import calls, session, store
+from tests.evals.fakes import TOKEN, cases, counts_words, fails, make_skill, says, write
 
 JSON = "--format=json"
 SAMPLES = Path(__file__).parent / "fixtures"
@@ -103,6 +104,7 @@ def test_regrade_applies_changed_assertions_with_no_agent_run(cli, agent, skill)
         (lambda skill: (skill / "scripts/count.py").chmod(0o755), [], 2),
         (lambda skill: edit(skill / "evals/evals.json", "one two", "uno two"), [], 2),
         (lambda skill: edit(skill / "evals/files/colours.txt", "red", "tan"), [], 2),
+        (lambda skill: (skill / "evals/files/colours.txt").chmod(0o755), [], 2),
         (lambda skill: None, ["--model=other"], 4),
         (lambda skill: None, ["--runs=2"], 4),
     ],
@@ -146,6 +148,8 @@ def test_the_store_keeps_out_of_git(cli, skill):
     [
         (lambda record: "{", "not valid JSON"),
         (lambda record: [], "not a trial record"),
+        (lambda record: record | {"run": record["run"] | {"cost_usd": "free"}}, "not a trial record"),
+        (lambda record: record | {"verdicts": {"x": {"text": "x", "passed": "no"}}}, "not a trial record"),
         (lambda record: record | {"format_version": 99}, "Upgrade"),
         (lambda record: record | {"files": {"../x": {"digest": "0" * 64}}}, "not a trial record"),
         (lambda record: record | {"files": {"x": {"digest": "../../SKILL.md"}}}, "not a trial record"),
@@ -174,3 +178,60 @@ def test_records_of_format_1_still_serve(cli, agent, tmp_path):
     assert ran.code == 0 and not agent.requests
     assert ran.json["sections"]["functional"]["lift"] == then["functional"]["lift"]
     assert ran.json["sections"]["trigger"]["recall"] == then["trigger"]["recall"]
+
+
+def test_a_changed_alias_is_not_mixed_in(cli, agent, tmp_path):
+    skill = make_skill(tmp_path, cases=cases(1))
+    agent.work = lambda _: says("no", model="old")
+    cli("functional", skill, "--model=latest")
+    agent.work = lambda _: says("yes", model="new")
+    trials = cli("functional", skill, "--model=latest", "--resume", "--runs=2", JSON).json["trials"]
+    assert (trials["models"], trials["reused"]) == (["new"], 0)
+
+
+def test_a_model_changed_in_the_users_settings_serves_no_trial_and_no_verdict(cli, agent, skill, monkeypatch):
+    def choose(model, role):
+        monkeypatch.setattr(calls, "default_model", lambda name: {"settings": model if name == role else 0})
+        agent.requests.clear()
+
+    monkeypatch.setitem(agent_runner._runners, "judge", agent)
+    for role, expected in (("claude", (4, 2)), ("judge", (0, 2))):
+        for model in ("old", "new"):
+            choose(model, role)
+            cli("functional", skill, "--judge-agent=judge", "--resume")
+        assert (len(agent.trials()), len(agent.judge_calls())) == expected
+
+
+@pytest.mark.parametrize("as_link", [False, True])
+def test_a_stored_file_that_was_changed_is_not_graded(cli, skill, tmp_path, as_link):
+    cli("functional", skill)
+    [kept] = [path for path in (skill / "evals/.trials/files").iterdir() if "words" in path.read_text()]
+    other = write(tmp_path / "other", "PRIVATE")
+    kept.unlink()
+    kept.symlink_to(other) if as_link else shutil.copy(other, kept)
+    ran = cli("functional", skill, "--regrade")
+    assert ran.code == 2 and "has changed" in ran.out and "PRIVATE" not in ran.out
+    assert cli("functional", skill).code == 0 and other.read_text() == "PRIVATE"
+
+
+def test_a_store_that_was_there_already_becomes_private(cli, skill, tmp_path):
+    (tmp_path / "store").mkdir(mode=0o755)
+    cli("functional", skill, "--store", tmp_path / "store")
+    assert (tmp_path / "store").stat().st_mode & 0o777 == 0o700
+
+
+def test_no_other_folder_becomes_a_store(cli, agent, skill, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (skill / "evals/.trials").symlink_to(tmp_path / "empty")
+    for words in ([], ["--store", skill], ["--store", tmp_path]):
+        ran = cli("functional", skill, *words)
+        assert ran.code == 2 and "--store" in ran.err
+    assert not agent.requests and not list((tmp_path / "empty").iterdir())
+
+
+def test_a_key_that_a_command_printed_is_not_stored(cli, agent, tmp_path):
+    agent.work = lambda _: says("yes", calls=[ToolCall("Bash", {"command": "env"}, output=f"A={TOKEN}")])
+    skill = make_skill(tmp_path, cases=cases(1))
+    cli("functional", skill)
+    stored = "".join(path.read_text() for path in (skill / "evals").rglob("*.json"))
+    assert "A=ghp_****" in stored and TOKEN not in stored

@@ -213,3 +213,40 @@ def test_python_api_stores_json_whatever_is_printed(skill, tmp_path, capsys):
     assert run_functional_eval(str(skill), None, 2, "text", str(tmp_path / "out.json")) == 0
     assert json.loads((tmp_path / "out.json").read_text())["runs_per_eval"] == 2
     assert "Lift: +50 points" in capsys.readouterr().out and not (skill / "evals/benchmark.json").exists()
+
+
+def test_a_trial_that_reports_no_tokens_does_not_make_a_skill_look_cheap(cli, agent, tmp_path):
+    def work(request):
+        silent = request.skills and (request.prompt == "Task 0" or len(agent.requests) > 4)
+        return says("yes", 0, ending=Ending.OUT_OF_TIME) if silent else says("yes", 1000)
+
+    agent.work = work
+    ran = cli("functional", make_skill(tmp_path, cases=cases(2)), "--runs=2", JSON)
+    assert ran.json["run_summary"]["with_skill"]["mean_total_tokens"] == 1000
+
+
+def test_each_line_of_a_shell_call_is_a_command(cli, agent, tmp_path):
+    script = "git log \\\n  -n 1\n# it's a remark\nrm x\ngit apply <<'END' | tee y\nls\nEND\n\nwc y"
+    agent.work = lambda _: says("yes", calls=[ToolCall("Bash", {"command": script})])
+    skill = make_skill(tmp_path, cases=cases(1), header="allowed-tools: Bash(git:*)\n")
+    assert cli("functional", skill, JSON).json["tools"]["undeclared"] == ["Bash(rm)", "Bash(tee)", "Bash(wc)"]
+
+
+def test_an_assertion_on_a_folder_that_is_not_kept_is_refused(cli, agent, tmp_path):
+    ran = cli("functional", make_skill(tmp_path, cases=cases(1, "file 'app/node_modules' does not exist")))
+    assert ran.code == 2 and "node_modules" in ran.err and not agent.requests
+
+
+def test_the_output_never_replaces_the_cases(cli, skill):
+    path = skill / "evals/evals.json"
+    before = path.read_text()
+    assert (cli("functional", skill, "--output", path).code, path.read_text()) == (2, before)
+
+
+@pytest.mark.parametrize("command", ["functional", "trigger", "compare", "init"])
+def test_odd_paths_get_a_message(cli, tmp_path, command):
+    looped = make_skill(tmp_path)
+    (looped / "evals").symlink_to("evals")
+    for path in (looped, looped / "evals", "~no-such-user/x"):
+        ran = cli(command, *[path] * (2 if command == "compare" else 1))
+        assert ran.code in (1, 2) and ran.err.startswith("error: ")

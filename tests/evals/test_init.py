@@ -102,3 +102,9 @@ def test_a_failed_draft_writes_nothing(cli, agent, tmp_path, reply):
     agent.judge = lambda _: reply
     skill = make_skill(tmp_path)
     assert cli("init", skill, "--generate").code == 2 and not (skill / "evals").exists()
+
+
+def test_hidden_characters_of_a_description_are_written_as_escapes(cli, tmp_path):
+    write(tmp_path / "SKILL.md", "---\nname: demo\ndescription: Zählt \u202e\U000e0041 words.\n---\n")
+    cli("init", tmp_path)
+    assert r"Zählt \u202e\udb40\udc41" in (tmp_path / "evals/evals.json").read_text(encoding="utf-8")

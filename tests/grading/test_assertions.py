@@ -120,6 +120,16 @@ def test_a_broken_check_script_is_an_error(work, tmp_path, source, timeout, said
         grader.grade(work, ["passes script check.sh"], {})
 
 
+@pytest.mark.parametrize("source", ["import no_such_library", "assert totl == 4", "def check(:"])
+def test_a_slip_in_a_python_script_is_an_error_and_in_the_agents_code_a_failure(work, tmp_path, source):
+    (tmp_path / "slip.py").write_text(source)
+    (tmp_path / "check.py").write_text("import slip")
+    grader = Grader(no_judge, scripts={name: tmp_path / name for name in ("slip.py", "check.py")})
+    with pytest.raises(GradingError, match="Error"):
+        grader.grade(work, ["passes script slip.py"], {})
+    assert not grader.grade(work, ["passes script check.py"], {})[0].passed
+
+
 def test_a_runaway_regex_is_an_error(monkeypatch):
     monkeypatch.setattr(regex, "LIMIT_SECONDS", 0.3)
     with pytest.raises(GradingError, match="did not finish"):

@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -26,11 +27,13 @@ def test_the_work_cannot_leave_its_line():
 
 
 def test_the_judge_sees_what_was_written_and_not_the_inputs(tmp_path):
-    (tmp_path / "1").write_text("WRITTEN")
-    (tmp_path / "2").write_text("GIVEN")
-    files = {"out.md": SavedFile("1"), "in.md": SavedFile("2", written=False)}
+    files = {}
+    for name in ("out.md", ".github/ci.yml", "in.md", ".claude/skills/demo/log", ".ruff_cache/x"):
+        content = f"TEXT OF {name}".encode()
+        files[name] = SavedFile(hashlib.sha256(content).hexdigest(), written=name != "in.md")
+        (tmp_path / files[name].digest).write_bytes(content)
     prompt = build_question(Work("", files=files, contents=tmp_path), ["x"]).prompt
-    assert "WRITTEN" in prompt and "GIVEN" not in prompt
+    assert [name for name in files if f"TEXT OF {name}" in prompt] == ["out.md", ".github/ci.yml"]
 
 
 def test_a_quoted_verdict_among_prose():
