@@ -91,7 +91,8 @@ def test_the_action_fails_on_what_got_worse(cli, tmp_path, project, caller):
     assert not job.run(ACTION["runs"]["steps"])
 
     outputs = {name: job.expand(each["value"]) for name, each in ACTION["outputs"].items()}
-    worst = cli("audit", "skills/demo", "--format=json").json
+    worst, other = map(json.loads, cli("audit", "skills", "--format=jsonl").out.splitlines())
+    assert worst["score"] < other["score"]
     assert outputs.items() >= {("passed", "false"), ("score", str(worst["score"])), ("grade", worst["grade"])}
     assert {path.name for path in Path(outputs["results"]).iterdir()} == RESULTS
     annotated = {each.properties["file"] for each in workflow_commands(job.log)}

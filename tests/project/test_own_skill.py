@@ -25,7 +25,10 @@ def check_grade_a(report):
 
 
 def test_the_repository_audits_itself_at_a(cli, project):
-    check_grade_a(cli("audit", project, "--no-config", "--format=json").json)
+    report = cli("audit", project, "--no-config", "--format=json").json
+    led_to = [path for path in report["coverage"]["read"] if "/" in path]
+    assert led_to == ["references/security-checklist.md"], "A word of SKILL.md now names a file or a folder."
+    check_grade_a(report)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tools.schemas import audit, evals, inputs
+from tools.schemas import audit, bench, evals, inputs
 from tools.schemas.parts import Schema
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -11,7 +11,7 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 def all_schemas() -> dict[str, Schema]:
     return {
         name: {"$schema": _DIALECT, "title": title, **_with_definitions(schema)}
-        for module in (audit, evals, inputs)
+        for module in (audit, bench, evals, inputs)
         for name, (title, schema) in module.SCHEMAS.items()
     }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tools.schemas import bench
 from tools.schemas.parts import (
     COUNT,
     ESTIMATE,
@@ -199,6 +200,7 @@ _SECTIONS = {
     ),
 }
 _REPORT = record(
+    {"bench": bench.RESULT},
     **_SKILL,
     timestamp=TEXT,
     overall_score=_RATE,
