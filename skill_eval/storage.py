@@ -22,6 +22,9 @@ def timestamp() -> str:
 
 def write_text(path: Path, text: str) -> None:
     """Replace `path` in one step, so that a kill leaves either the old file or the new one."""
+    if path.parts[:2] == ("/", "dev") and "shm" not in path.parts:  # /dev/stdout is written to, not replaced
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
     try:

@@ -200,6 +200,11 @@ def test_any_platform_encoding(tmp_path, env):
     assert b"75/100" in result.stdout
 
 
+def test_output_may_be_a_device():
+    result = run_bare("audit", FIXTURES / "good-skill", "-q", "--output", "/dev/fd/1")
+    assert result.stdout.startswith(b"PASSED 100/A")
+
+
 def test_global_flags(cli, tmp_path):
     assert run_bare("--version").stdout.decode() == f"skill-eval {__version__}\n"
     assert "audit" in cli().out
