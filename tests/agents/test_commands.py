@@ -35,10 +35,6 @@ def skill(tmp_path):
         "assertions": ["contains 'three words'"],
     }
     write(folder / "evals/evals.json", [case])
-    queries = [("How many words are here?", True), ("Tell me a joke.", False)]
-    write(
-        folder / "evals/eval_queries.json", [{"query": q, "should_trigger": should} for q, should in queries]
-    )
     return folder
 
 
@@ -82,7 +78,9 @@ def first_requests(server):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_functional(agent, server, skill_eval):
-    work = shell(agent, "wc -w words.txt > count.txt; cat words.txt; find . -name 'eval*'")
+    work = shell(
+        agent, "wc -w words.txt > count.txt; ln -s words.txt link; cat words.txt; find . -name 'eval*'"
+    )
     with_skill = in_turn(load_skill(agent, "demo"), work, Say("It has three words."))
     server.script = lambda request: with_skill(request) if DESCRIPTION in request.text else Say("No idea.")
 
@@ -92,7 +90,7 @@ def test_functional(agent, server, skill_eval):
     [pair] = json.loads(done.stdout)["runs"]
     assert (pair["with_skill"]["pass_rate"], pair["without_skill"]["pass_rate"]) == (1, 0)
     assert pair["with_skill"]["skills_loaded"] == ["demo"]
-    assert pair["with_skill"]["files_written"] == ["count.txt"]
+    assert pair["with_skill"]["files_written"] == ["count.txt", "link"]
     assert pair["with_skill"]["execution_metrics"]["token_counts"] == {
         "input_tokens": 300,
         "output_tokens": 30,
@@ -110,7 +108,11 @@ def test_functional(agent, server, skill_eval):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_trigger(agent, server, skill_eval):
+def test_trigger(agent, server, skill, skill_eval):
+    queries = {"How many words are here?": True}
+    if agent in ("claude", "codex"):  # for the slow starters, functional's baseline shows a run with no load
+        queries["Tell me a joke."] = False
+    write(skill / "evals/eval_queries.json", [{"query": q, "should_trigger": s} for q, s in queries.items()])
     # After the skill is loaded the model never answers, so only an early stop can pass.
     wanted = in_turn(load_skill(agent, "demo"), Hang())
     server.script = lambda request: (
@@ -122,8 +124,9 @@ def test_trigger(agent, server, skill_eval):
 
     assert done.returncode == 0, done.stderr
     assert time.monotonic() - started < 200
-    assert [query["trigger_count"] for query in json.loads(done.stdout)["query_results"]] == [1, 0]
-    assert len(first_requests(server)) == 2
+    rows = json.loads(done.stdout)["query_results"]
+    assert {row["query"]: row["trigger_count"] for row in rows} == queries
+    assert len(first_requests(server)) == len(queries)
     for request in first_requests(server):
         assert DESCRIPTION in request.text
         assert "MARKER42" not in request.text

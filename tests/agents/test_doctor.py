@@ -4,6 +4,7 @@ from unittest import mock
 
 import pytest
 
+from skill_eval.agent_runner import ClaudeRunner, register_runner
 from skill_eval.cli import main
 from tests.agents.model_server import Refuse, in_turn
 from tests.agents.real_agents import AGENTS, user_environment, write
@@ -58,3 +59,11 @@ def test_live_tries_the_login(server, tmp_path, capsys):
         server.script = in_turn(Refuse(401))
         assert main(["doctor", "--agent", "codex", "--live"]) == 1
         assert "codex login" in capsys.readouterr().out
+
+
+def test_what_a_plug_in_raises_shows_no_key(capsys):
+    key = "sk-ant-" + "a1B2" * 10
+    register_runner("mine", type("Mine", (ClaudeRunner,), {"check_available": lambda self: int(key)}))
+
+    assert main(["doctor", "--agent", "mine", "--format", "json"]) == 1
+    assert "sk-a****" in json.loads(capsys.readouterr().out)["agents"][0]["problem"]

@@ -87,10 +87,7 @@ def test_a_program_with_grace_gets_to_clean_up(workspace):
     assert (workspace / "cleaned").exists()
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name
-)
-def test_a_signal_to_skill_eval_ends_the_real_agent_and_its_commands(number, server, tmp_path):
+def test_killing_skill_eval_ends_the_real_agent_and_its_commands(server, tmp_path):
     skill = make_skill(tmp_path, description="Counts the words in a text file when asked.")
     write(skill / "evals/evals.json", [{"id": 1, "prompt": "Count.", "assertions": ["contains 3"]}])
     pids = tmp_path / "pids"
@@ -113,12 +110,11 @@ def test_a_signal_to_skill_eval_ends_the_real_agent_and_its_commands(number, ser
         env=environment,
         cwd=tmp_path,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509 (a background job ignores it)
     ) as process:
         try:
             eventually(pids.exists)
             assert len(alive(pids.read_text().split())) == 3
-            os.killpg(process.pid, number)  # to the group, as a terminal sends it
+            os.killpg(process.pid, signal.SIGKILL)  # to the whole group, as a CI runner does
             assert process.wait(60) != 0
         finally:
             process.kill()

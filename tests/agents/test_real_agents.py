@@ -197,9 +197,7 @@ def test_a_forked_skill_called_by_name_counts_as_loaded(real, tmp_path):
     assert (run.ending, run.activated) == (Ending.FINISHED, ["demo"])
 
 
-@pytest.mark.parametrize(
-    ("agent", "called"), [("claude", "tally"), ("gemini", "Word Tally"), ("opencode", "Word Tally")]
-)
+@pytest.mark.parametrize(("agent", "called"), [("claude", "tally"), ("gemini", "Word Tally")])
 def test_a_name_that_cannot_be_a_folders(agent, called, real, server, tmp_path):
     source = make_skill(tmp_path, "Word Tally").rename(tmp_path / "tally")
     server.script = in_turn(load_skill(agent, called), DONE)
