@@ -16,6 +16,7 @@ from k8s_sandbox._helm import Release
 from k8s_sandbox._pod.execute import ExecuteOperation
 from k8s_sandbox._pod.pod import Pod
 from k8s_sandbox._pod.snapshot import _parse_pod
+from kubernetes.client import ApiClient, CoreV1Api
 
 from contractbench_inspect._assets import PRACTICE_DIR
 from contractbench_inspect.harbor import load_task
@@ -111,15 +112,23 @@ def test_each_environment_sends_its_commands_to_its_own_container(monkeypatch):
         sent.append((operation._pod.default_container_name, command, stdin))
         return ExecResult(True, 0, "", "")
 
+    def call_api(*request, **_):  # Reached only if the client accepts the arguments, as version 37 does not.
+        raise FileNotFoundError(repr(request))
+
     async def episode():
         config = k8s.task_spec(TASK, shared=False).config
         await PodSandbox.task_init("test", config)
         for name, environment in (await PodSandbox.sample_init("test", config, {})).items():
             await environment.exec([name])
+            with pytest.raises(FileNotFoundError, match=f"'container', '{name}'"):
+                await environment.read_file("/reward.txt")
 
     monkeypatch.setenv("INSPECT_K8S_DEFAULT_NAMESPACE", "evals")
     monkeypatch.setattr(Release, "install", install)
     monkeypatch.setattr(Pod, "_check_for_pod_restart_sync", lambda _: None)
     monkeypatch.setattr(ExecuteOperation, "exec", execute)
+    monkeypatch.setattr("k8s_sandbox._pod.op.k8s_client", lambda _: CoreV1Api())
+    monkeypatch.setattr("k8s_sandbox._pod.op.stream", lambda method, binary, **rest: method(**rest))
+    monkeypatch.setattr(ApiClient, "call_api", call_api)
     anyio.run(episode)
     assert sent == [("default", ["default"], b""), ("server", ["server"], b"")]
