@@ -18,7 +18,7 @@ def scaffold_task(folder: Path) -> list[str]:
     name = folder.resolve().name
     if not _NAME.fullmatch(name) or name == "shared":
         raise SetupError(
-            f"A task cannot be named {name!r}. Use lower-case letters, digits and hyphens, as in refresh-token."
+            f"A task cannot be named {name!r}. Use lower-case letters, digits and hyphens, as in my-task."
         )
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SetupError(f"{folder} already exists. Name a new folder, such as {folder / 'my-task'}.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -168,6 +169,16 @@ def was_cancelled(error: str | None) -> bool:
     return error is not None and error.startswith("CancelledError(")
 
 
+def cause_of(error: str) -> str:
+    """Inspect keeps an exception's repr. Its ends say what failed, with a request or traceback between."""
+    if retried := re.fullmatch(r"RetryError\(<Future .* raised (\w+)>\)", error):
+        return f"The model's API kept failing with {retried[1]}."
+    wrapped = re.fullmatch(r"(\w+)\((['\"])(.*)\2\)", error, re.DOTALL)
+    name, text = (f"{wrapped[1]}: ", wrapped[3].replace("\\'", "'")) if wrapped else ("", error)
+    lines = [line.strip() for line in re.split(r"\n|(?<!\\)\\n", text)]
+    return name + " ".join(dict.fromkeys(filter(None, [lines[0], *[line for line in lines if line][-1:]])))
+
+
 def _episode(summary: EvalSampleSummary, model: str) -> Episode:
     used = list(summary.model_usage.values())
     usage = Usage(
@@ -180,7 +191,7 @@ def _episode(summary: EvalSampleSummary, model: str) -> Episode:
     episode = Episode(str(summary.id), model, summary.epoch - 1, run)
     scores = [score for name, score in (summary.scores or {}).items() if name.endswith("contract_scorer")]
     if summary.error or not scores:
-        episode.error = summary.error or "It was not scored by contract_scorer."
+        episode.error = cause_of(summary.error) if summary.error else "It was not scored by contract_scorer."
         return episode
     details = scores[0].metadata or {}
     episode.score = float(scores[0].value == CORRECT)

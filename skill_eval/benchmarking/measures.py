@@ -28,7 +28,9 @@ _TIERS = ("easy", "medium", "hard", "very_hard", "extreme")
 
 def measure(record: Record, min_lift: float | None = None, notes: Sequence[str] = ()) -> BenchResult:
     names = told_apart(record.skills)
-    standings = [_standing(record, each, each.skill and names[each.skill]) for each in record.conditions]
+    standings = [
+        _standing(record, each, names[each.skill] if each.skill else None) for each in record.conditions
+    ]
     baselines = {each.condition.model: each for each in standings if not each.condition.skill}
     treated = [each for each in standings if each.condition.skill and record.setup.solver != "oracle"]
     comparisons = [

@@ -23,14 +23,23 @@ from contractbench_inspect.dataset import task_of
 from contractbench_inspect.harbor import files_under
 from skill_eval import storage
 from skill_eval.benchmarking import log_folders
-from skill_eval.benchmarking.logs import PLAN_KEY, PLAN_VERSION, differing, plan_of, read_headers, settings_of
+from skill_eval.benchmarking.logs import (
+    PLAN_KEY,
+    PLAN_VERSION,
+    cause_of,
+    differing,
+    plan_of,
+    read_headers,
+    settings_of,
+)
 from skill_eval.benchmarking.options import BenchOptions, split_commas
 from skill_eval.benchmarking.prices import register_prices
 from skill_eval.benchmarking.record import OfferedSkill
 from skill_eval.benchmarking.watching import Watch, watching
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.session import absolute, skill_folder
-from skill_eval.evals.staging import StagedSkill, file_digest, refuse_if_critical, stage
+from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
+from skill_eval.skill.fingerprint import file_digest
 
 NO_MODEL = "none/none"
 # Without a bound, Inspect waits out an outage until the episode's time is up.
@@ -144,7 +153,7 @@ def run(plan: Plan, folder: Path, watch: Watch) -> str | None:
         except KeyboardInterrupt:
             if not watch.halt:
                 raise
-    return watch.halt or next((log.error.message for log in logs if log.error), None)
+    return watch.halt or next((cause_of(log.error.message) for log in logs if log.error), None)
 
 
 def _frozen_copy(folder: Path, withheld: Sequence[Path], allow_critical: bool) -> StagedSkill:

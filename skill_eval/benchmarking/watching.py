@@ -16,6 +16,8 @@ from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import Fault
 from skill_eval.benchmarking.logs import was_cancelled
 
+MOST_REFUSED_IN_A_ROW = 6
+
 
 @dataclass
 class Watch:
@@ -23,6 +25,7 @@ class Watch:
     scored: int = 0
     errors: int = 0
     halt: str | None = None  # why it stopped the run
+    _refused_in_a_row: int = 0
 
     def see(self, sample: EvalSample) -> None:
         if sample.error and was_cancelled(sample.error.message):
@@ -30,8 +33,15 @@ class Watch:
         self.scored += not sample.error
         self.errors += bool(sample.error)
         self.on_episode(self)
-        if sample.error and not self.halt and (reason := _lasting_fault(sample)) and _in_main_thread():
-            self.halt = reason
+        refusal = _api_error(sample) if sample.error else None
+        self._refused_in_a_row = self._refused_in_a_row + 1 if refusal else 0
+        if not refusal or self.halt or not _in_main_thread():
+            return
+        if classify(refusal) is not Fault.TRANSIENT:  # a bad key, spent credit or an unknown model
+            self.halt = refusal
+        elif self._refused_in_a_row >= MOST_REFUSED_IN_A_ROW:
+            self.halt = f"the model's API failed in {self._refused_in_a_row} episodes in a row: {refusal}"
+        if self.halt:
             _interrupt()
 
 
@@ -50,30 +60,33 @@ class _Reporter(Hooks):
 @contextmanager
 def watching(watch: Watch) -> Iterator[None]:
     """A CI job that is cancelled sends SIGTERM, and should leave its logs as tidy as Ctrl-C does."""
-    numbers = (signal.SIGTERM, signal.SIGHUP) if _in_main_thread() else ()
-    taken = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in taken:
-        signal.signal(number, _interrupt)
+    # The event loop takes SIGINT over only from Python's own handler, which a background job lacks.
+    # Without that, KeyboardInterrupt is raised in the middle of an episode, and Inspect may never end.
+    wanted: dict[signal.Signals, Callable[..., object]] = (
+        {signal.SIGINT: signal.default_int_handler} if _in_main_thread() else {}
+    )
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if _in_main_thread() and signal.getsignal(number) == signal.SIG_DFL:
+            wanted[number] = _interrupt
+    earlier = {number: signal.signal(number, handler) for number, handler in wanted.items()}
     _watches.append(watch)
     try:
         yield
     finally:
         _watches.pop()
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
-def _lasting_fault(sample: EvalSample) -> str | None:
-    """A bad key, spent credit or an unknown model. Only the model's API is heard, not the task."""
+def _api_error(sample: EvalSample) -> str | None:
+    """Only the model's API is heard: a task's own errors speak of keys and limits too."""
     calls = [event for event in sample.events if isinstance(event, ModelEvent)]
-    error = calls[-1].error if calls else None
-    return error if error and classify(error) is not Fault.TRANSIENT else None
+    return calls[-1].error if calls else None
 
 
 def _interrupt(*_: object) -> None:
     """Through the event loop's handler of Ctrl-C, which cancels each episode and closes the logs."""
-    handler = signal.getsignal(signal.SIGINT)
-    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, None)
+    signal.raise_signal(signal.SIGINT)
 
 
 def _in_main_thread() -> bool:

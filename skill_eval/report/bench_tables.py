@@ -170,9 +170,9 @@ def caveats(result: BenchResult) -> list[str]:
             ]
         if each.not_run:
             lines.append(f"For {name}, {each.not_run} of {each.planned} episodes did not run.")
-        if each.overloaded:
-            loaded = f"{count(each.overloaded, 'episode')} ran on a host too loaded to be fair to deadlines"
-            lines.append(f"For {name}, {loaded}. Lower --jobs, or stop other work.")
+    if overloaded := sum(each.overloaded for each in result.standings):
+        unfair = f"{count(overloaded, 'episode')} ran on a host too loaded to be fair to deadlines."
+        lines.append(f"{unfair} Lower --jobs, or stop other work.")
     return lines
 
 

@@ -9,7 +9,7 @@ __all__ = ["agent", "cli"]
 
 @pytest.fixture(autouse=True)
 def private_settings(tmp_path, monkeypatch):
-    """No test reads the developer's cache or keys, or finds an engine or a repository that it was not given."""
+    """No test reads the developer's cache or keys, or finds an engine that it was not given."""
     for name in list(os.environ):
         if name.startswith(("CONTRACTBENCH_", "INSPECT_")) or name.endswith(("_API_KEY", "_BASE_URL")):
             monkeypatch.delenv(name)
@@ -34,6 +34,7 @@ def server(bwrap, monkeypatch):
     pytest.importorskip("openai")
     from tests.agents.model_server import ModelServer
 
+    monkeypatch.setattr("inspect_ai.model._model._models", {})  # or Inspect keeps an earlier test's client
     with ModelServer() as running:
         monkeypatch.setenv("SCRIPTED_BASE_URL", f"{running.url}/v1")
         monkeypatch.setenv("SCRIPTED_API_KEY", "dummy")

@@ -42,7 +42,7 @@ def prompt_of(request):
 
 
 def condition(outcomes, skill=None, model="m", tokens=100):
-    """`outcomes` has a word for each task, with a letter for each run: + passed, ! errored, else the label."""
+    """`outcomes` has a word for each task, and a letter for each run: + passed, ! errored, else a label."""
     episodes = [
         Episode(
             f"t{task}",

@@ -75,6 +75,32 @@ def test_logs_that_make_no_one_experiment_are_refused(cli, logs, change, message
     assert (ran.code, ran.out) == (2, "") and message in ran.err
 
 
+@pytest.mark.parametrize(
+    ("error", "cause"),
+    [
+        (
+            repr(RuntimeError("\nRequest:\n{'the': \"whole\\nprompt\"}\n\nBadRequestError('400')")),
+            "RuntimeError: BadRequestError('400')",
+        ),
+        (
+            repr(RuntimeError("It did not start.\nTraceback:\n  File x\nSyntaxError: no\n")),
+            "RuntimeError: It did not start. SyntaxError: no",
+        ),
+        (
+            "RetryError(<Future at 0x7efe742e2d50 state=finished raised APIConnectionError>)",
+            "The model's API kept failing with APIConnectionError.",
+        ),
+        ("It broke.", "It broke."),
+    ],
+    ids=range(4),
+)
+def test_an_error_is_given_by_its_cause(cli, logs, error, cause):
+    stored = {"message": error, "traceback": "", "traceback_ansi": ""}
+    edit(logs["baseline"], lambda log: log["samples"][0].update(error=stored))
+    episode = rebuilt(cli).json["conditions"][0]["episodes"][0]
+    assert (episode["outcome"], episode["error"], episode["failure_label"]) == ("errored", cause, None)
+
+
 def test_no_logs_and_a_damaged_one(cli):
     assert "does not exist" in rebuilt(cli).err
     Path("logs").mkdir()

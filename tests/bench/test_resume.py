@@ -93,13 +93,27 @@ def test_a_bad_key_stops_the_run_and_an_edited_skill_is_not_resumed(cli, server)
     server.script = lambda request: Refuse(401, "Incorrect API key provided", "authentication_error")
     words = [*ONE_TASK, "--skill", make_skill("careful"), "--runs=20"]
 
-    ran = cli(*words)
+    earlier = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as in a background job
+    try:
+        ran = cli(*words)
+    finally:
+        signal.signal(signal.SIGINT, earlier)
 
     assert (ran.code, ran.out) == (2, "") and "stopped early" in ran.err and "Incorrect API key" in ran.err
     assert len(server.requests) <= 2
     assert not Path("careful/evals").exists()
     make_skill("careful", "Take more care.")
     assert '"careful" has changed' in cli(*words, "--resume").err
+
+
+def test_an_api_that_keeps_failing_stops_the_run(cli, server, monkeypatch):
+    monkeypatch.setattr("skill_eval.benchmarking.watching.MOST_REFUSED_IN_A_ROW", 2)
+    server.script = lambda request: Refuse(400, "scripted outage")
+
+    ran = cli(*ONE_TASK, "--runs=20")
+
+    assert ran.code == 2 and "2 episodes in a row" in ran.err and "scripted outage" in ran.err
+    assert len(server.requests) == 2
 
 
 def test_models_can_be_added_and_priced(cli, server):

@@ -22,7 +22,6 @@ from skill_eval.report.document import (
     code_list,
     verdict_badge,
 )
-from skill_eval.report.places import repository_path
 from skill_eval.report.text.trials import cell, count, rate_interval
 from skill_eval.report.view import Check, Status, Suite, View
 from skill_eval.report.views.figures import difference_figure, difference_row, rate_figure
@@ -43,7 +42,7 @@ def view(result: BenchResult) -> View:
     if reference := tables.published_line(result):
         table = [_table(tables.published(result))] if result.published else []
         blocks.append(Section("Published figures", [Paragraph(reference), *table]))
-    logs = code_list([repository_path(path) for path in result.record.logs])
+    logs = code_list(result.record.logs)
     blocks.append(Paragraph(("The transcripts are in Inspect's logs: ", *logs)))
     size = tables.size(result)
     suite = Suite(
