@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skill_eval import storage
 from skill_eval.benchmarking import log_folders
 from skill_eval.benchmarking.extra import require_inspect, setup_errors
 from skill_eval.benchmarking.measures import measure
@@ -16,9 +15,8 @@ from skill_eval.benchmarking.options import BenchOptions, check_min_lift, split_
 from skill_eval.benchmarking.result import BenchResult
 from skill_eval.benchmarking.stored import RESULT_FILE
 from skill_eval.errors import SkillEvalError, command, print_error
-from skill_eval.evals.output import choose_destination, publish
+from skill_eval.evals.output import choose_destination, publish, store_if_possible
 from skill_eval.evals.session import absolute, warn
-from skill_eval.report.evals import render
 from skill_eval.report.terminal import Painter, show_progress
 from skill_eval.report.text.bench import render_bench_plan, render_task_checks
 from skill_eval.safe_text import printable, shorten
@@ -69,8 +67,7 @@ def run_bench(
         publish(result, format, where)
     if any_score and not where.stored and not result.is_oracle:
         for skill in result.record.skills:
-            own = measure(result.record.about(skill), min_lift)
-            storage.write_text(Path(skill.path, RESULT_FILE), render(own, "json") + "\n")
+            store_if_possible(measure(result.record.about(skill), min_lift), Path(skill.path, RESULT_FILE))
     return _exit_code(result, halt)
 
 

@@ -13,11 +13,10 @@ from skill_eval.evals.activation import TriggerResult, measure_activation
 from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE, load_queries
 from skill_eval.evals.lift import FunctionalResult, measure_lift
 from skill_eval.evals.options import TrialOptions
-from skill_eval.evals.output import choose_destination, explain_if_incomplete, publish
+from skill_eval.evals.output import choose_destination, explain_if_incomplete, publish, store_if_possible
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section, compute_weighted_score
 from skill_eval.evals.session import Session, absolute, open_session, skill_folder
 from skill_eval.evals.study import Study, trigger_study
-from skill_eval.report.evals import render
 
 __all__ = ["compute_weighted_score", "run_unified_report"]
 
@@ -120,7 +119,7 @@ def _run(
         if part.kind == "functional"
         else measure_activation(part, trials, info)
     )
-    storage.write_text(skill_dir / _RESULT_FILES[part.kind], render(result, "json") + "\n")
+    store_if_possible(result, skill_dir / _RESULT_FILES[part.kind])
     return result
 
 

@@ -19,7 +19,7 @@ from skill_eval.benchmarking.result import (
 )
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cost import mean_price
-from skill_eval.evals.pairing import contrast, pair_cases
+from skill_eval.evals.pairing import contrast, means_of, pair_cases
 from skill_eval.evals.statistics import Estimate, mean_rate, paired_difference, proportion
 
 WITH_SKILL, WITHOUT_SKILL = "with_skill", "without_skill"
@@ -53,7 +53,7 @@ def _standing(record: Record, condition: Condition, skill_name: str | None) -> S
         fmean(bool(each.strict) for each in group) for group in tasks.values() if group[0].strict is not None
     ]
     price = mean_price([episode.run for episode in condition.episodes])  # an error is paid for too
-    tokens = [fmean(each.run.usage.total for each in group) for group in tasks.values()]
+    tokens = [means.total_tokens for means in map(means_of, tasks.values()) if means and means.total_tokens]
     return Standing(
         condition,
         skill_name,

@@ -15,6 +15,7 @@ from skill_eval.report.destination import Destination, destination
 from skill_eval.report.evals import Result, render
 from skill_eval.report.formats import FINDING_FORMATS, VIEW_FORMATS
 from skill_eval.report.terminal import Painter
+from skill_eval.safe_text import printable
 
 RESUME = "To go on without repeating a finished trial, run the same command with --resume."
 _INPUT_NAMES = ("SKILL.md", Path(CASES_FILE).name, Path(QUERIES_FILE).name)
@@ -44,6 +45,14 @@ def publish(result: Result, format: str, where: Destination) -> None:
     finally:
         if where.printed:
             print(render(result, format, Painter(sys.stdout)))
+
+
+def store_if_possible(result: Result, path: Path) -> None:
+    """For a copy that nobody asked for by name: a read-only skill must not cost a paid result."""
+    try:
+        storage.write_text(path, render(result, "json") + "\n")
+    except OSError as error:
+        print(printable(f"warning: {path} was not written: {error.strerror}."), file=sys.stderr)
 
 
 def explain_if_incomplete(infos: Sequence[RunInfo]) -> None:

@@ -137,7 +137,7 @@ def test_published_figures_only_under_the_same_protocol(cli, logs, tasks, metada
         assert ours == [{"name": "GPT-5", "pass_rate": 0.707, "models": ["openai/gpt-5"]}]
 
 
-def test_logs_of_inspect_itself_with_a_skill_that_the_agent_ignores(cli, bwrap):
+def test_logs_of_inspect_itself_with_a_skill_that_the_agent_ignores(cli, bwrap, capsys):
     from tests.contractbench.support import scripted, solution
 
     for skills in (None, str(make_skill("careful"))):
@@ -153,6 +153,7 @@ def test_logs_of_inspect_itself_with_a_skill_that_the_agent_ignores(cli, bwrap):
             log_dir="logs",
             display="none",
         )
+    capsys.readouterr()  # Inspect's own greeting
 
     (found,) = rebuilt(cli).json["comparisons"]
 

@@ -114,6 +114,13 @@ def test_a_bad_result_does_not_fail_the_report(cli, benched):
     assert ran.code == 0 and "<error" not in ran.out and "<failure" not in ran.out
 
 
+def test_a_part_that_cannot_be_stored_does_not_end_the_report(cli):
+    skill = Path(shutil.copytree(ROOT / "tests/fixtures/eval-skill", "eval-skill"))
+    (skill / "evals/benchmark.json").mkdir()
+    ran = cli("report", skill, "--format=json")
+    assert ran.json["complete"] and "benchmark.json was not written" in ran.err
+
+
 def test_report_says_when_the_skill_has_changed_since(cli, benched):
     make_skill("careful", "Other advice.")
     assert "measured on other files" in cli("report", benched, "--include-bench").out
