@@ -116,7 +116,7 @@ def test_an_api_that_keeps_failing_stops_the_run(cli, server, monkeypatch):
     assert len(server.requests) == 2
 
 
-def test_models_can_be_added_and_priced(cli, server):
+def test_a_resumed_run_can_add_repeats_and_a_priced_model(cli, server):
     server.script = submits
     assert cli(*ONE_TASK, "--runs=1").code == 0
 
@@ -125,10 +125,10 @@ def test_models_can_be_added_and_priced(cli, server):
     Path("costs.yaml").write_text(f"{other}: {costs}\n")
 
     ran = cli(
-        *ONE_TASK, "--runs=1", "--resume", f"--model={other}", "--model-costs=costs.yaml", "--format=json"
+        *ONE_TASK, "--runs=2", "--resume", f"--model={other}", "--model-costs=costs.yaml", "--format=json"
     )
 
     priced = [(each["model"], *each["estimated_cost"].values()) for each in ran.json["conditions"]]
     # An answer is 100 fresh tokens, 40 cached ones and 10 of output.
-    assert priced == [(MODEL, 0.000462, "sonnet", "USD"), (other, 0.124, other, "USD")]
-    assert [request.body["model"] for request in server.requests] == ["model", "other"]
+    assert priced == [(MODEL, 0.000924, "sonnet", "USD"), (other, 0.248, other, "USD")]
+    assert sorted(request.body["model"] for request in server.requests) == ["model"] * 2 + ["other"] * 2
