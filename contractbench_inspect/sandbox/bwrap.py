@@ -36,8 +36,15 @@ _LOAD_SERVER_PACKAGES = (
 )
 
 
-@functools.cache
 def status() -> SandboxStatus:
+    found = _probe()
+    if not found.usable:
+        _probe.cache_clear()  # The user may mend it while this process lives.
+    return found
+
+
+@functools.cache
+def _probe() -> SandboxStatus:
     if sys.platform != "linux":
         return SandboxStatus("bwrap", "bubblewrap runs only on Linux.", "Use Docker.")
     missing = {package for name, package in _HOST_PROGRAMS.items() if not shutil.which(name)}
