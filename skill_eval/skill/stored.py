@@ -13,4 +13,6 @@ _STORED_RESULT = (
 
 def is_stored_result(relative_path: str) -> bool:
     """Whether one of our commands writes this file, which makes it no part of the skill."""
+    if relative_path.startswith((".skill-eval/", "evals/.skill-eval/")):  # locks, and bench's logs
+        return True
     return relative_path.startswith("evals/") and re.fullmatch(_STORED_RESULT, relative_path) is not None
