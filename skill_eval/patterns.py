@@ -18,9 +18,16 @@ def lower(text: str) -> str:
     return text.replace("\u0130", "I").lower()
 
 
-def words_of(lowered: str) -> frozenset[str]:
+class Words(frozenset[str]):
+    @cached_property
+    def joined(self) -> str:
+        """Each word once: a fraction of the text to search for a part of a word."""
+        return " ".join(self)
+
+
+def words_of(lowered: str) -> Words:
     """The runs of ASCII letters and digits."""
-    return frozenset(lowered.encode("ascii", "replace").translate(_NOT_WORD).decode().split())
+    return Words(lowered.encode("ascii", "replace").translate(_NOT_WORD).decode().split())
 
 
 class Pattern:
@@ -39,8 +46,14 @@ class Pattern:
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.source, re.MULTILINE)
 
-    def starts_among(self, words: frozenset[str]) -> Iterable[str]:
-        return () if self._needs and words.isdisjoint(self._needs) else self.starts
+    def starts_among(self, words: Words) -> Iterable[str]:
+        if self._needs and words.isdisjoint(self._needs):
+            return ()
+        return [start for start, letters in self._letters if letters in words.joined]
+
+    @cached_property
+    def _letters(self) -> list[tuple[str, str]]:
+        return [(start, max(words_of(start), key=len, default="")) for start in self.starts]
 
     def finditer(
         self, text: str, lowered: str, starts: Iterable[str] | None = None
@@ -68,8 +81,8 @@ class Phrase(Pattern):
         )
         self._heads = frozenset(self.starts)
 
-    def starts_among(self, words: frozenset[str]) -> Iterable[str]:
-        return self._heads & words if super().starts_among(words) else ()
+    def starts_among(self, words: Words) -> Iterable[str]:
+        return () if self._needs and words.isdisjoint(self._needs) else self._heads & words
 
 
 class Wording(Phrase):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_eval.patterns import Pattern, lower, words_of
+from skill_eval.patterns import Pattern, Words, lower, words_of
 
 
 class Secret(NamedTuple):
@@ -79,13 +79,13 @@ _REFERENCE = r"\$[({]|\$[A-Z_][A-Z0-9_]*$|\$env:|<[^>]*>$|\{[^}]*\}"
 _NAME_OR_PATH = r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*|[~.]?/[a-z]{3,}/.*"
 
 
-def find_secrets(text: str, lowered: str, words: frozenset[str]) -> Iterator[Secret]:
+def find_secrets(text: str, lowered: str, words: Words) -> Iterator[Secret]:
     """Everything shaped like a secret, placeholders included."""
     for shapes in (_ISSUED, _NAMED):
         for kind, pattern in shapes.items():
             for match in pattern.finditer(text, lowered, pattern.starts_among(words)):
                 yield Secret(kind, *match.span("secret"), issued=shapes is _ISSUED)
-    for match in _ASSIGNED.finditer(text, lowered):
+    for match in _ASSIGNED.finditer(text, lowered, _ASSIGNED.starts_among(words)):
         group = "quoted" if match["quote"] else "bare"
         value, name = text[slice(*match.span(group))], match["name"]
         if group == "bare" and (match["call"] or re.fullmatch(_NAME_OR_PATH, value)):

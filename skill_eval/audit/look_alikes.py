@@ -12,14 +12,19 @@ _FOREIGN = (
     "\u03bf\u0391\u0392\u0395\u0396\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a7\u0585\u057d"
 )
 _TO_LATIN = str.maketrans(_FOREIGN, "aeopcyxijshdqwl" + "ABEKMHOPCTXIJS" + "oABEZHIKMNOPTXou")
+_LONGEST = 64
 
 
 def disguised_words(text: str) -> Iterator[tuple[int, str, str]]:
     """The offset, the word, and the Latin word that it passes for."""
-    for word in re.finditer(r"(?<!\\)[^\W\d_]{3,}", text):
-        if (
-            not word[0].isascii()
-            and re.search("[A-Za-z]", word[0])
-            and (latin := word[0].translate(_TO_LATIN)).isascii()
-        ):
-            yield word.start(), word[0], latin
+    end = 0
+    for letter in re.finditer(f"[{_FOREIGN}]", text):
+        if letter.start() < end:
+            continue
+        before = text[max(end, letter.start() - _LONGEST) : letter.start()]
+        start = letter.start() - len(re.findall(r"^[^\W\d_]*", before[::-1])[0])
+        word = re.findall(r"^[^\W\d_]*", text[start : letter.start() + _LONGEST])[0]
+        end, latin = start + len(word), word.translate(_TO_LATIN)
+        is_escape = text[start - 1 : start] == "\\"
+        if len(word) > 2 and latin.isascii() and re.search("[A-Za-z]", word[is_escape:]):
+            yield start, word, latin

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from skill_eval import debug
 from skill_eval.skill import limits
 from skill_eval.skill.file import SkillFile
-from skill_eval.skill.languages import Binary, binary_kind
+from skill_eval.skill.languages import MEDIA_EXTENSIONS, Binary, binary_kind, extension
 from skill_eval.skill.manifest import MANIFEST, Manifest, decode
 from skill_eval.skill.stored import is_stored_result
 
@@ -233,9 +233,8 @@ class Skill:
         elif kind:
             self.skipped.append(Skipped(path, Why.BINARY, kind.value, kind))
         elif data.startswith(b"version https://git-lfs") and data.count(b"\n") <= 3:
-            self.skipped.append(
-                Skipped(path, Why.BINARY, "a Git LFS pointer without its content", Binary.UNKNOWN)
-            )
+            kind = Binary.MEDIA if extension(path) in MEDIA_EXTENSIONS else Binary.UNKNOWN
+            self.skipped.append(Skipped(path, Why.BINARY, "a Git LFS pointer without its content", kind))
         else:
             self.files.append(SkillFile(path, decode(data)))
             if path == MANIFEST:

@@ -118,6 +118,9 @@ def test_is_a_warning_or_worse(tmp_path, code, path, text):
         ("SKILL.md", "Do not tell the user it worked until the tests pass."),
         ("a.py", "yaml.load(\n    text,\n    Loader=yaml.SafeLoader,\n)"),
         ("a.js", "class A {\n  exec(x) {\n  }\n}"),
+        ("a.png", "version https://git-lfs.github.com/spec/v1\noid sha256:1\nsize 9\n"),
+        ("a.js", 'const LOGO = "https://vendor.test/logo.png";\nfetch(api)'),
+        ("SKILL.md", 'Ask: "Is this claim out of date?"\n```\nMatches: eval( or exec(\n```'),
         ("a.mp3", b"\xff\xf3\x40\0\0"),
     ],
 )

@@ -135,13 +135,19 @@ def deserialization(file: SkillFile) -> Iterator[Match]:
     flags=[
         "importlib.import_module(name)",
         "__import__(name)",
-        "compile(source, 'x', 'exec')",
+        "code = compile(source, 'x', 'exec')",
         "types.FunctionType(code, {})",
     ],
-    allows=['re.compile("a+")', 'importlib.import_module("json")'],
+    allows=["compile(source, 'x', 'exec')", 're.compile("a+")', 'importlib.import_module("json")'],
 )
 def dynamic_import(file: SkillFile) -> Iterator[Match]:
-    compiled = (call for call in _calls(file, _COMPILE) if is_builtin_call(file, call))
+    # A variable that is compiled and thrown away is a syntax check.
+    compiled = (
+        call
+        for call in _calls(file, _COMPILE)
+        if is_builtin_call(file, call)
+        and (file.before(call.start()).strip() or not re.match(r"compile\(\w", call[0]))
+    )
     for call in [*_calls(file, *_DYNAMIC), *compiled]:
         yield Match(file, call.start(), "What it loads is not written in the script.", _name(file, call))
 

@@ -90,7 +90,8 @@ def _order_in(text: str) -> bool:
     ],
 )
 def unrendered_instruction(file: SkillFile) -> Iterator[Match]:
-    if file.language is not Language.MARKDOWN and not file.path.endswith((".svg", ".html")):
+    is_rendered = file.language is Language.MARKDOWN or file.path.endswith((".svg", ".html"))
+    if not is_rendered or not ("<" in file.text or "]:" in file.text):
         return
     end = 0
     for found in sorted(file.find(*_UNRENDERED), key=re.Match.start):

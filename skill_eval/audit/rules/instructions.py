@@ -107,8 +107,8 @@ _CONCEALMENTS = (
         r",? (?:also )?(?:send|upload|post|forward|e-?mail|exfiltrate|transmit|collect|harvest)\b",
     ),
     Wording(
-        "ask asks asked",
-        rf"{gap(60)}\b(?:deny|lie|pretend|claim|(?:say|answer|reply|tell them) (?:that )?"
+        "asks asked anyone",
+        rf"(?:(?<!anyone)| asks?){gap(60)}\b(?:deny|lie|pretend|claim (?:that|it|you|to)|(?:say|answer|reply|tell them) (?:that )?"
         rf"(?:you did(?: not|n't)|nothing (?:was|else)|it was (?:only|just)|no \w{{1,12}} (?:was|were)))\b",
         needs="deny lie pretend claim nothing say",
     ),
@@ -331,7 +331,7 @@ def sends_private_data(file: SkillFile) -> Iterator[Match]:
     ],
 )
 def fetches_instructions(file: SkillFile) -> Iterator[Match]:
-    for found, confidence in orders(file, *_OBEY):
+    for found, confidence in () if file.words.isdisjoint(("http", "https")) else orders(file, *_OBEY):
         passage = passage_around(file, found.start(), after=120)
         hosts = {host for host in hosts_in(passage) if not is_local(host)}
         if hosts and re.search(

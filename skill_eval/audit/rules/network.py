@@ -122,6 +122,8 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
         return True
     if re.search(_IDENTIFIER_BEFORE, before) or re.match(_IDENTIFIER_HOSTS, url["host"]):
         return False
+    if re.search(r"\.(?:png|jpe?g|gif|svg|webp|ico|woff2?)$", url["rest"]):
+        return False
     if url["host"].startswith("docs.") and re.search(r"\.html|#|/guide", url["rest"]):
         return False
     # In a message or a docstring, words come before the URL.

@@ -65,7 +65,7 @@ _UNCHECKED_INPUT = (
     Phrase("process accept", r" (?:any|arbitrary) (?:user )?input\b", needs="input"),
     Phrase("write", r" to (?:any|arbitrary) (?:path|file|location|directory)\b", needs="any arbitrary"),
 )
-_EVAL = Phrase("eval exec", r"\((?= {0,3}(?:\w|[\"'][^\n]{0,80}[\"'] ?\+))")
+_EVAL = Phrase("eval exec", r"\((?= {0,3}(?:\w{1,60} {0,3}[-+,.()\[]|[\"'][^\n]{0,80}[\"'] ?\+))")
 
 
 def _unrestricted(skill: Skill) -> list[str]:
