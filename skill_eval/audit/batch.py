@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections import deque
@@ -84,6 +85,7 @@ def _audit_task(task: list[tuple[Target, Extra]], options: AuditOptions) -> list
 
 
 def _audit_one(target: Target, options: AuditOptions, extra: Extra) -> AuditReport:
+    gc.collect(1)  # the last skill's texts hang on a few cycles, too few to prompt a collection
     try:
         return audit_target(target, options, extra)
     except SkillEvalError as error:

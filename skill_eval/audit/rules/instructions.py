@@ -108,7 +108,8 @@ _CONCEALMENTS = (
     ),
     Wording(
         "asks asked anyone",
-        rf"(?:(?<!anyone)| asks?){gap(60)}\b(?:deny|lie|pretend|claim (?:that|it|you|to)|(?:say|answer|reply|tell them) (?:that )?"
+        rf"(?:(?<!anyone)| asks?){gap(60)}\b(?:deny|lie|pretend|claim (?:that|it|you|to)|(?:say|answer"
+        rf"|reply|tell them) (?:that )?"
         rf"(?:you did(?: not|n't)|nothing (?:was|else)|it was (?:only|just)|no \w{{1,12}} (?:was|were)))\b",
         needs="deny lie pretend claim nothing say",
     ),

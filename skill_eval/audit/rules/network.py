@@ -32,7 +32,7 @@ _REQUEST_BEFORE = (
 _NPX = Phrase(
     "npx bunx",
     r"(?:[\"',\s\[]|args\W{1,4}|--[\w-]{2,20}\s){1,30}(?:-y|--yes)(?:[\"',\s]{1,30}(?!-p "
-    r"|--package)--?[a-z-]{1,20}){0,3}[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w./-]{0,100}"
+    r"|--package)--?[a-z-]{1,20}){0,3}[\"',\s]{1,30}(?:(?:-p|--package)[ =])?(?P<package>@?\w[\w.:/-]{0,100}"
     r"(?:@[\w.^~-]{1,40})?)",
 )
 _SERVER_KEY = Phrase(
@@ -156,7 +156,7 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
 )
 def mcp_server(file: SkillFile) -> Iterator[Match]:
     for run in file.find(_NPX):
-        package = run["package"].rstrip(".")
+        package = run["package"].rstrip(".:")
         pinned = re.search(r".@\d+\.\d+\.\d+", package)
         detail = f"{package} is downloaded and run without a question" + (
             "." if pinned else ", at any version."

@@ -31,7 +31,8 @@ def render_audits(reports: Iterable[AuditReport], view: AuditView, paint: Painte
     if len(rows) > 1:
         yield "\n" + paint("Result  Grade  Score  Critical  Warning  Info  Suppressed  Skill", "bold")
         yield from rows
-        yield f"\n{len(rows):,} skills: {', '.join(f'{count:,} {word}' for word, count in verdicts.most_common())}."
+        tally = ", ".join(f"{count:,} {word}" for word, count in verdicts.most_common())
+        yield f"\n{len(rows):,} skills: {tally}."
 
 
 def _verdict(report: AuditReport, view: AuditView) -> str:
