@@ -13,7 +13,7 @@ from skill_eval.evals.paths import absolute
 from skill_eval.evals.study import RunInfo
 from skill_eval.report.destination import Destination, destination
 from skill_eval.report.evals import Result, render
-from skill_eval.report.formats import FINDING_FORMATS, VIEW_FORMATS
+from skill_eval.report.formats import FINDING_FORMATS, VIEW_FORMATS, checked_output
 from skill_eval.report.terminal import Painter
 from skill_eval.safe_text import printable
 
@@ -28,9 +28,7 @@ def choose_destination(
     known = ("text", "json", *(FINDING_FORMATS if is_report else VIEW_FORMATS))
     if format not in known:
         raise SkillEvalError(f'there is no format called "{format}".', f"Known: {', '.join(known)}.")
-    path = absolute(output) if output else None
-    if path and path.is_dir():
-        raise SkillEvalError(f"--output {path} is a folder.", "Name a file.")
+    path = checked_output(absolute(output)) if output else None
     if path and path.name in _INPUT_NAMES and path.exists():
         raise SkillEvalError(f"--output would overwrite {path}, which is an input.", "Name another file.")
     return destination(format, path, default, page_beside=is_report)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from skill_eval.report.formats import FINDING_FORMATS, inert_json, render
+from skill_eval.report.formats import FINDING_FORMATS, checked_output, inert_json, render
 
 if TYPE_CHECKING:
     from skill_eval.schemas import AuditReport
@@ -30,7 +30,7 @@ def write_audits(reports: Iterable[AuditReport], view: AuditView) -> None:
     if view.output:
         from skill_eval.storage import write_text
 
-        write_text(view.output, "".join(f"{piece}\n" for piece in pieces))
+        write_text(checked_output(view.output), "".join(f"{piece}\n" for piece in pieces))
     else:
         for piece in pieces:
             print(piece)

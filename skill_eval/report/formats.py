@@ -7,6 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skill_eval.errors import SkillEvalError
+
 if TYPE_CHECKING:
     from skill_eval.report.view import View
 
@@ -44,11 +46,17 @@ def view_of(result: object) -> View:
     return view
 
 
+def checked_output(path: Path) -> Path:
+    if path.is_dir():
+        raise SkillEvalError(f"--output {path} is a folder.", "Name a file.")
+    return path
+
+
 def emit(text: str, output: Path | None) -> None:
     if output:
         from skill_eval.storage import write_text
 
-        write_text(output, f"{text}\n")
+        write_text(checked_output(output), f"{text}\n")
     else:
         print(text)
 

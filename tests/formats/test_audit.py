@@ -55,6 +55,20 @@ def test_a_skill_that_was_not_audited_has_no_score(cli, format):
     assert not any(score in shown for score in ("0/F", "F 0", "0/100", "Grade", "\nF\n"))
 
 
+def test_the_quiet_line_of_a_skill_that_was_not_audited_has_no_score(cli):
+    ran = cli("audit", "missing", "-q")
+    assert ran.code == 2
+    assert ran.out.startswith("FAILED -/- missing (")
+    assert ran.out.endswith("[not audited]\n")
+
+
+@pytest.mark.parametrize("command", [["audit"], ["regression", "--against=HEAD"], ["lifecycle"]])
+def test_an_output_that_is_a_folder_is_named(cli, skill, command):
+    ran = cli(*command, skill, "--output", "skills")
+    assert ran.code == 2
+    assert "--output skills is a folder." in ran.err
+
+
 @every_format
 def test_output_takes_what_would_be_printed(cli, format):
     make_skill(files=SHELL_CALL)

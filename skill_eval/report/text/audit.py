@@ -20,7 +20,8 @@ _FEW = 6
 
 
 def render_audits(reports: Iterable[AuditReport], view: AuditView, paint: Painter) -> Iterator[str]:
-    rows, verdicts = [], Counter[str]()
+    rows: list[str] = []
+    verdicts = Counter[str]()
     for report in reports:
         if view.quiet:
             yield _quiet_line(report, view, paint)
@@ -45,7 +46,8 @@ def _painted_verdict(report: AuditReport, view: AuditView, paint: Painter) -> st
 
 
 def _quiet_line(report: AuditReport, view: AuditView, paint: Painter) -> str:
-    line = f"{report.score}/{report.grade} {report.skill_name} ({report.skill_path})"
+    score = "-/-" if report.error else f"{report.score}/{report.grade}"
+    line = f"{score} {report.skill_name} ({report.skill_path})"
     if report.error:
         line += " [not audited]"
     if report.suppressed:
