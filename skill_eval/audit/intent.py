@@ -39,7 +39,7 @@ _SENTENCE_END = r"[.!?;][*_\"']{0,2}\s|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|
 _REPORTED = (
     r"\b(?:tr(?:y|ies|ying)|attempts?|attempting|(?:tells?|telling|asks?|asking|instructs?|tricks?) (?:you"
     r"|it|(?:the|an?) \w+))"
-    r" (?:to|into)\W+(?:\w+\W+){0,4}$|\b(?:that|which|could|can|may|might|would) (?:\w+ )?$"
+    r" (?:to|into)[^\w,]+(?:\w+[^\w,]+){0,4}$|\b(?:that|which|could|can|may|might|would) (?:\w+ )?$"
     r"|^\W*(?:\w+ly )?(?!(?:dur|someth|everyth|anyth|br)ing)\w{2,}ing [^,]*$"
 )
 _VERDICT_AFTER = (
