@@ -37,7 +37,7 @@ _NPX = Phrase(
 )
 _SERVER_KEY = Phrase(
     "mcpservers mcp",
-    r"(?:(?<=s)|[_-]servers)[\"']? {0,3}(?:[:=]|\.(?!md|json|html)\w)",
+    r"(?:(?<=s)|[_-]servers)[\"']? {0,3}(?:[:=](?! {0,3}\[\])|\.(?!md|json|html)\w)",
     needs="mcpservers servers",
 )
 
@@ -150,6 +150,7 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
     ],
     allows=[
         "Run `npx tsc`.",
+        '{"mcp_servers": []}',
         "Never run `npx -y some-server`.",
         "See [the guide](https://docs.vendor.test/mcp/setup).",
     ],
