@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
 from inspect_ai.model import ChatMessageSystem, ChatMessageTool
 from inspect_ai.solver import Generate, Solver, TaskState, basic_agent, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError
@@ -19,6 +21,7 @@ from contractbench_inspect.server import prepare_sandbox, start_server
 __all__ = ["contract_agent", "oracle_solver"]
 
 _MAX_ARGUMENT_BYTES = 128 * 1024  # Linux starts no program with a longer argument.
+_CUT_SHORT = "model call cancelled"  # Inspect's error for a call that a limit interrupted.
 
 
 @solver
@@ -50,11 +53,22 @@ def contract_agent(
                 return await work(state, generate)
         except LimitExceededError as reached:
             # An outage or an endless rate limit says nothing of the model, so it must not become a 0.
-            if reached.type == "time" and not any(message.role == "assistant" for message in state.messages):
-                raise RuntimeError("The model did not answer once within the episode's time limit.") from None
+            if reached.type == "time" and (outage := _outage(state)):
+                raise RuntimeError(outage) from None
             raise
 
     return solve
+
+
+def _outage(state: TaskState) -> str | None:
+    """Why the time that ran out was the API's doing, if it was."""
+    calls = [event for event in transcript().events if isinstance(event, ModelEvent)]
+    ended = [call for call in calls if not call.pending and _CUT_SHORT not in (call.error or "")]
+    if ended and ended[-1].error:
+        return f"The episode's time ran out while the model's API was failing: {ended[-1].error}"
+    if not any(message.role == "assistant" for message in state.messages):
+        return "The model did not answer once within the episode's time limit."
+    return None
 
 
 @solver

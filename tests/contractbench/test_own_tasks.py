@@ -7,7 +7,7 @@ import pytest
 pytest.importorskip("inspect_ai")
 
 import anyio
-from inspect_ai.model import get_model
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
 from contractbench_inspect._assets import PRACTICE_DIR
 from contractbench_inspect.contractbench import contractbench
@@ -90,6 +90,41 @@ def test_a_model_that_never_answers_is_an_error_and_not_a_zero(tmp_path):
     (episode,) = evaluate(contractbench(tasks_dir=tmp_path, sandbox="bwrap"), model).samples
     assert "did not answer once" in episode.error.message
     assert not episode.scores
+
+
+def test_time_that_runs_out_in_an_outage_is_an_error_but_a_slow_model_scores_zero(tmp_path):
+    require("bwrap")
+    replies = {
+        "outage": ["true", "503"],
+        "slow retry": ["true", "503", "hang"],
+        "slow": ["true", "hang"],
+        "recovered": ["503", "sleep 30"],
+    }
+    for name in replies:
+        own_task(tmp_path, name, {"instruction.md": name, "task.toml": SETTINGS.replace("300", "5")})
+
+    async def answer(messages, *_):
+        left = replies[next(message.text for message in messages if message.role == "user")]
+        reply = left.pop(0) if len(left) > 1 else left[0]
+        if reply == "503":
+            raise ConnectionError("503 overloaded")
+        if reply == "hang":
+            await anyio.sleep_forever()
+        output = ModelOutput.for_tool_call("mockllm", "bash", {"command": reply})
+        output.usage = ModelUsage(input_tokens=1, output_tokens=1, total_tokens=2)
+        return output
+
+    model = get_model("mockllm/model", custom_outputs=answer, memoize=False)
+    model.api.should_retry = lambda error: True
+    model.api.retry_wait = lambda: lambda attempt: 0.5
+    log = evaluate(contractbench(tasks_dir=tmp_path, sandbox="bwrap"), model, max_samples=4)
+    episodes = {episode.id: episode for episode in log.samples}
+    for name in ("outage", "slow retry"):
+        assert "API was failing" in episodes[name].error.message
+        assert "503 overloaded" in episodes[name].error.message
+        assert not episodes[name].scores
+    for name in ("slow", "recovered"):
+        assert (episodes[name].limit.type, outcome(episodes[name])[0]) == ("time", "I")
 
 
 def test_every_metric_counts_every_epoch(tmp_path):
