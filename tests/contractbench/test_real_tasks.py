@@ -17,6 +17,8 @@ from contractbench_inspect.protocols import published_prompt
 from contractbench_inspect.source import find_source
 from tests.contractbench.support import evaluate, outcome, play, require, score_of
 
+pytestmark = pytest.mark.timeout(1800)  # One oracle alone waits for longer than the suite's limit.
+
 # Every route that the server lists, with plausible parameters but no token, proof or anchor.
 HARMLESS_REQUESTS = """
 import json, re, subprocess, urllib.request
