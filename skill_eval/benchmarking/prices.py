@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import yaml
@@ -28,5 +30,6 @@ def register_prices(path: Path) -> None:
         problem = invalid.errors()[0]
         where = "".join(f"{key}: " for key in problem["loc"])
         raise SkillEvalError(f"{path}: {where}{problem['msg']}.", _EXAMPLE) from invalid
-    for model, cost in prices.items():
-        set_model_info(model, (get_model_info(model) or ModelInfo()).model_copy(update={"cost": cost}))
+    with redirect_stdout(io.StringIO()):  # A look-up may start Inspect, which greets where our report goes.
+        for model, cost in prices.items():
+            set_model_info(model, (get_model_info(model) or ModelInfo()).model_copy(update={"cost": cost}))

@@ -1,5 +1,6 @@
 """Runs that are cut short or meet errors, under bubblewrap."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -132,3 +133,15 @@ def test_a_resumed_run_can_add_repeats_and_a_priced_model(cli, server):
     # An answer is 100 fresh tokens, 40 cached ones and 10 of output.
     assert priced == [(MODEL, 0.000924, "sonnet", "USD"), (other, 0.248, other, "USD")]
     assert sorted(request.body["model"] for request in server.requests) == ["model"] * 2 + ["other"] * 2
+
+
+def test_with_prices_the_report_is_still_all_that_is_printed(server):
+    """In a process of its own, since Inspect greets only once."""
+    server.script = submits
+    costs = "{input: 1, output: 1, input_cache_read: 1, input_cache_write: 1}"
+    Path("costs.yaml").write_text(f"{MODEL}: {costs}\n")
+    words = [*ONE_TASK, "--runs=1", "--model-costs=costs.yaml", "--format=json"]
+
+    printed = subprocess.check_output([sys.executable, "-m", "skill_eval", *words])
+
+    assert json.loads(printed)["conditions"][0]["scored"] == 1
