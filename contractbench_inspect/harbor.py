@@ -18,7 +18,8 @@ from contractbench_inspect.image import Image
 _REQUIRED = ("instruction.md", "task.toml", "environment/Dockerfile", "tests/test_outputs.py")
 _COMPOSE_FILES = ("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.yml")
 _Label = Annotated[
-    str, BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+    str,
+    BeforeValidator(lambda value: (value.strip().lower() or "unknown") if isinstance(value, str) else value),
 ]
 
 

@@ -127,6 +127,11 @@ def test_time_that_runs_out_in_an_outage_is_an_error_but_a_slow_model_scores_zer
         assert (episodes[name].limit.type, outcome(episodes[name])[0]) == ("time", "I")
 
 
+def test_a_blank_label_is_unknown(tmp_path):
+    folder = own_task(tmp_path, "blank", {"task.toml": '[metadata]\ndifficulty = " "\n'})
+    assert load_task(folder, "custom").tier == "unknown"
+
+
 def test_every_metric_counts_every_epoch(tmp_path):
     require("bwrap")
     for category in ("validity", "integrity"):
