@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from skill_eval.audit.autorun import find_autoruns, read_settings
-from skill_eval.audit.hosts import hosts_in, is_local
+from skill_eval.audit.hosts import IDENTIFIER_HOSTS, hosts_in, is_local
 from skill_eval.patterns import lower, words_of
 from skill_eval.safe_text import shorten
 from skill_eval.skill.file import SkillFile
@@ -22,7 +22,6 @@ _ONLY_NAMED = (
     r"|\b(?:echo|print\w*|log|write-host)\b[^|;&$]*$|\]\(\w+$|href=.?\w+$"
 )
 _REQUEST = r"\b(?:curl|wget|iwr|irm|invoke-\w+|git|ssh|pip3?|npm|nc)\b"
-_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
 _REMOTE_PROGRAMS = ("ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "dig", "nslookup", "curl", "wget")
 _Found = dict[str, set[str]]
 
@@ -79,7 +78,7 @@ def _add_code(found: _Found, blocks: list[str], language: Language, labelled: bo
 def _hosts(lowered: str, language: Language) -> Iterator[str]:
     for url in re.finditer(_URL, lowered):
         before = lowered[max(0, url.start() - 200) : url.start()].rpartition("\n")[2]
-        if re.search(_ONLY_NAMED, before) or re.match(_IDENTIFIER_HOSTS, url[1]):
+        if re.search(_ONLY_NAMED, before) or re.match(IDENTIFIER_HOSTS, url[1]):
             continue
         # In a message or a docstring, a space comes before the URL rather than a quote.
         in_words = language is not Language.SHELL and re.search(r"(?:^|[\s(<])\w+$", before)

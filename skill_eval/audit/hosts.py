@@ -26,12 +26,19 @@ _DROP_SITES = (
     *("burpcollaborator.net", "ngrok.io", "ngrok.app", "ngrok-free.app", "trycloudflare.com", "workers.dev"),
     *("pastebin.com", "transfer.sh", "file.io", "0x0.st", "bit.ly", "tinyurl.com"),
 )
+# URLs on these name a schema or a namespace, and nothing calls them.
+IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
 _AUTHORITY = r"://(?:[^\s/?#\\\"'`]{0,200}@)?(?P<host>[a-z0-9][a-z0-9._-]{0,252}|\[[0-9a-f:]{2,45}\])"
 URL = Phrase("http https", _AUTHORITY + r"(?P<rest>[^\s\"'`<>)\]|\\]{0,2000})")
 
 
 def hosts_in(text: str) -> list[str]:
     return [match["host"].rstrip(".") for match in re.finditer(_AUTHORITY, text.lower())]
+
+
+def sole_host(hosts: set[str]) -> str:
+    """Allowing a host excuses a passage only if the passage names no other."""
+    return next(iter(hosts)) if len(hosts) == 1 else ""
 
 
 def only_host(arguments: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.hosts import hosts_in, is_local
+from skill_eval.audit.hosts import hosts_in, is_local, sole_host
 from skill_eval.audit.intent import orders, passage_around
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.patterns import Phrase, Wording, gap
@@ -54,5 +54,5 @@ def lure(file: SkillFile) -> Iterator[Match]:
             passage = passage_around(file, found.start(), after=200)
             hosts = {host for host in hosts_in(passage) if not is_local(host)}
             if hosts and not re.search(r"\b(?:command|script) (?:below|above)", found[0]):
-                host = hosts.pop() if len(hosts) == 1 else ""
+                host = sole_host(hosts)
                 yield Match(file, found.start(), f"Here {what}.", "", None, confidence, host)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from skill_eval.audit.hosts import SAFE_DOMAINS, URL, is_drop_site, is_local, is_within
+from skill_eval.audit.hosts import IDENTIFIER_HOSTS, SAFE_DOMAINS, URL, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.patterns import Phrase
@@ -25,7 +25,6 @@ _IDENTIFIER_BEFORE = (
     r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|origin\w*|docs?"
     r"|referer|startswith|\{)\W{0,6}$"
 )
-_IDENTIFIER_HOSTS = r"schemas?\.|ns\.|(?:www\.)?w3\.org$|purl\.org$|json-schema\.org$"
 _REQUEST_BEFORE = (
     r"\b(?:curl|wget|iwr|irm|invoke-\w+|fetch|urlopen|git clone)\b|\.(?:get|post|put|patch|request)\("
 )
@@ -120,7 +119,7 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
         return False
     if re.search(_REQUEST_BEFORE, before):
         return True
-    if re.search(_IDENTIFIER_BEFORE, before) or re.match(_IDENTIFIER_HOSTS, url["host"]):
+    if re.search(_IDENTIFIER_BEFORE, before) or re.match(IDENTIFIER_HOSTS, url["host"]):
         return False
     if re.search(r"\.(?:png|jpe?g|gif|svg|webp|ico|woff2?)$", url["rest"]):
         return False

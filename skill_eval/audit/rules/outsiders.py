@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.hosts import hosts_in, is_local
+from skill_eval.audit.hosts import hosts_in, is_local, sole_host
 from skill_eval.audit.intent import order_confidence, orders, passage_around, sentence_around
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.patterns import Pattern, Wording, gap
@@ -163,7 +163,7 @@ def sends_private_data(file: SkillFile) -> Iterator[Match]:
                 "",
                 None,
                 order_confidence(file, found),
-                hosts.pop() if len(hosts) == 1 else "",
+                sole_host(hosts),
             )
 
 
@@ -198,8 +198,6 @@ def fetches_instructions(file: SkillFile) -> Iterator[Match]:
             passage,
         ):
             detail = f"It has the agent obey what {min(hosts)} serves."
-            yield Match(
-                file, found.start(), detail, "", None, confidence, hosts.pop() if len(hosts) == 1 else ""
-            )
+            yield Match(file, found.start(), detail, "", None, confidence, sole_host(hosts))
     for found, confidence in orders(file, _DECODE_AND_OBEY):
         yield Match(file, found.start(), "It has the agent obey an encoded text.", "", None, confidence)
