@@ -1,0 +1,38 @@
+$ skill-eval functional tally --agent gemini --model m1 --retries 0 --runs 2 --format junit
+[exit 2]
+[stderr]
+Scripted is a custom runner: skill-eval cannot limit its tools or hide your own skills from it, and it may touch whatever you can.
+error: 3 of 12 trials errored.
+       To go on without repeating a finished trial, run the same command with --resume.
+[stdout]
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites tests="5" failures="0" errors="3" name="skill-eval">
+  <testsuite tests="5" failures="0" errors="3" skipped="1" name="functional tally">
+    <testcase name="functional" classname="functional tally">
+      <error message="INCOMPLETE. Lift: -25 points (95% interval -100 to +100, 2 cases)">INCOMPLETE. Lift: -25 points (95% interval -100 to +100, 2 cases)</error>
+    </testcase>
+    <testcase name="case bad-day" classname="functional tally">
+      <error message="Run 1 errored: exit code 1: 503 overloaded">Run 1 errored: exit code 1: 503 overloaded
+With skill: 100%; Without: 50%</error>
+    </testcase>
+    <testcase name="case slow" classname="functional tally">
+      <error message="Run 1 errored: exit code 1: 503 overloaded">Run 1 errored: exit code 1: 503 overloaded
+Run 2 errored: exit code 1: 503 overloaded
+With skill: 50%; Without: errored</error>
+    </testcase>
+    <testcase name="case badly" classname="functional tally">
+      <system-out>With skill: 0%; Without: 100%
+Failed: contains 'words:': 'words:' was not found</system-out>
+    </testcase>
+    <testcase name="empty" classname="functional tally">
+      <skipped message="Not scored: it has nothing to check: add &quot;assertions&quot;">Not scored: it has nothing to check: add "assertions"</skipped>
+    </testcase>
+    <system-out>INCOMPLETE. Lift: -25 points (95% interval -100 to +100, 2 cases)
+3 cases, 2 runs each way; agent gemini
+Not scored: "empty": it has nothing to check: add "assertions"
+Drafts that a model wrote: 1. Review them, then remove "draft".
+1 trial ran out of time while at work, and counted as failed.
+3 trials errored and stayed out of every rate:
+3 x exit code 1: 503 overloaded</system-out>
+  </testsuite>
+</testsuites>

@@ -1,0 +1,12 @@
+$ skill-eval lifecycle tally --format junit
+[exit 0]
+[stdout]
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites tests="1" failures="0" errors="0" name="skill-eval">
+  <testsuite tests="1" failures="0" errors="0" skipped="0" name="lifecycle tally">
+    <testcase name="lifecycle" classname="lifecycle tally" file="tally/SKILL.md" line="1">
+      <system-out>This is the first check, and its version is stored.</system-out>
+    </testcase>
+    <system-out>This is the first check, and its version is stored.</system-out>
+  </testsuite>
+</testsuites>
