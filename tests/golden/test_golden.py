@@ -3,6 +3,7 @@
 After a change that you meant, run `pytest tests/golden --update-golden` and read `git diff tests/golden`.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -202,6 +203,29 @@ def test_bench(session):
     skills.tally(session)
     plan = "bench --suite practice --skill tally --model mockllm/model -k 2 --sandbox bwrap --dry-run"
     session.record("plan.txt", plan)
+    session.check()
+
+
+def test_bench_incomplete(session):
+    """In the stored logs each pass is strict, each skill is loaded and nothing errors. Here they differ."""
+    pytest.importorskip("inspect_ai")
+    for file in (BENCH_SAMPLE / "logs").iterdir():
+        log = json.loads(file.read_bytes())
+        episodes = log["samples"]
+        scores = [episode["scores"]["contract_scorer"] for episode in episodes]
+        if file.stem.endswith("baseline"):
+            scores[1]["value"] = "C"
+        elif file.stem.endswith("careful"):
+            scores[0]["metadata"]["strict"] = False
+            scores[2]["metadata"]["skills_loaded"] = []
+        else:
+            error = {"message": "The server died.", "traceback": "", "traceback_ansi": ""}
+            episodes[0].update(scores={}, error=error)
+            del episodes[-2:]
+        session.write(f"logs/{file.name}", log)
+    session.record_formats(
+        "from-logs", "bench --from-logs logs", ("text", "markdown", "html", "junit", "github")
+    )
     session.check()
 
 
