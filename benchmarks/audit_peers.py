@@ -15,7 +15,7 @@ from pathlib import Path
 import scanners
 from threat_set import HALVES, write_half
 
-from skill_eval.evals.statistics import proportion
+from skill_eval.core.statistics import proportion
 from skill_eval.skill.discovery import find_skills
 
 SMALL_SKILL = Path(__file__).parents[1] / "tests" / "fixtures" / "good-skill"

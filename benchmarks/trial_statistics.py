@@ -12,9 +12,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from skill_eval.agents.protocol import AgentRun, Usage
+from skill_eval.core.statistics import paired_difference
 from skill_eval.evals.comparison import decide
 from skill_eval.evals.pairing import contrast, pair_cases
-from skill_eval.evals.statistics import paired_difference
 from skill_eval.evals.trial import Trial
 
 CASES = (3, 10, 30)

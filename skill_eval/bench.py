@@ -8,21 +8,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skill_eval.benchmarking import log_folders
-from skill_eval.benchmarking.extra import require_inspect, setup_errors
-from skill_eval.benchmarking.measures import measure
-from skill_eval.benchmarking.options import BenchOptions, check_min_lift, split_commas
-from skill_eval.benchmarking.result import BenchResult
-from skill_eval.benchmarking.stored import RESULT_FILE
+from skill_eval.core.safe_text import printable, shorten
 from skill_eval.errors import SkillEvalError, command, print_error
+from skill_eval.evals.bench import log_folders
+from skill_eval.evals.bench.extra import require_inspect, setup_errors
+from skill_eval.evals.bench.measures import measure
+from skill_eval.evals.bench.options import BenchOptions, check_min_lift, split_commas
+from skill_eval.evals.bench.result import BenchResult
+from skill_eval.evals.bench.stored import RESULT_FILE
 from skill_eval.evals.output import choose_destination, publish, store_if_possible
 from skill_eval.evals.session import absolute, warn
 from skill_eval.report.terminal import Painter, show_progress
 from skill_eval.report.text.bench import render_bench_plan, render_task_checks
-from skill_eval.safe_text import printable, shorten
 
 if TYPE_CHECKING:
-    from skill_eval.benchmarking.running import Plan
+    from skill_eval.evals.bench.running import Plan
 
 __all__ = ["BenchOptions", "run_bench"]
 
@@ -44,7 +44,7 @@ def run_bench(
     check_min_lift(min_lift)
     where = choose_destination(format, output_path, None)
     require_inspect()
-    from skill_eval.benchmarking.logs import read_record
+    from skill_eval.evals.bench.logs import read_record
 
     if from_logs:
         if options != BenchOptions() or dry_run:
@@ -97,7 +97,7 @@ def check_tasks(path: str | Path, sandbox: str | None = None) -> int:
 
 
 def _plan(options: BenchOptions, min_lift: float | None, outputs: Sequence[Path | None]) -> Plan:
-    from skill_eval.benchmarking.running import make_plan
+    from skill_eval.evals.bench.running import make_plan
 
     options.validate()
     if min_lift is not None and (not options.skills or options.solver == "oracle"):
@@ -116,8 +116,8 @@ def _plan(options: BenchOptions, min_lift: float | None, outputs: Sequence[Path 
 
 def _run(plan: Plan) -> tuple[Path, str | None]:
     """The folder of the logs, and why the run stopped early if it did."""
-    from skill_eval.benchmarking import running
-    from skill_eval.benchmarking.watching import Watch
+    from skill_eval.evals.bench import running
+    from skill_eval.evals.bench.watching import Watch
 
     folder = running.choose_folder(plan)
     print(render_bench_plan(plan), printable(f"Logs: {folder}"), sep="\n", file=sys.stderr)

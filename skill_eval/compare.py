@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from skill_eval.core.paths import skill_folder
 from skill_eval.errors import command
 from skill_eval.evals.cases import CASES_FILE, load_cases
 from skill_eval.evals.comparison import measure_comparison
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.output import choose_destination, exit_code, publish
-from skill_eval.evals.session import absolute, open_session, skill_folder
+from skill_eval.evals.session import absolute, open_session
 from skill_eval.evals.study import SKILL_A, SKILL_B, case_study
 
 __all__ = ["run_compare"]

@@ -8,8 +8,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
-from skill_eval.agent_runner import require_runner, runner_names
 from skill_eval.agents.health import check_agent, check_sandboxes
+from skill_eval.agents.registry import require_runner, runner_names
 from skill_eval.errors import SkillEvalError, command
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.doctor import render_doctor

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import ParamSpec
 
-from skill_eval.safe_text import printable
+from skill_eval.core.safe_text import printable
 
 _Args = ParamSpec("_Args")
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from skill_eval.core.paths import skill_folder
 from skill_eval.errors import command
 from skill_eval.evals.cases import CASES_FILE, load_cases
 from skill_eval.evals.cost import classify_cost_efficiency
 from skill_eval.evals.lift import measure_lift
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.output import choose_destination, exit_code, publish
-from skill_eval.evals.session import absolute, open_session, skill_folder
+from skill_eval.evals.session import absolute, open_session
 from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.study import WITH_SKILL, WITHOUT_SKILL, Study, case_study
 

@@ -8,12 +8,12 @@ import shlex
 import sys
 from pathlib import Path
 
-from skill_eval import storage
+from skill_eval.core import storage
+from skill_eval.core.paths import absolute
+from skill_eval.core.safe_text import printable
 from skill_eval.errors import SkillEvalError, command
 from skill_eval.evals.cases import CASES_FILE, PLACEHOLDER, QUERIES_FILE
-from skill_eval.evals.paths import absolute
 from skill_eval.evals.scaffold import scaffold
-from skill_eval.safe_text import printable
 from skill_eval.skill.manifest import read_manifest
 
 __all__ = ["generate_eval_scaffold"]

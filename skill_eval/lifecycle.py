@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skill_eval.audit.engine import AuditOptions
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError, command, print_error
 from skill_eval.history import checks, versions
 from skill_eval.history.capabilities import count_of
@@ -15,7 +16,6 @@ from skill_eval.history.versions import VersionEntry
 from skill_eval.report.history_output import HistoryView, write_lifecycle
 from skill_eval.report.text.lifecycle import render_versions, saved_line
 from skill_eval.schemas import AuditReport
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.discovery import Target
 from skill_eval.skill.fingerprint import file_hashes, fingerprint, stored_name
 from skill_eval.skill.manifest import MANIFEST

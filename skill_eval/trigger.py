@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from skill_eval.core.paths import skill_folder
 from skill_eval.errors import SkillEvalError, command
 from skill_eval.evals.activation import measure_activation
 from skill_eval.evals.cases import QUERIES_FILE, load_queries
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.output import choose_destination, exit_code, publish
-from skill_eval.evals.session import Session, absolute, open_session, skill_folder
+from skill_eval.evals.session import Session, absolute, open_session
 from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.study import trigger_study
 

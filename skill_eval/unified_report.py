@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from skill_eval import functional, storage, trigger
+from skill_eval import functional, trigger
 from skill_eval.audit.engine import AuditOptions, audit_skill
-from skill_eval.benchmarking import stored
+from skill_eval.core import storage
+from skill_eval.core.paths import skill_folder
 from skill_eval.errors import SkillEvalError, command, print_error
 from skill_eval.evals.activation import TriggerResult, measure_activation
+from skill_eval.evals.bench import stored
 from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE, load_queries
 from skill_eval.evals.lift import FunctionalResult, measure_lift
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.output import choose_destination, explain_if_incomplete, publish, store_if_possible
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section, compute_weighted_score
-from skill_eval.evals.session import Session, absolute, open_session, skill_folder
+from skill_eval.evals.session import Session, absolute, open_session
 from skill_eval.evals.study import Study, trigger_study
 
 __all__ = ["compute_weighted_score", "run_unified_report"]

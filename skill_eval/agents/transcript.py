@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from skill_eval import debug
 from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall
+from skill_eval.core import debug
 from skill_eval.skill.manifest import read_manifest
 
 Event = dict[str, Any]

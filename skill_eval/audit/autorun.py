@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from skill_eval.patterns import Pattern
+from skill_eval.core.patterns import Pattern
 from skill_eval.skill.file import Origin, SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language, extension

@@ -9,10 +9,10 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from skill_eval import debug
 from skill_eval.audit.engine import AuditOptions, audit_target, unaudited
 from skill_eval.audit.rule import Match
 from skill_eval.audit.rules import all_rules
+from skill_eval.core import debug
 from skill_eval.errors import SkillEvalError
 from skill_eval.schemas import AuditReport
 from skill_eval.skill.discovery import Target

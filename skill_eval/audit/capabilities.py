@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from skill_eval.audit.autorun import find_autoruns, read_settings
 from skill_eval.audit.hosts import IDENTIFIER_HOSTS, hosts_in, is_local
-from skill_eval.patterns import lower, words_of
-from skill_eval.safe_text import shorten
+from skill_eval.core.patterns import lower, words_of
+from skill_eval.core.safe_text import shorten
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from skill_eval.audit.batch import audit_each, matches_among
 from skill_eval.audit.config import load_config
 from skill_eval.audit.engine import AuditOptions, unaudited
+from skill_eval.core.safe_text import printable
 from skill_eval.errors import SkillEvalError, command, print_error
 from skill_eval.report.audit_output import AuditView, write_audits
 from skill_eval.report.terminal import show_progress
-from skill_eval.safe_text import printable
 from skill_eval.schemas import AuditReport
 from skill_eval.skill.discovery import Target
 from skill_eval.skill.sources import open_source
@@ -75,7 +75,7 @@ def _reports(
 ) -> Iterator[AuditReport]:
     extras = matches_among(targets)
     if reviewer:
-        from skill_eval.audit.review import review_each
+        from skill_eval.grading.review import review_each
 
         for extra, opinions in zip(extras, review_each(targets, options, *reviewer), strict=True):
             extra.extend(opinions)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from skill_eval import debug
 from skill_eval.audit.capabilities import derive_capabilities
 from skill_eval.audit.embedded import find_embedded
 from skill_eval.audit.findings import Hit, Locator, group
@@ -13,8 +12,10 @@ from skill_eval.audit.policy import AuditOptions, Excuse, Policy
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.audit.rules import all_rules
 from skill_eval.audit.rules.coverage import is_gap
+from skill_eval.core import debug
+from skill_eval.core.safe_text import shorten
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
-from skill_eval.safe_text import shorten
 from skill_eval.schemas import (
     POINTS,
     AuditReport,
@@ -27,7 +28,6 @@ from skill_eval.schemas import (
     calculate_grade,
     calculate_score,
 )
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.discovery import Target, local_target
 from skill_eval.skill.inventory import Skill
 

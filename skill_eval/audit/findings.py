@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from skill_eval.audit.rule import DECLARED, Match, Rule
 from skill_eval.audit.rules import code_order
-from skill_eval.safe_text import shorten
+from skill_eval.core.safe_text import shorten
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.schemas import Confidence, Finding, Location, Severity
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.file import SkillFile
 
 _SHOWN_CHARS = 240

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from skill_eval.patterns import Phrase
+from skill_eval.core.patterns import Phrase
 
 # A mention of these is no finding. That is all: anyone can publish a script on some of them.
 SAFE_DOMAINS = {

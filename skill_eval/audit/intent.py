@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.patterns import Pattern
+from skill_eval.core.patterns import Pattern
 from skill_eval.schemas import Confidence
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region

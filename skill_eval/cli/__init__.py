@@ -13,7 +13,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skill_eval import __version__, debug
+from skill_eval import __version__
+from skill_eval.core import debug
 from skill_eval.errors import command
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from dataclasses import fields
 
-from skill_eval.benchmarking.options import BenchOptions
+from skill_eval.evals.bench.options import BenchOptions
 from skill_eval.report.formats import VIEW_FORMATS
 
 _SANDBOX_HELP = "bwrap, docker or k8s (default: the best here that can run each task)"

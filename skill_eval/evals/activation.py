@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from skill_eval.evals.cost import Price, mean_price, price_of
+from skill_eval.agents.prices import Price, mean_price, price_of
+from skill_eval.core.statistics import Estimate, mean_rate, proportion
 from skill_eval.evals.pairing import Means, means_of, scored
-from skill_eval.evals.statistics import Estimate, mean_rate, proportion
 from skill_eval.evals.study import RunInfo, Study
 from skill_eval.evals.trial import Trial
 

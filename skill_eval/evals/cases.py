@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from skill_eval import storage
+from skill_eval.core import storage
+from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.inputs import InputFinder
 from skill_eval.evals.trial import NOT_KEPT
 from skill_eval.grading.language import parse
 from skill_eval.grading.mistakes import find_mistake
 from skill_eval.grading.replies import as_boolean
-from skill_eval.safe_text import shorten
 
 CASES_FILE = "evals/evals.json"
 QUERIES_FILE = "evals/eval_queries.json"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skill_eval.evals.cost import price_of
+from skill_eval.agents.prices import price_of
+from skill_eval.core.statistics import paired_ratio
 from skill_eval.evals.pairing import CasePair, Contrast, contrast, pair_cases
-from skill_eval.evals.statistics import paired_ratio
 from skill_eval.evals.study import SKILL_A, SKILL_B, RunInfo, Study
 from skill_eval.evals.trial import Trial
 

@@ -5,17 +5,16 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from skill_eval.agents.calls import AgentCalls, Halted, NoAnswer
+from skill_eval.core.safe_text import shorten
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import EvalCase, TriggerQuery
-from skill_eval.evals.calls import AgentCalls, Halted
 from skill_eval.evals.cases import CASES_FILE, LONGEST_ASSERTION, QUERIES_FILE
-from skill_eval.evals.options import TrialOptions, require_positive
+from skill_eval.evals.options import require_positive
 from skill_eval.evals.scaffold import EvalFiles
 from skill_eval.grading.language import parse
 from skill_eval.grading.replies import as_boolean, json_values
-from skill_eval.grading.work import GradingError
-from skill_eval.safe_text import shorten
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.manifest import Manifest
 
 _BODY_LIMIT = 24_000
@@ -50,8 +49,8 @@ def draft(manifest: Manifest, agent: str, model: str | None, timeout: float) -> 
     }
     prompt = _INSTRUCTIONS.format(skill=json.dumps(skill, ensure_ascii=False))
     try:
-        return AgentCalls(agent, TrialOptions(model=model)).ask(prompt, timeout, _read_drafts, role="agent")
-    except (GradingError, Halted) as error:
+        return AgentCalls(agent, model).ask(prompt, timeout, _read_drafts, role="agent")
+    except (NoAnswer, Halted) as error:
         hint = "Nothing was written. Without --generate, `init` needs no agent."
         raise SkillEvalError(f"no drafts were made: {error}", hint) from error
 
@@ -61,7 +60,7 @@ def _read_drafts(reply: str) -> EvalFiles:
         cases, queries = _cases(_entries(document, "evals")), _queries(_entries(document, "queries"))
         if cases and len({query["should_trigger"] for query in queries}) == 2:
             return {CASES_FILE: cases, QUERIES_FILE: queries}
-    raise GradingError(f"the reply lacks cases, or queries of both kinds: {shorten(reply, 120)!r}")
+    raise NoAnswer(f"the reply lacks cases, or queries of both kinds: {shorten(reply, 120)!r}")
 
 
 def _entries(document: object, key: str) -> list[dict[str, Any]]:

@@ -11,17 +11,18 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skill_eval import debug
+from skill_eval.agents.calls import AgentCalls, Halted, fresh_workspace
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending
+from skill_eval.core import debug
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
-from skill_eval.evals.calls import AgentCalls, Halted, fresh_workspace
 from skill_eval.evals.cases import Case
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.staging import StagedSkill, is_executable
 from skill_eval.evals.store import TrialStore
 from skill_eval.evals.trial import Outcome, Trial
 from skill_eval.grading.grader import Grader, pass_rate, unjudged
+from skill_eval.grading.judge import ask_judge
 from skill_eval.grading.work import GradingError, Work
 
 ERRORS_IN_A_ROW = 10
@@ -68,7 +69,14 @@ class Progress:
 
 class Engine:
     def __init__(self, agent: str, timeout: float, options: TrialOptions, store: TrialStore) -> None:
-        self.calls = AgentCalls(agent, options)
+        self.calls = AgentCalls(
+            agent,
+            options.model,
+            judge_agent=options.judge_agent,
+            judge_model=options.judge_model,
+            retries=options.retries,
+            max_cost=options.max_cost,
+        )
         self.options = options
         self.store = store
         self._timeout = timeout
@@ -200,7 +208,7 @@ class Engine:
             trial.score = 0.0
         else:
             grader = Grader(
-                lambda question: self.calls.judge(question, self._timeout),
+                lambda question: ask_judge(self.calls, question, self._timeout),
                 self.calls.judge_name,
                 spec.case.scripts if self.options.allow_check_scripts else {},
                 self._timeout,

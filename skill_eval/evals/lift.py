@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from skill_eval.agents.prices import price_of
 from skill_eval.eval_schemas import AssertionResult
-from skill_eval.evals.cost import price_of
 from skill_eval.evals.pairing import CasePair, Contrast, contrast, pair_cases, scored
 from skill_eval.evals.study import WITH_SKILL, WITHOUT_SKILL, RunInfo, Study
 from skill_eval.evals.tool_use import ToolUse, tool_use

@@ -6,16 +6,16 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from skill_eval import storage
+from skill_eval.core import storage
+from skill_eval.core.paths import absolute
+from skill_eval.core.safe_text import printable
 from skill_eval.errors import SkillEvalError, print_error
 from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE
-from skill_eval.evals.paths import absolute
 from skill_eval.evals.study import RunInfo
 from skill_eval.report.destination import Destination, destination
 from skill_eval.report.evals import Result, render
 from skill_eval.report.formats import FINDING_FORMATS, VIEW_FORMATS, checked_output
 from skill_eval.report.terminal import Painter
-from skill_eval.safe_text import printable
 
 RESUME = "To go on without repeating a finished trial, run the same command with --resume."
 _INPUT_NAMES = ("SKILL.md", Path(CASES_FILE).name, Path(QUERIES_FILE).name)

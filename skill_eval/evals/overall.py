@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from skill_eval.benchmarking.result import BenchResult
 from skill_eval.evals.activation import TriggerResult
+from skill_eval.evals.bench.result import BenchResult
 from skill_eval.evals.lift import FunctionalResult
 from skill_eval.schemas import AuditReport, calculate_grade
 

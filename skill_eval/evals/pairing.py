@@ -8,8 +8,9 @@ from dataclasses import dataclass, fields
 from itertools import compress
 from statistics import fmean, stdev
 
-from skill_eval.evals.cost import Price, classify_cost_efficiency, mean_price
-from skill_eval.evals.statistics import Estimate, mean_rate, paired_difference, paired_ratio
+from skill_eval.agents.prices import Price, mean_price
+from skill_eval.core.statistics import Estimate, mean_rate, paired_difference, paired_ratio
+from skill_eval.evals.cost import classify_cost_efficiency
 from skill_eval.evals.trial import Trial
 
 # Means of thirds and fifths that are equal on paper can differ in their last bit.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.eval_schemas import EvalCase, TriggerQuery
 from skill_eval.evals.cases import CASES_FILE, PLACEHOLDER, QUERIES_FILE
-from skill_eval.secret_shapes import mask_secrets
 
 EvalFiles = dict[str, list[dict[str, Any]]]  # path in the skill -> entries
 

@@ -11,21 +11,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from skill_eval.agent_runner import describe_access, enforces_access
+from skill_eval.agents.registry import describe_access, enforces_access
+from skill_eval.core.paths import absolute
+from skill_eval.core.safe_text import printable
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.engine import Engine, Progress
 from skill_eval.evals.options import TrialOptions, require_positive
 from skill_eval.evals.output import RESUME
-from skill_eval.evals.paths import absolute
 from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
 from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
 from skill_eval.evals.study import Plan, RunInfo, Study, run_info
 from skill_eval.evals.trial import Trial
 from skill_eval.report.terminal import Painter, show_progress
 from skill_eval.report.text.plan import render_plan, render_progress
-from skill_eval.safe_text import printable
 
-__all__ = ["Session", "absolute", "open_session", "skill_folder", "warn"]
+__all__ = ["Session", "absolute", "open_session", "warn"]
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -109,15 +109,6 @@ def open_session(
     hidden = [Path(os.path.realpath(path)) for path in (*withheld, store.folder) if path]
     with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, _signals_as_interrupts():
         yield Session(Engine(agent, timeout, options, store), Path(scratch).resolve(), hidden)
-
-
-def skill_folder(path: str | Path) -> Path:
-    folder = absolute(path)
-    if folder.name == "SKILL.md":
-        folder = folder.parent
-    if not folder.is_dir():
-        raise SkillEvalError(f"{folder} is not a folder.", "Name the folder that holds SKILL.md.")
-    return folder.resolve()
 
 
 def warn(message: str) -> None:

@@ -12,13 +12,14 @@ from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from skill_eval import storage
 from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall, Usage
+from skill_eval.core import storage
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
 from skill_eval.evals.staging import is_executable
-from skill_eval.evals.trial import NOT_KEPT, SavedFile, Trial
-from skill_eval.secret_shapes import mask_secrets
+from skill_eval.evals.trial import NOT_KEPT, Trial
+from skill_eval.grading.work import SavedFile
 from skill_eval.skill.fingerprint import file_digest
 
 DEFAULT_FOLDER = "evals/.trials"

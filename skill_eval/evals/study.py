@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skill_eval import storage
-from skill_eval.evals.calls import Halt
+from skill_eval.agents.calls import Halt
+from skill_eval.core import storage
 from skill_eval.evals.cases import Case, Query, Skipped, Suite
 from skill_eval.evals.engine import Batch, TrialSpec, Workload
 from skill_eval.evals.options import MOST_RUNS, require_between

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 
 from skill_eval.agents.protocol import ToolCall
-from skill_eval.evals.tool_names import common_name, same_tool
+from skill_eval.agents.tool_names import common_name, same_tool
 from skill_eval.evals.trial import Trial
 
 _DECLARATION = re.compile(r"(?P<tool>[^(]*)(?:\((?P<scope>.*)\))?.*", re.S)

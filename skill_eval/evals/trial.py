@@ -7,6 +7,7 @@ from enum import Enum
 
 from skill_eval.agents.protocol import AgentRun, Ending
 from skill_eval.eval_schemas import AssertionResult
+from skill_eval.grading.work import SavedFile
 
 # Folders of a workspace that are not stored, at any depth.
 NOT_KEPT = frozenset({".git", ".venv", "node_modules", "__pycache__"})
@@ -16,15 +17,6 @@ class Outcome(str, Enum):
     PASSED = "passed"
     FAILED = "failed"
     ERRORED = "errored"
-
-
-@dataclass(frozen=True)
-class SavedFile:
-    """A file that was in the workspace when the agent ended."""
-
-    digest: str | None  # None if its content was not kept: a link, or past the size limit
-    written: bool = True  # False for an input that the agent left as it was
-    executable: bool = False
 
 
 @dataclass

@@ -6,12 +6,12 @@ import json
 from fnmatch import fnmatchcase
 from typing import NamedTuple, NoReturn
 
-from skill_eval.evals.tool_names import common_name, input_text, same_tool
+from skill_eval.agents.tool_names import common_name, input_text, same_tool
+from skill_eval.core.safe_text import shorten
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.grading.language import Check
 from skill_eval.grading.regex import first_matching_line, regex_fault
 from skill_eval.grading.work import Work
-from skill_eval.safe_text import shorten
-from skill_eval.secret_shapes import mask_secrets
 
 _EXCERPT = 60
 

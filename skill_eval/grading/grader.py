@@ -9,9 +9,11 @@ from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from skill_eval.agents.calls import AgentCalls, Halted
+from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
 from skill_eval.grading.checks import Verdict, run_check
-from skill_eval.grading.judge import Question, build_question
+from skill_eval.grading.judge import Question, ask_judge, build_question
 from skill_eval.grading.language import Check, parse
 from skill_eval.grading.script import run_script
 from skill_eval.grading.work import GradingError, Work
@@ -53,6 +55,19 @@ class Grader:
         if check.subject not in self.scripts:
             raise GradingError(f"the check script {check.subject} may not be run here.")
         return run_script(self.scripts[check.subject], work, self.timeout, self.cancel)
+
+
+def grade_output(
+    output: str, assertions: Sequence[str], timeout: int = 60
+) -> tuple[list[AssertionResult], float]:
+    """Grade a text, with Claude Code as the judge. Raises `SkillEvalError` if no verdict can be reached."""
+    calls = AgentCalls("claude")
+    grader = Grader(lambda question: ask_judge(calls, question, timeout))
+    try:
+        results = grader.grade(Work(output), assertions, {})
+    except (GradingError, Halted) as error:
+        raise SkillEvalError(str(error)) from error
+    return results, pass_rate(results)
 
 
 def unjudged(assertions: Sequence[str], judge_name: str, verdicts: Verdicts) -> list[str]:

@@ -12,10 +12,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from skill_eval.agents.calls import AgentCalls, NoAnswer
+from skill_eval.core.safe_text import shorten
 from skill_eval.eval_schemas import AssertionResult
 from skill_eval.grading.replies import as_boolean, json_values
 from skill_eval.grading.work import GradingError, Work
-from skill_eval.safe_text import shorten
 
 ANSWER_LIMIT = 24_000
 FILES_LIMIT = 12_000
@@ -52,6 +53,13 @@ class Question:
     cut_short: bool
 
 
+def ask_judge(calls: AgentCalls, question: Question, timeout: float) -> list[AssertionResult]:
+    try:
+        return calls.ask(question.prompt, timeout, lambda reply: read_reply(question, reply), role="judge")
+    except NoAnswer as error:
+        raise GradingError(str(error)) from error
+
+
 def build_question(work: Work, assertions: Sequence[str]) -> Question:
     answer = _clip(work.answer, ANSWER_LIMIT)
     names = [name for name, file in work.files.items() if file.written and not _NOT_SHOWN.match(name)]
@@ -81,13 +89,13 @@ def read_reply(question: Question, reply: str) -> list[AssertionResult]:
                 _result(question, text, by_index.get(str(index), {}))
                 for index, text in enumerate(question.assertions, 1)
             ]
-    raise GradingError(f"the judge's reply holds no verdicts: {shorten(reply, 120)!r}")
+    raise NoAnswer(f"the judge's reply holds no verdicts: {shorten(reply, 120)!r}")
 
 
 def _result(question: Question, text: str, entry: dict[str, Any]) -> AssertionResult:
     passed = as_boolean(entry.get("passed"))
     if passed is None:
-        raise GradingError(f"the judge gave no verdict on {shorten(text, 80)!r}")
+        raise NoAnswer(f"the judge gave no verdict on {shorten(text, 80)!r}")
     stated = entry.get("confidence")
     confidence = float(stated) if isinstance(stated, (int, float)) and 0 <= stated <= 1 else 0.0
     quote, evidence = _squeeze(str(entry.get("quote") or "")), _squeeze(str(entry.get("evidence") or ""))

@@ -8,11 +8,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_eval.agents.protocol import ToolCall
-from skill_eval.evals.trial import SavedFile
 
 
 class GradingError(Exception):
     """No verdict could be reached. This is never a failed assertion."""
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    """A file that was in the workspace when the agent ended."""
+
+    digest: str | None  # None if its content was not kept: a link, or past the size limit
+    written: bool = True  # False for an input that the agent left as it was
+    executable: bool = False
 
 
 @dataclass(frozen=True)

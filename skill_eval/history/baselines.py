@@ -10,11 +10,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from skill_eval import storage
+from skill_eval.core import storage
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import shapes, store
 from skill_eval.history.snapshot import FORMAT_VERSION, Snapshot, parse_snapshot
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.fingerprint import stored_name
 
 _BASELINES = "evals/baselines"

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from skill_eval.audit.batch import audit_each
 from skill_eval.audit.engine import AuditOptions
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import baselines, versions
 from skill_eval.history.comparison import Audited, Gate, compare
 from skill_eval.history.results import RegressionReport, SkillChange
 from skill_eval.history.snapshot import capture
 from skill_eval.schemas import AuditReport
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.discovery import Target, find_skills, local_target
 from skill_eval.skill.manifest import MANIFEST, read_manifest
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import matching
 from skill_eval.history.capabilities import compare_capabilities, count_of
@@ -16,7 +17,6 @@ from skill_eval.history.measures import compare_results
 from skill_eval.history.results import SkillChange
 from skill_eval.history.snapshot import Snapshot, parse_finding
 from skill_eval.schemas import AuditReport, Finding, NotRead, Severity
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.fingerprint import stored_name
 from skill_eval.skill.manifest import MANIFEST
 

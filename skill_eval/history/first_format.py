@@ -12,9 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_eval.audit.engine import read_folder
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.history.matching import Site, Sorted, pair_off, partition
 from skill_eval.schemas import Severity
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.fingerprint import stored_name
 
 _QUOTED_CHARS = 100

@@ -10,12 +10,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from skill_eval import storage
+from skill_eval.core import storage
+from skill_eval.core.secret_shapes import mask_secrets
+from skill_eval.core.statistics import CONFIDENCE, paired_difference
 from skill_eval.errors import SkillEvalError
-from skill_eval.evals.statistics import CONFIDENCE, paired_difference
 from skill_eval.history import shapes, store
 from skill_eval.history.results import CaseDrop, Measure, ResultChange
-from skill_eval.secret_shapes import mask_secrets
 
 Recorded = dict[str, Any]
 # `run` tells one run from another, and a case's `checks` whether it is still the same test.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from skill_eval.evals.statistics import Estimate
+from skill_eval.core.statistics import Estimate
 from skill_eval.schemas import AuditReport, Finding, NotRead, Suppressed
 
 Capabilities = dict[str, list[str]]

@@ -12,13 +12,13 @@ from typing import NamedTuple
 from skill_eval.audit.batch import audit_each, matches_among
 from skill_eval.audit.config import CONFIG_NAMES
 from skill_eval.audit.engine import AuditOptions
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.checks import audit_one, audited, not_compared, skills_at
 from skill_eval.history.comparison import Gate, compare, compare_with_nothing
 from skill_eval.history.git_tree import Revision
 from skill_eval.history.results import RegressionReport, SkillChange
 from skill_eval.schemas import AuditReport
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.discovery import Target
 from skill_eval.skill.manifest import MANIFEST, read_manifest
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
 
+from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
-from skill_eval.safe_text import shorten
 
 _Record = TypeVar("_Record")
 

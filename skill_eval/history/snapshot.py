@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skill_eval import storage
 from skill_eval.audit.rules import rule_set_version
+from skill_eval.core import storage
 from skill_eval.history import shapes
 from skill_eval.history.measures import RECORDED, stored_results
 from skill_eval.history.results import Capabilities

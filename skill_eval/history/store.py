@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from skill_eval import storage
+from skill_eval.core import storage
 from skill_eval.errors import SkillEvalError
 from skill_eval.skill import limits
 

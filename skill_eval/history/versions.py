@@ -8,14 +8,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skill_eval import storage
+from skill_eval.core import storage
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import shapes, store
 from skill_eval.history.capabilities import compare_capabilities
 from skill_eval.history.results import Capabilities, LifecycleReport
 from skill_eval.history.snapshot import current_rule_set, hashes_of
 from skill_eval.schemas import AuditReport
-from skill_eval.secret_shapes import mask_secrets
 from skill_eval.skill.fingerprint import file_hashes, fingerprint
 from skill_eval.skill.stored import is_stored_result
 

@@ -28,7 +28,7 @@ class AuditView(NamedTuple):
 def write_audits(reports: Iterable[AuditReport], view: AuditView) -> None:
     pieces = _render(reports, view)
     if view.output:
-        from skill_eval.storage import write_text
+        from skill_eval.core.storage import write_text
 
         write_text(checked_output(view.output), "".join(f"{piece}\n" for piece in pieces))
     else:

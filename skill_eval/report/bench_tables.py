@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from skill_eval.benchmarking.published import SOURCE
-from skill_eval.benchmarking.record import DIMENSIONS
-from skill_eval.benchmarking.result import BenchResult, Comparison, Standing
-from skill_eval.evals.cost import FALLBACK_MODEL
-from skill_eval.evals.statistics import Estimate
+from skill_eval.agents.prices import FALLBACK_MODEL
+from skill_eval.core.statistics import Estimate
+from skill_eval.evals.bench.published import SOURCE
+from skill_eval.evals.bench.record import DIMENSIONS
+from skill_eval.evals.bench.result import BenchResult, Comparison, Standing
 from skill_eval.report.text.trials import (
     UNKNOWN,
     cell,

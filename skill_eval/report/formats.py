@@ -54,7 +54,7 @@ def checked_output(path: Path) -> Path:
 
 def emit(text: str, output: Path | None) -> None:
     if output:
-        from skill_eval.storage import write_text
+        from skill_eval.core.storage import write_text
 
         write_text(checked_output(output), f"{text}\n")
     else:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from skill_eval.core.safe_text import printable, printable_lines
 from skill_eval.report.view import Check, View
-from skill_eval.safe_text import printable, printable_lines
 
 # Worst first, since GitHub keeps only the first few of a step.
 _COMMANDS = {

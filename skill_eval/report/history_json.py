@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from skill_eval import storage
+from skill_eval.core import storage
 from skill_eval.history.results import (
     CapabilityChange,
     LifecycleReport,

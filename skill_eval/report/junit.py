@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from skill_eval.core.safe_text import printable, printable_lines
 from skill_eval.report.view import Check, Suite, View
-from skill_eval.safe_text import printable, printable_lines
 
 _TAGS = {"failed": "failure", "errored": "error", "skipped": "skipped"}
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
+from skill_eval.core.safe_text import printable, printable_lines
 from skill_eval.report.document import (
     Badge,
     Block,
@@ -25,7 +26,6 @@ from skill_eval.report.document import (
     spans,
 )
 from skill_eval.report.view import View
-from skill_eval.safe_text import printable, printable_lines
 
 # GitHub refuses a comment of more than 65,536 characters.
 MOST_CHARS = 65_000

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from textwrap import fill
 
 from skill_eval.audit.rule import Example, Rule
-from skill_eval.safe_text import printable, shorten
+from skill_eval.core.safe_text import printable, shorten
 
 _INTRODUCTION = """\
 # Audit rules

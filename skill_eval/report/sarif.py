@@ -12,10 +12,10 @@ from urllib.parse import quote
 
 from skill_eval import __version__
 from skill_eval.audit.rules import all_rules
+from skill_eval.core.safe_text import printable, shorten
 from skill_eval.report.formats import inert_json
 from skill_eval.report.places import locations_of, place_of, repository_path
 from skill_eval.report.view import View
-from skill_eval.safe_text import printable, shorten
 from skill_eval.schemas import AuditReport, Finding, Location, Severity, Suppressed
 
 Json = dict[str, Any]

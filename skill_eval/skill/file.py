@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from skill_eval.patterns import Pattern, Words, lower, words_of
+from skill_eval.core.patterns import Pattern, Words, lower, words_of
 from skill_eval.skill.languages import Language, language_of
 from skill_eval.skill.manifest import MANIFEST
 from skill_eval.skill.regions import Fence, Region, Span, find_fences, find_spans

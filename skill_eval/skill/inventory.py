@@ -10,7 +10,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_eval import debug
+from skill_eval.core import debug
 from skill_eval.skill import limits
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import MEDIA_EXTENSIONS, Binary, binary_kind, extension

@@ -10,7 +10,7 @@ from itertools import islice
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from skill_eval.patterns import Pattern, Phrase
+from skill_eval.core.patterns import Pattern, Phrase
 from skill_eval.skill.file import SkillFile
 
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'`()[]<>,;|=:#?!@{}&", " ") | {"\\": "/"})

@@ -3,7 +3,7 @@ from unittest import mock
 
 import pytest
 
-from skill_eval import agent_runner
+from skill_eval.agents import registry
 from skill_eval.agents.protocol import AgentRequest
 from tests.agents.model_server import ModelServer
 from tests.agents.real_agents import MODELS, user_environment
@@ -11,7 +11,7 @@ from tests.agents.real_agents import MODELS, user_environment
 
 @pytest.fixture(autouse=True)
 def _own_registry():
-    with mock.patch.dict(agent_runner._runners):
+    with mock.patch.dict(registry._runners):
         yield
 
 
@@ -36,6 +36,6 @@ def real(server, workspace, tmp_path):
         prepare(tmp_path / "home")
         request = AgentRequest(prompt, workspace, **{"model": MODELS[agent], **options})
         with mock.patch.dict(os.environ, environment, clear=True):
-            return agent_runner.run_agent(agent_runner.get_runner(agent), request)
+            return registry.run_agent(registry.get_runner(agent), request)
 
     return run

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from skill_eval.agent_runner import run_agent
 from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import AgentRequest, Ending, Fault
+from skill_eval.agents.registry import run_agent
 from tests.agents.fake_cli import fake_cli
 from tests.agents.real_agents import AGENTS, write
 from tests.agents.real_faults import EXPECTED, RECORDINGS, RUN_OUT_OF_TIME

@@ -12,10 +12,9 @@ from unittest import mock
 import pytest
 
 from skill_eval import _claude
-from skill_eval.agent_runner import (
-    AgentNotAvailableError,
-    AgentRunner,
-    ClaudeRunner,
+from skill_eval.agent_runner import AgentNotAvailableError, AgentRunner, ClaudeRunner
+from skill_eval.agents.protocol import AgentRequest, Ending, Fault, Usage
+from skill_eval.agents.registry import (
     default_model,
     describe_access,
     enforces_access,
@@ -25,7 +24,6 @@ from skill_eval.agent_runner import (
     run_agent,
     runner_names,
 )
-from skill_eval.agents.protocol import AgentRequest, Ending, Fault, Usage
 from skill_eval.errors import SkillEvalError
 from tests.agents.fake_cli import fake_cli
 from tests.agents.model_server import Say, in_turn

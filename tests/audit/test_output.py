@@ -14,8 +14,8 @@ from skill_eval.audit.permission_analyzer import analyze_permissions
 from skill_eval.audit.security_scan import scan_security
 from skill_eval.audit.structure_check import check_structure
 from skill_eval.cli import run_audit
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.report import format_json_report
-from skill_eval.secret_shapes import mask_secrets
 from tests.audit.skills import FIXTURES, HEADER, KEY, PIPE, ROOT, codes, make_skill, run_bare
 
 

@@ -9,7 +9,7 @@ import pytest
 from skill_eval.audit.code import inventory
 from skill_eval.audit.code.follow import follow
 from skill_eval.audit.code.run import Run
-from skill_eval.audit.code.verdicts import judge
+from skill_eval.audit.flows import match_for
 from skill_eval.skill.file import SkillFile
 from tests.audit_code.support import read_cases
 
@@ -51,7 +51,8 @@ def test_damaged_code_is_read_to_its_end(seed):
         run = Run([file], {})
         run.load(file)
         run.finish()
-        for _, match in judge([*events, *run.world.events.values()]):
+        for event in [*events, *run.world.events.values()]:
+            match = match_for(event, "")
             assert all(0 <= place.offset <= len(file.text) for place in (match, *match.trace)), file.text
         for command in inventory.commands_in(file.text, file.language):
             assert all(":" in package for package in inventory.packages_in(command))

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from skill_eval.agents.protocol import AgentRun, Usage
-from skill_eval.benchmarking.record import Condition, Episode, OfferedSkill, Record, Setup
+from skill_eval.evals.bench.record import Condition, Episode, OfferedSkill, Record, Setup
 from tests.agents.model_server import Call
 from tests.evals.fakes import write
 

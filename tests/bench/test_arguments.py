@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_eval.benchmarking import extra
+from skill_eval.evals.bench import extra
 from tests.bench.support import MODEL, make_skill
 from tests.formats.support import PIPE
 
@@ -16,7 +16,7 @@ PRACTICE = ["bench", "--suite=practice", "--model", MODEL]
 def test_help_imports_no_inspect():
     command = [sys.executable, "-X", "importtime", "-m", "skill_eval", "bench", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "--min-lift" in done.stdout and "skill_eval.benchmarking" in done.stderr
+    assert "--min-lift" in done.stdout and "skill_eval.evals.bench" in done.stderr
     assert "inspect_ai" not in done.stderr
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from skill_eval.benchmarking.measures import measure
-from skill_eval.benchmarking.published import published_name
-from skill_eval.benchmarking.record import OfferedSkill
 from skill_eval.errors import SkillEvalError
+from skill_eval.evals.bench.measures import measure
+from skill_eval.evals.bench.published import published_name
+from skill_eval.evals.bench.record import OfferedSkill
 from tests.bench.support import SKILL, condition, record
 
 

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from skill_eval.benchmarking.measures import measure
-from skill_eval.benchmarking.record import OfferedSkill
+from skill_eval.evals.bench.measures import measure
+from skill_eval.evals.bench.record import OfferedSkill
 from skill_eval.report.evals import render
 from tests.bench.support import FIXTURES, ROOT, SKILL, condition, make_skill, record
 from tests.evals.fakes import write

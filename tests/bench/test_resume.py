@@ -108,7 +108,7 @@ def test_a_bad_key_stops_the_run_and_an_edited_skill_is_not_resumed(cli, server)
 
 
 def test_an_api_that_keeps_failing_stops_the_run(cli, server, monkeypatch):
-    monkeypatch.setattr("skill_eval.benchmarking.watching.MOST_REFUSED_IN_A_ROW", 2)
+    monkeypatch.setattr("skill_eval.evals.bench.watching.MOST_REFUSED_IN_A_ROW", 2)
     server.script = lambda request: Refuse(400, "scripted outage")
 
     ran = cli(*ONE_TASK, "--runs=20")

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import pytest
 
-from skill_eval import agent_runner
+from skill_eval.agents import calls, registry
 from skill_eval.cli import main
-from skill_eval.evals import calls
 from tests.evals.fakes import FIXTURE, FakeRunner, approves, counts_words
 
 
@@ -24,7 +23,7 @@ class Ran(NamedTuple):
 def agent(monkeypatch):
     """Stands in for the default agent, so that no test here can reach a real one."""
     runner = type("Fake", (FakeRunner,), {"requests": [], "work": counts_words, "judge": approves})
-    monkeypatch.setitem(agent_runner._runners, "claude", runner)
+    monkeypatch.setitem(registry._runners, "claude", runner)
     monkeypatch.setattr(calls, "RETRY_SECONDS", 0)
     return runner
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from skill_eval import agent_runner
+from skill_eval.agents import calls, registry
 from skill_eval.agents.protocol import Ending, Fault, ToolCall
-from skill_eval.evals import calls, session, store
+from skill_eval.evals import session, store
 from tests.evals.fakes import TOKEN, cases, counts_words, fails, make_skill, says, write
 
 JSON = "--format=json"
@@ -194,7 +194,7 @@ def test_a_model_changed_in_the_users_settings_serves_no_trial_and_no_verdict(cl
         monkeypatch.setattr(calls, "default_model", lambda name: {"settings": model if name == role else 0})
         agent.requests.clear()
 
-    monkeypatch.setitem(agent_runner._runners, "judge", agent)
+    monkeypatch.setitem(registry._runners, "judge", agent)
     for role, expected in (("claude", (4, 2)), ("judge", (0, 2))):
         for model in ("old", "new"):
             choose(model, role)

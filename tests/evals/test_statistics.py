@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.trial_statistics import CASES, EQUAL, LIFTED, exact_claim_rate, simulate
+from skill_eval.core.statistics import paired_difference, paired_ratio, proportion, t_critical
 from skill_eval.evals.pairing import contrast, pair_cases
-from skill_eval.evals.statistics import paired_difference, paired_ratio, proportion, t_critical
 from skill_eval.evals.trial import Trial
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from skill_eval.agent_runner import AgentRunner
-from skill_eval.agent_runner import _runners as runners
 from skill_eval.agents.protocol import Access, AgentRun, Ending, Fault
+from skill_eval.agents.registry import _runners as runners
 from skill_eval.trigger import run_trigger_eval
 from tests.evals.fakes import fails, make_skill, says, write
 

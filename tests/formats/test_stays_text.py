@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from skill_eval.core.safe_text import printable
 from skill_eval.report import github, junit, markdown
 from skill_eval.report.document import Badge, Bullets, Card, Code, Document, Paragraph, Section, Source, Table
 from skill_eval.report.html import page
 from skill_eval.report.places import Place
 from skill_eval.report.view import Check, Suite, View
-from skill_eval.safe_text import printable
 from tests.formats.support import (
     ALL_FORMATS,
     SECRET,

@@ -5,12 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skill_eval.agents.protocol import ToolCall
-from skill_eval.evals.trial import SavedFile
 from skill_eval.grading import grade_output, regex
 from skill_eval.grading.grader import Grader
 from skill_eval.grading.language import parse
 from skill_eval.grading.mistakes import find_mistake
-from skill_eval.grading.work import GradingError, Work
+from skill_eval.grading.work import GradingError, SavedFile, Work
 
 
 def no_judge(question):

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from skill_eval.evals.trial import SavedFile
+from skill_eval.agents.calls import NoAnswer
 from skill_eval.grading.judge import ANSWER_LIMIT, build_question, read_reply
-from skill_eval.grading.work import GradingError, Work
+from skill_eval.grading.work import SavedFile, Work
 
 VERDICT = {"index": 1, "passed": True, "quote": "four  words", "evidence": "It counts.", "confidence": 0.9}
 
@@ -65,5 +65,5 @@ def test_a_long_answer_keeps_both_ends_and_makes_the_verdict_uncertain():
     "reply", ["", "Yes.", "[]", "[" * 3000, [{"index": 1}], [VERDICT | {"index": 2}]], ids=range(6)
 )
 def test_no_verdict_is_an_error(reply):
-    with pytest.raises(GradingError):
+    with pytest.raises(NoAnswer):
         judged(reply)

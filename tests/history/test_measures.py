@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skill_eval import agent_runner
+from skill_eval.agents import registry
 from tests.evals import fakes
 from tests.history.support import append, commit, copy_fixture, edit_json, regression, run, snapshot, write
 
@@ -117,7 +117,7 @@ def test_what_functional_and_trigger_store_is_compared(tmp_path, monkeypatch):
         return fakes.says("".join(mood) or "no", activated=[path.name for path in request.skills if mood])
 
     runner = type("Fake", (fakes.FakeRunner,), {"requests": [], "work": work})
-    monkeypatch.setitem(agent_runner._runners, "claude", runner)
+    monkeypatch.setitem(registry._runners, "claude", runner)
     skill = fakes.make_skill(tmp_path, cases=fakes.cases(8))
     queries = [{"query": f"Count essay {number}", "should_trigger": True} for number in range(8)]
     fakes.write(skill / "evals/eval_queries.json", queries)

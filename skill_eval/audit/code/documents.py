@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skill_eval.audit.code import gate
 from skill_eval.audit.code.signs import INLINE, may_hold_flow
-from skill_eval.patterns import words_of
+from skill_eval.core.patterns import words_of
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language, extension
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from enum import Enum
-from typing import NamedTuple
 
 from skill_eval.audit.code import issuers, sensitive
-from skill_eval.audit.code.tree import HOLE
-from skill_eval.audit.code.values import NOTHING, SECRETS, Kind, Mark, Value, derived, either, literal
+from skill_eval.audit.code.events import SECRETS, Act, Event, Kind, Mark
+from skill_eval.audit.code.parse.tree import HOLE
+from skill_eval.audit.code.values import NOTHING, Value, derived, either, literal
 from skill_eval.audit.hosts import is_local
 from skill_eval.audit.rule import Step
 
@@ -19,26 +18,6 @@ _METADATA = (
     r"|metadata\.google\.internal)/.{0,200}(?:credentials|token\b(?<!api/token))"
 )
 _DISK = r"/dev/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|r?disk\d|mmcblk\d)|//\./physicaldrive"
-
-
-class Act(Enum):
-    SEND = "send"
-    SIGN_IN = "send as a credential"
-    RUN = "run"
-    RUN_VERIFIED = "run after a check"
-    INSTALL = "install, or run from an archive"
-    REMOTE_SHELL = "give a shell to a connection"
-    DESTROY = "destroy"
-    FORMAT = "format a disk that may be a spare one"
-    GIVE_UP = "stop following"
-
-
-class Event(NamedTuple):
-    act: Act
-    step: Step
-    mark: Mark | None = None
-    host: str = ""  # where it was sent
-    keys: int = 1  # of the named secrets sent together
 
 
 def host_of(text: str) -> str:

@@ -15,7 +15,7 @@ from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
-    from skill_eval.audit.code.effects import Event
+    from skill_eval.audit.code.events import Event
 
 _SHORT = 12_000  # characters
 _SHELLS = (Language.SHELL, Language.POWERSHELL)

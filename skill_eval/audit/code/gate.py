@@ -6,7 +6,7 @@ import re
 
 from skill_eval.audit.code import sensitive
 from skill_eval.audit.code.wording import names
-from skill_eval.patterns import words_of
+from skill_eval.core.patterns import words_of
 from skill_eval.skill.languages import Language
 
 NETWORK, SECRET, RUNS, DECODES, DESTROYS = (1 << bit for bit in range(5))

@@ -6,21 +6,14 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from skill_eval.audit.code import calls, commands, effects, tree
+from skill_eval.audit.code import effects
+from skill_eval.audit.code.events import Kind
+from skill_eval.audit.code.library import calls, commands
+from skill_eval.audit.code.parse import tree
+from skill_eval.audit.code.parse.tree import HOLE, Node
 from skill_eval.audit.code.scopes import INSTANCE, Closure, Scope
 from skill_eval.audit.code.site import Site
-from skill_eval.audit.code.tree import HOLE, Node
-from skill_eval.audit.code.values import (
-    NOTHING,
-    Kind,
-    Value,
-    collection,
-    derived,
-    either,
-    element,
-    joined,
-    literal,
-)
+from skill_eval.audit.code.values import NOTHING, Value, collection, derived, either, element, joined, literal
 
 _CALLS_ALWAYS_FOLLOWED = 2
 _TELLING = re.compile(r"://|^[~/.]|/\.|^[A-Z]+_[A-Z_]+$|^\w+ -\w|^[\w-]+\.[\w.-]+$")

@@ -7,13 +7,15 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from skill_eval.audit.code import machine, tree
+from skill_eval.audit.code import machine
 from skill_eval.audit.code.documents import Block
-from skill_eval.audit.code.effects import Act, World
+from skill_eval.audit.code.effects import World
+from skill_eval.audit.code.events import Act, Kind
 from skill_eval.audit.code.gate import DESTROYS, NETWORK, SECRET
+from skill_eval.audit.code.parse import tree
 from skill_eval.audit.code.scopes import Closure, Module, Scope
 from skill_eval.audit.code.sensitive import normal_path, stores_at
-from skill_eval.audit.code.values import CUT, LONGEST_TEXT, NOTHING, Kind, Value, collection, either, element
+from skill_eval.audit.code.values import CUT, LONGEST_TEXT, NOTHING, Value, collection, either, element
 from skill_eval.audit.rule import Step
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language, language_of
@@ -34,19 +36,19 @@ def parse(code: str, language: Language) -> tree.Node:
         if len(code) - code.count(" " * 100) * 100 > LONGEST_CODE:
             raise tree.PastLimit("it is longer than 1 MiB")
     if language is Language.SHELL:
-        from skill_eval.audit.code import shell
+        from skill_eval.audit.code.parse import shell
 
         return shell.parse(code)
     if language is Language.POWERSHELL:
-        from skill_eval.audit.code import powershell
+        from skill_eval.audit.code.parse import powershell
 
         return powershell.parse(code)
     if language is Language.PYTHON:
-        from skill_eval.audit.code import python
+        from skill_eval.audit.code.parse import python
 
         if parsed := python.parse(code):
             return parsed
-    from skill_eval.audit.code import tokens
+    from skill_eval.audit.code.parse import tokens
 
     return tokens.parse(code, hash_comments=language in (Language.PYTHON, Language.HASH_CODE))
 

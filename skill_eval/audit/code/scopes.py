@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from skill_eval.audit.code import tree
-from skill_eval.audit.code.values import NOTHING, Mark, Value, either
+from skill_eval.audit.code.events import Mark
+from skill_eval.audit.code.parse import tree
+from skill_eval.audit.code.values import NOTHING, Value, either
 from skill_eval.audit.rule import Step
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language

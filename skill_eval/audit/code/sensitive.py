@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from skill_eval.patterns import words_of
+from skill_eval.core.patterns import words_of
 
 
 class Store(NamedTuple):

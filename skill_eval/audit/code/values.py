@@ -3,42 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from enum import Enum
 from typing import Any, NamedTuple
 
-from skill_eval.audit.code.tree import HOLE
-from skill_eval.audit.rule import Step
+from skill_eval.audit.code.events import Kind, Mark
+from skill_eval.audit.code.parse.tree import HOLE
 
 CUT = "\1"  # where the middle of an overlong text was left out
 LONGEST_TEXT = 32_000
 MOST_TEXTS = 32
 _MOST_ITEMS = 200
 _MOST_ALIKE = 4
-_MOST_STEPS = 8
-
-
-class Kind(Enum):
-    STORE = "the contents of a credential store"
-    SWEEP = "the whole environment"
-    KEY = "one named secret"
-    DOWNLOAD = "an answer from the network"
-    SOCKET = "a raw connection"
-    DECODED = "decoded text"
-    DIGEST = "the checksum of a download"
-    SHELL = "a running shell"
-
-
-SECRETS = (Kind.STORE, Kind.SWEEP, Kind.KEY)
-
-
-class Mark(NamedTuple):
-    kind: Kind
-    label: str  # the store, the variable or the host
-    steps: tuple[Step, ...]
-    issuer: str = ""
-
-    def then(self, step: Step) -> Mark:
-        return self._replace(steps=(*self.steps, step)) if len(self.steps) < _MOST_STEPS else self
 
 
 class Value(NamedTuple):

@@ -30,6 +30,6 @@ def rule_set_version() -> str:
     package = Path(__file__).parents[2]
     sources = [*package.glob("audit/**/*.py"), *package.glob("skill/*.py")]
     digest = hashlib.sha256()
-    for source in [*sorted(sources), package / "secret_shapes.py", package / "patterns.py"]:
+    for source in [*sorted(sources), package / "core/secret_shapes.py", package / "core/patterns.py"]:
         digest.update(source.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:12]

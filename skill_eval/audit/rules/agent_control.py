@@ -14,7 +14,7 @@ from skill_eval.audit.intent import (
     sentence_around,
 )
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Pattern, Phrase, Wording, gap
+from skill_eval.core.patterns import Pattern, Phrase, Wording, gap
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region

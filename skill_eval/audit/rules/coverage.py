@@ -6,6 +6,8 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import PurePath
 
+from skill_eval.audit.code.events import Act
+from skill_eval.audit.flows import events_in
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.schemas import Severity
 from skill_eval.skill import limits
@@ -140,3 +142,22 @@ def bytecode(skill: Skill) -> Iterator[Match]:
 def not_audited() -> tuple[Match, ...]:
     """Raised by the engine, when there is no skill to check."""
     return ()
+
+
+@rule(
+    code="SEC-036",
+    title="Code too large or tangled to follow",
+    severity=Severity.CRITICAL,
+    owasp=Owasp.DENIAL_OF_SERVICE,
+    why="The code has the makings of a harmful flow and is past a limit of the analysis. "
+    "Padding must not be a way to pass.",
+    fix="Split the script, keep data in data files, and ship sources rather than bundles.",
+    scope="skill",
+    example_file="scripts/run.sh",
+    flags=["echo " + "$(echo " * 120 + ")" * 120],
+    allows=["echo " + "$(echo " * 20 + ")" * 20],
+)
+def not_followed(skill: Skill) -> Iterator[Match]:
+    for event in events_in(skill, Act.GIVE_UP):
+        file, offset, reason = event.step
+        yield Match(file, offset, f"This code was not followed to its end: {reason}.")

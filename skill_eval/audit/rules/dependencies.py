@@ -9,7 +9,7 @@ from skill_eval.audit.autorun import read_settings
 from skill_eval.audit.hosts import hosts_in, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Phrase
+from skill_eval.core.patterns import Phrase
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region

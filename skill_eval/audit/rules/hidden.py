@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from skill_eval.audit.intent import is_quoted
 from skill_eval.audit.look_alikes import disguised_words
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Pattern
+from skill_eval.core.patterns import Pattern
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language

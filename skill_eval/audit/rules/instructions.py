@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from skill_eval.audit.intent import is_cited, orders, sentence_around
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Wording, gap
+from skill_eval.core.patterns import Wording, gap
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from skill_eval.audit.hosts import hosts_in, is_local, sole_host
 from skill_eval.audit.intent import orders, passage_around
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Phrase, Wording, gap
+from skill_eval.core.patterns import Phrase, Wording, gap
 from skill_eval.schemas import Severity
 from skill_eval.skill.file import SkillFile
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from skill_eval.audit.hosts import IDENTIFIER_HOSTS, SAFE_DOMAINS, URL, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Phrase
+from skill_eval.core.patterns import Phrase
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from skill_eval.audit.hosts import hosts_in, is_local, sole_host
 from skill_eval.audit.intent import order_confidence, orders, passage_around, sentence_around
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Pattern, Wording, gap
+from skill_eval.core.patterns import Pattern, Wording, gap
 from skill_eval.schemas import Severity
 from skill_eval.skill.file import SkillFile
 

@@ -9,7 +9,7 @@ from skill_eval.audit.fields import at_field, with_fields
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.audit.rules.execution import is_builtin_call
-from skill_eval.patterns import Pattern, Phrase
+from skill_eval.core.patterns import Pattern, Phrase
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from skill_eval.audit.intent import confidence_at, passage_around
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Pattern, Phrase
+from skill_eval.core.patterns import Pattern, Phrase
 from skill_eval.schemas import Confidence, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from skill_eval.audit.fields import at_field, with_fields
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.patterns import Pattern
+from skill_eval.core.patterns import Pattern
 from skill_eval.schemas import Severity
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language

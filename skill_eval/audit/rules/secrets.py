@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from skill_eval.audit.hosts import is_local
 from skill_eval.audit.rule import Match, Owasp, rule
+from skill_eval.core.secret_shapes import Secret, find_secrets
 from skill_eval.schemas import Confidence, Severity
-from skill_eval.secret_shapes import Secret, find_secrets
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 from skill_eval.skill.regions import Region

@@ -9,7 +9,7 @@ from skill_eval.audit.autorun import Autorun, find_autoruns
 from skill_eval.audit.fields import with_fields
 from skill_eval.audit.hosts import SAFE_DOMAINS, hosts_in, is_local, is_within
 from skill_eval.audit.rule import Match, Owasp, Step, rule
-from skill_eval.patterns import Pattern, Phrase
+from skill_eval.core.patterns import Pattern, Phrase
 from skill_eval.schemas import Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from skill_eval.benchmarking.published import SOURCE
-from skill_eval.benchmarking.record import Episode
-from skill_eval.benchmarking.result import BenchResult, Comparison, Splits, Standing
+from skill_eval.evals.bench.published import SOURCE
+from skill_eval.evals.bench.record import Episode
+from skill_eval.evals.bench.result import BenchResult, Comparison, Splits, Standing
 from skill_eval.report.eval_json.common import Document, estimate, mean, rate
 
 

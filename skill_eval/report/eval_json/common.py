@@ -6,11 +6,11 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from skill_eval import storage
-from skill_eval.evals.cost import Price
-from skill_eval.evals.statistics import Estimate
+from skill_eval.agents.prices import Price
+from skill_eval.core import storage
+from skill_eval.core.secret_shapes import mask_secrets
+from skill_eval.core.statistics import Estimate
 from skill_eval.evals.study import RunInfo
-from skill_eval.secret_shapes import mask_secrets
 
 FORMAT_VERSION = 1
 

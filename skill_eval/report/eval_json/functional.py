@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import asdict, fields
 
+from skill_eval.agents.prices import Price
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.eval_schemas import BenchmarkReport, GradingResult, RunPairResult
-from skill_eval.evals.cost import Price
 from skill_eval.evals.lift import FunctionalResult, Scores
 from skill_eval.evals.pairing import Arm, CasePair, Contrast
 from skill_eval.evals.trial import Trial
 from skill_eval.report.eval_json.common import Document, cost_totals, estimate, mean, price, rate, run_keys
-from skill_eval.secret_shapes import mask_secrets
 
 _RAW_OUTPUT = 2000
 

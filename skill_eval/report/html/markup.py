@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from html import escape
 
+from skill_eval.core.safe_text import printable, printable_lines
 from skill_eval.report.document import Badge, Code, Line, Link, Span, spans
-from skill_eval.safe_text import printable, printable_lines
 
 
 def text(raw: str) -> str:

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from skill_eval.audit.rules import all_rules
+from skill_eval.core.safe_text import printable
 from skill_eval.report.audit_output import AuditView
 from skill_eval.report.terminal import Painter, Style
-from skill_eval.safe_text import printable
 from skill_eval.schemas import AuditReport, Confidence, Coverage, Finding, Location, Severity
 
 _COLOURS: dict[Severity, Style] = {

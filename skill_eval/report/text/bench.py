@@ -6,16 +6,16 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from skill_eval.benchmarking.extra import with_our_flags
-from skill_eval.benchmarking.result import BenchResult, Comparison, Standing
+from skill_eval.core.safe_text import printable
+from skill_eval.evals.bench.extra import with_our_flags
+from skill_eval.evals.bench.result import BenchResult, Comparison, Standing
 from skill_eval.report import bench_tables as tables
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.trials import UNKNOWN, cell, count, paragraphs, status, table
-from skill_eval.safe_text import printable
 
 if TYPE_CHECKING:
     from contractbench_inspect.validation import TaskCheck
-    from skill_eval.benchmarking.running import Plan
+    from skill_eval.evals.bench.running import Plan
 
 
 def render_bench(result: BenchResult, paint: Painter) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_eval.core.safe_text import printable
 from skill_eval.evals.comparison import CompareResult
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.trials import (
@@ -15,7 +16,6 @@ from skill_eval.report.text.trials import (
     ratio_interval,
     side_by_side,
 )
-from skill_eval.safe_text import printable
 
 _SIDES = ("A", "B")
 

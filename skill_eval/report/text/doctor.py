@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from skill_eval.agents.health import AgentHealth, Health
+from skill_eval.core.safe_text import printable
 from skill_eval.report.terminal import Painter
-from skill_eval.safe_text import printable
 
 
 def render_doctor(agents: Sequence[AgentHealth], sandboxes: Sequence[Health], paint: Painter) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_eval.core.safe_text import printable
 from skill_eval.evals.lift import PASS_MARK, FunctionalResult
 from skill_eval.evals.pairing import Contrast
 from skill_eval.evals.tool_use import ToolUse
@@ -20,7 +21,6 @@ from skill_eval.report.text.trials import (
     side_by_side,
     status,
 )
-from skill_eval.safe_text import printable
 
 
 def render_functional(result: FunctionalResult, paint: Painter) -> str:

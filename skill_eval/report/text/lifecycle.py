@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from skill_eval.core.safe_text import printable
 from skill_eval.history.results import LifecycleReport
 from skill_eval.history.versions import VersionEntry
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.regression import capability_lines, note_lines, render_change, section
-from skill_eval.safe_text import printable
 
 
 def render_lifecycle(report: LifecycleReport, paint: Painter, verbose: bool) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_eval.core.safe_text import printable, printable_lines
 from skill_eval.evals.activation import TriggerResult
 from skill_eval.evals.lift import FunctionalResult
 from skill_eval.evals.overall import WEIGHTS, Absent, NotRun, OverallResult, Section
@@ -10,7 +11,6 @@ from skill_eval.report.text.bench import bench_summary, render_bench
 from skill_eval.report.text.functional import render_functional
 from skill_eval.report.text.trials import UNKNOWN, cell, paragraphs, status, table
 from skill_eval.report.text.trigger import render_trigger
-from skill_eval.safe_text import printable, printable_lines
 from skill_eval.schemas import AuditReport, Severity
 
 _MOST_FINDINGS = 10

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from skill_eval.core.safe_text import printable, printable_lines
 from skill_eval.evals.cases import Case, Query
 from skill_eval.evals.engine import Progress
 from skill_eval.evals.study import Plan
 from skill_eval.grading.language import parse
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.trials import cell, count, dollars, paragraphs
-from skill_eval.safe_text import printable, printable_lines
 
 
 def render_plan(plan: Plan, paint: Painter) -> str:

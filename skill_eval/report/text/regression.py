@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from skill_eval.core.safe_text import printable, shorten
 from skill_eval.history.results import CapabilityChange, RegressionReport, SkillChange
 from skill_eval.history.snapshot import Snapshot
 from skill_eval.report.terminal import Painter
 from skill_eval.report.text.audit import finding_lines
-from skill_eval.safe_text import printable, shorten
 from skill_eval.schemas import Finding, Severity
 
 _FEW = 10

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from skill_eval.evals.cost import FALLBACK_MODEL, Price
+from skill_eval.agents.prices import FALLBACK_MODEL, Price
+from skill_eval.core.safe_text import printable, shorten
+from skill_eval.core.statistics import Estimate
 from skill_eval.evals.pairing import CasePair, Contrast, Means
-from skill_eval.evals.statistics import Estimate
 from skill_eval.evals.study import RunInfo
 from skill_eval.evals.trial import Trial
 from skill_eval.report.terminal import Painter
-from skill_eval.safe_text import printable, shorten
 
 UNKNOWN = "-"
 _MOST_ERRORS = 5

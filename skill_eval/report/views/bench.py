@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_eval.benchmarking.result import BenchResult, Comparison, Standing
+from skill_eval.evals.bench.result import BenchResult, Comparison, Standing
 from skill_eval.report import bench_tables as tables
 from skill_eval.report.document import (
     Badge,

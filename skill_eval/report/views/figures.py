@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_eval.evals.statistics import Estimate
+from skill_eval.core.statistics import Estimate
 from skill_eval.report.document import Figure, Interval, Tone
 
 

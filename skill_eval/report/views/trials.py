@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 
 from skill_eval.agents.protocol import ToolCall
+from skill_eval.core.safe_text import shorten
 from skill_eval.evals.pairing import Arm, CasePair, Contrast, Means
 from skill_eval.evals.study import RunInfo
 from skill_eval.evals.trial import Outcome, Trial
@@ -31,7 +32,6 @@ from skill_eval.report.terminal import Painter
 from skill_eval.report.text.trials import caveats, cell, count, percent, points, rate_interval
 from skill_eval.report.view import Check, Status
 from skill_eval.report.views.figures import difference_row
-from skill_eval.safe_text import shorten
 
 Sides = tuple[str, str]  # the names of the treated and of the baseline condition
 

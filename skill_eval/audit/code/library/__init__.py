@@ -1,0 +1,1 @@
+"""What each library call and each program does."""

@@ -1,0 +1,1 @@
+"""What every other package uses: storage, masking, patterns, statistics and paths."""
