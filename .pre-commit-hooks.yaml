@@ -1,7 +1,7 @@
 - id: skill-eval
   name: skill-eval audit
   description: Audit each Agent Skill that a commit touches
-  entry: tools/pre_commit_hook.py
+  entry: ci/pre_commit_hook.py
   language: script
   types: []
   types_or: [file, symlink]

@@ -74,4 +74,4 @@ runs:
         GATE_FAIL_ON_NEW_SUPPRESSION: ${{ inputs.fail_on_new_suppression }}
         GATE_FAIL_JOB: ${{ inputs.fail_job }}
       run: |
-        "$RUNNER_TEMP/skill-eval-venv/bin/python" -I "$GITHUB_ACTION_PATH/tools/github_gate.py"
+        "$RUNNER_TEMP/skill-eval-venv/bin/python" -I "$GITHUB_ACTION_PATH/ci/github_gate.py"

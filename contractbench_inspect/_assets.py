@@ -9,6 +9,7 @@ CONTRACTBENCH_REPO_URL = "https://github.com/SecurityLab-UCD/ContractBench"
 CONTRACTBENCH_ARXIV_ID = "2605.17281"
 PINNED_CONTRACTBENCH_REF = "73aa3baf8c73fdc9955cc0d847d18853ea648475"
 TASKS_SUBDIR = "harbor/cookbook-export"
+WORKDIR = "/app"  # of every task
 
 _PACKAGE = Path(__file__).resolve().parent
 PRACTICE_DIR = _PACKAGE / "practice"

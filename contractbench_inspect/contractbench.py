@@ -11,13 +11,14 @@ from rich.markup import escape
 
 import contractbench_inspect.sandbox.bwrap_provider  # noqa: F401  (registers the provider)
 from contractbench_inspect._assets import CONTRACTBENCH_ARXIV_ID, setting
-from contractbench_inspect.dataset import contract_samples, select_tasks
+from contractbench_inspect.dataset import contract_samples
 from contractbench_inspect.errors import SetupError, one_of
 from contractbench_inspect.harbor import read_text
 from contractbench_inspect.host_load import episodes_at_once
 from contractbench_inspect.protocols import PROTOCOLS, published_prompt
 from contractbench_inspect.sandbox import EVERY_SANDBOX
 from contractbench_inspect.scorer import contract_scorer
+from contractbench_inspect.selection import select_tasks
 from contractbench_inspect.server import prepare_sandbox, start_server
 from contractbench_inspect.skills import offer_skills, read_skills
 from contractbench_inspect.solver import contract_agent, oracle_solver

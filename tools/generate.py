@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skill_eval.audit.rules import all_rules
-from skill_eval.report.rule_reference import reference_page
+from skill_eval.report.results.rules import reference_page
 from tools.cli_reference import cli_reference
 from tools.schemas import all_schemas
 

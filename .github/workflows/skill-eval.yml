@@ -106,7 +106,7 @@ jobs:
           GATE_FAIL_JOB: ${{ inputs.fail_job }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
-          "$RUNNER_TEMP/skill-eval-venv/bin/python" -I "$RUNNER_TEMP/skill-eval-source/tools/github_gate.py"
+          "$RUNNER_TEMP/skill-eval-venv/bin/python" -I "$RUNNER_TEMP/skill-eval-source/ci/github_gate.py"
 
       - name: Keep the results
         if: ${{ !cancelled() && steps.gate.outputs.results }}

@@ -21,7 +21,6 @@ __all__ = ["SANDBOXES", "SandboxStatus", "agent_sandbox", "choose_sandbox", "san
 SANDBOXES = ("bwrap", "docker")  # Best first.
 EVERY_SANDBOX = (*SANDBOXES, "k8s")  # A cluster is used only by one who asks for it.
 SERVER = "server"  # The environment of the server and the verifier. The agent's is the default one.
-WORKDIR = "/app"
 MARKER = "CONTRACTBENCH_SANDBOX"  # A variable that tells a task's sandbox from one put in its place.
 
 

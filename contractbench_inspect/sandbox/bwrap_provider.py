@@ -26,8 +26,9 @@ from inspect_ai.util import (
 )
 from pydantic import BaseModel
 
+from contractbench_inspect._assets import WORKDIR
 from contractbench_inspect.host_load import episodes_at_once
-from contractbench_inspect.sandbox import WORKDIR, bwrap_commands, bwrap_process, choose_sandbox
+from contractbench_inspect.sandbox import bwrap_commands, bwrap_process, choose_sandbox
 
 _START_SECONDS = 60
 _FILE_SECONDS = 120

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contractbench_inspect._assets import build_root
-from contractbench_inspect.sandbox import MARKER, SERVER, WORKDIR, SandboxStatus
+from contractbench_inspect._assets import WORKDIR, build_root
+from contractbench_inspect.sandbox import MARKER, SERVER, SandboxStatus
 
 if TYPE_CHECKING:
     from inspect_ai.util import SandboxEnvironmentSpec

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
-import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from contractbench_inspect._assets import build_root
+from contractbench_inspect._assets import WORKDIR, build_root
 from contractbench_inspect.errors import SetupError
-from contractbench_inspect.sandbox import MARKER, SERVER, WORKDIR, SandboxStatus, docker
+from contractbench_inspect.sandbox import MARKER, SERVER, SandboxStatus, docker
+from contractbench_inspect.sandbox.helm import PROVIDER, helm_status
 
 if TYPE_CHECKING:
     from inspect_ai.util import SandboxEnvironmentSpec
 
     from contractbench_inspect.harbor import ContractTask
-
-CHART = Path(__file__).with_name("k8s_chart")
-PROVIDER = "contractbench-k8s"
 
 
 def status() -> SandboxStatus:
@@ -41,21 +37,6 @@ def status() -> SandboxStatus:
     from contractbench_inspect.sandbox.k8s_provider import cluster_status
 
     return cluster_status()
-
-
-def helm_status() -> SandboxStatus:
-    """inspect-k8s-sandbox passes flags that Helm has had since 3.13."""
-    fix = "Install Helm 3.13 or later."
-    try:
-        said = subprocess.check_output(["helm", "version", "--short"], stderr=subprocess.DEVNULL, timeout=60)
-    except (OSError, subprocess.SubprocessError):
-        return SandboxStatus("k8s", "Helm is not installed, or does not run.", fix)
-    version = re.match(rb"v?(\d+)\.(\d+)", said)
-    if not version or (int(version[1]), int(version[2])) < (3, 13):
-        return SandboxStatus(
-            "k8s", f"Helm gives its version as {said.decode(errors='replace').strip()!r}.", fix
-        )
-    return SandboxStatus("k8s")
 
 
 def agent_spec() -> SandboxEnvironmentSpec:

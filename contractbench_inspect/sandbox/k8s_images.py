@@ -9,9 +9,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from contractbench_inspect.dataset import select_tasks
 from contractbench_inspect.errors import SetupError
 from contractbench_inspect.sandbox import k8s, k8s_settings
+from contractbench_inspect.selection import select_tasks
 from contractbench_inspect.source import find_source
 
 

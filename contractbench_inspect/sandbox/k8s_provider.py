@@ -21,7 +21,7 @@ from kubernetes.client import ApiException, AuthorizationV1Api  # type: ignore[i
 from contractbench_inspect._assets import setting
 from contractbench_inspect.errors import SetupError
 from contractbench_inspect.sandbox import SandboxStatus
-from contractbench_inspect.sandbox.k8s import CHART, PROVIDER, helm_status
+from contractbench_inspect.sandbox.helm import CHART, PROVIDER, helm_status
 
 # A command that waits holds a thread. With the default of four a core, others' tokens would expire in line.
 _COMMANDS_AT_ONCE = 1024

@@ -17,7 +17,8 @@ from inspect_ai.tool import bash, grep, list_files, read_file
 from inspect_ai.util import sandbox
 
 from contractbench_inspect import archives
-from contractbench_inspect.sandbox import WORKDIR, agent_sandbox
+from contractbench_inspect._assets import WORKDIR
+from contractbench_inspect.sandbox import agent_sandbox
 from contractbench_inspect.skills import offer_skills
 from skill_eval.agents.protocol import Access
 

@@ -10,13 +10,13 @@ _KEPT = frozenset("\t\u200c\u200d")
 
 def printable(text: str) -> str:
     """One line with secrets masked, and control and invisible characters spelled out."""
-    return _defuse(_spell_out(mask_secrets(text)))
+    return defuse(_spell_out(mask_secrets(text)))
 
 
 def printable_lines(text: str) -> str:
     """As `printable`, keeping the line breaks."""
     lines = mask_secrets(text).replace("\r\n", "\n").split("\n")
-    return "\n".join(_defuse(_spell_out(line)) for line in lines)
+    return "\n".join(defuse(_spell_out(line)) for line in lines)
 
 
 def shorten(text: str, width: int) -> str:
@@ -31,7 +31,7 @@ def _spell_out(line: str) -> str:
     return "".join(char if char.isprintable() or char in _KEPT else ascii(char)[1:-1] for char in line)
 
 
-def _defuse(line: str) -> str:
+def defuse(line: str) -> str:
     """CI runners obey `::name::` at the start of a log line, and `##[name]` anywhere in it."""
     if line.lstrip().startswith("::"):
         line = line.replace("::", ":\\:", 1)

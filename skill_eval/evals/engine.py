@@ -94,7 +94,7 @@ class Engine:
         if self.options.regrade and stored < len(specs):
             raise SkillEvalError(
                 f"{len(specs) - stored} of {len(specs)} trials to regrade are not in {self.store.folder}.",
-                "A record serves only the same skill, prompt, files, agent, model and run number.\n"
+                "The skill, a case, the agent, the model or --runs has changed since they were stored.\n"
                 "Use --resume to run the missing trials and regrade the others.",
             )
         return Workload(len(specs), stored, len(specs) - stored, judge_calls)

@@ -1,8 +1,7 @@
-"""One renderer per output format."""
+"""Results are described once, in `results`, and rendered by `formats`. These names are public."""
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
@@ -12,18 +11,17 @@ if TYPE_CHECKING:
 def format_text_report(
     report: AuditReport, verbose: bool = False, explain: bool = False, file: TextIO | None = None
 ) -> None:
-    from skill_eval.report.audit_output import AuditView
-    from skill_eval.report.terminal import Painter
-    from skill_eval.report.text.audit import render_audit
+    from skill_eval.report.output import write
+    from skill_eval.report.results.audit import Audits
 
-    print(
-        render_audit(report, AuditView(verbose=verbose, explain=explain), Painter(file or sys.stdout)),
-        file=file,
-    )
+    write([Audits([report], verbose, explain)], "text", stream=file)
 
 
 def format_json_report(report: AuditReport, file: TextIO | None = None) -> None:
-    print(report.to_json(), file=file)
+    from skill_eval.report.output import write
+    from skill_eval.report.results.audit import Audits
+
+    write([Audits([report])], "json", stream=file)
 
 
 format_report = format_text_report

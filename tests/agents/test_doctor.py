@@ -40,7 +40,7 @@ def test_an_old_agent_is_usable_and_a_broken_one_is_not(bare_machine, capsys):
     assert "1.0.99, login not tried" in text
     assert "If a run fails, update it" in text
     assert "with no sandbox" in text
-    assert r"not usable  `gemini --version` failed: needs \x1b[2Jnode" in text
+    assert "not usable\n  `gemini --version` failed: needs \\x1b[2Jnode" in text
     assert main(["doctor", "--agent", "gemini"]) == 1
 
 

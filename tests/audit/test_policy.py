@@ -17,7 +17,7 @@ def test_what_a_skill_suppresses_is_in_every_format(cli, tmp_path, flags):
     outcome = cli("audit", make_skill(tmp_path, {".skilleval.yaml": IGNORE}, PIPE), *flags)
     assert outcome.code == 0
     assert "SEC-004" in outcome.out
-    assert "suppressed" in outcome.out
+    assert "suppressed" in outcome.out.lower()
 
 
 def test_the_reviewer_chooses_the_policy(cli, tmp_path):

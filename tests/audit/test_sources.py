@@ -45,13 +45,13 @@ def test_a_folder_its_skill_md_and_a_repeat_are_one_skill(cli, tmp_path):
     assert (code, [report["skill_path"] for report in reports]) == (0, [str(folder)])
 
 
-def test_a_repository_ends_with_a_table_and_names_what_it_left(cli, tmp_path):
+def test_a_repository_ends_with_a_tally_and_names_what_it_left(cli, tmp_path):
     make_skill(tmp_path / "skills", name="one")
     make_skill(tmp_path / "skills" / "one" / "parts", body=PIPE, name="two")
     (tmp_path / "hooks.json").write_text("{}")
     outcome = cli("audit", tmp_path)
     assert outcome.code == 2
-    assert outcome.out.endswith("2 skills: 1 passed, 1 failed.\n")
+    assert outcome.out.endswith("FAILED: 1 failed, 1 passed.\n")
     assert "1 file(s)" in outcome.err
 
 

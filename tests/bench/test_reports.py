@@ -10,7 +10,8 @@ import pytest
 
 from skill_eval.evals.bench.measures import measure
 from skill_eval.evals.bench.record import OfferedSkill
-from skill_eval.report.evals import render
+from skill_eval.report import output
+from skill_eval.report.results.bench import Bench
 from tests.bench.support import FIXTURES, ROOT, SKILL, condition, make_skill, record
 from tests.evals.fakes import write
 from tests.formats.support import HOSTILE, SECRET, Page, workflow_commands
@@ -26,6 +27,10 @@ RESULTS = {
     "oracle passed": (measure(record(condition("+", tokens=0), solver="oracle")), False),
     "oracle failed": (measure(record(condition("+ E", tokens=0), solver="oracle")), True),
 }
+
+
+def render(result, format):
+    return output.render(Bench(result), format)
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html"])

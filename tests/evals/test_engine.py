@@ -8,7 +8,8 @@ import pytest
 
 from skill_eval.agents import calls, registry
 from skill_eval.agents.protocol import Ending, Fault, ToolCall
-from skill_eval.evals import session, store
+from skill_eval.commands.shared import session
+from skill_eval.evals import store
 from tests.evals.fakes import TOKEN, cases, counts_words, fails, make_skill, says, write
 
 JSON = "--format=json"

@@ -141,7 +141,8 @@ def test_markdown_fits_a_comment_and_keeps_the_worst(cli):
 
 
 @pytest.mark.parametrize(
-    ("format", "unloaded"), [("text", "skill_eval.report.view"), ("html", "skill_eval.evals.engine")]
+    ("format", "unloaded"),
+    [("text", "skill_eval.report.formats.markdown"), ("html", "skill_eval.evals.engine")],
 )
 def test_an_audit_needs_no_package_and_loads_only_its_renderer(format, unloaded):
     program = (
@@ -154,7 +155,7 @@ def test_an_audit_needs_no_package_and_loads_only_its_renderer(format, unloaded)
 
 
 def test_the_table_of_a_large_batch_leaves_room_for_the_findings(cli, monkeypatch):
-    monkeypatch.setattr("skill_eval.report.markdown._MOST_ROWS", 2)
+    monkeypatch.setattr("skill_eval.report.formats.markdown._MOST_ROWS", 2)
     for name in "abc":
         make_skill(name)
     make_skill("piped", f"Run `{PIPE}`.")

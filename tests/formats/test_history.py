@@ -82,7 +82,8 @@ def test_a_drop_in_stored_results_has_its_interval(cli, agent, repository, skill
 def test_lifecycle_lists_files_capabilities_and_the_regression(cli, format):
     folder = make_skill()
     cli("snapshot", folder)
-    assert "first check" in text_of(cli("lifecycle", folder, "--format", format).out, format)
+    first = text_of(cli("lifecycle", folder, "--format", format).out, format)
+    assert ("Initial version" if format in ("markdown", "html") else "first check") in first
     write(folder / "scripts/new.sh", f"#!/bin/sh\n{PIPE}\n")
     ran = cli("lifecycle", folder, "--auto-regression", "--format", format)
     assert ran.code == 1

@@ -5,8 +5,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from skill_eval.report import sarif
-from skill_eval.report.places import repository_path
+from skill_eval.report.formats import sarif
+from skill_eval.report.parts.places import repository_path
 from tests.evals.fakes import write
 from tests.formats.support import FIXTURES, PIPE, git, installed, make_skill
 

@@ -8,11 +8,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skill_eval.core.safe_text import printable
-from skill_eval.report import github, junit, markdown
-from skill_eval.report.document import Badge, Bullets, Card, Code, Document, Paragraph, Section, Source, Table
-from skill_eval.report.html import page
-from skill_eval.report.places import Place
-from skill_eval.report.view import Check, Suite, View
+from skill_eval.report.model import (
+    Badge,
+    Bullets,
+    Card,
+    Check,
+    Code,
+    Description,
+    Document,
+    Paragraph,
+    Place,
+    Section,
+    Source,
+    Suite,
+    Table,
+)
+from skill_eval.report.output import render
 from tests.formats.support import (
     ALL_FORMATS,
     SECRET,
@@ -93,25 +104,47 @@ PIECES = [
 ]
 
 
-def view_of(text):
-    inner = [Paragraph(text), Paragraph(("a ", Code(text), " z"), "bad"), Bullets([text]), Source(text, text)]
-    table = Table(("a", "b", "c"), [(text, Code(text), "last")])
-    blocks = [Section((text, Code(text)), [Card(text, inner), table], "closed"), Paragraph("the end")]
-    checks = [Check(text, "failed", text, Place(text, 1))]
-    return View(Document("Kind", text, "x", Badge("x", "good"), blocks), [Suite(text, checks, [text])])
+class Everywhere(Description):
+    """One text in every place that a format has for one."""
+
+    def document(self):
+        text = self.result
+        inner = [
+            Paragraph(text),
+            Paragraph(("a ", Code(text), " z"), "bad"),
+            Bullets([text]),
+            Source(text, text),
+        ]
+        table = Table(("a", "b", "c"), [(text, Code(text), "last")])
+        blocks = [Section((text, Code(text)), [Card(text, inner), table], "closed"), Paragraph("the end")]
+        return Document("Kind", text, "x", Badge("x", "good"), blocks)
+
+    def suites(self):
+        text = self.result
+        return [Suite(text, [Check(text, "failed", text, Place(text, 1))], [text])]
+
+
+def test_two_spans_do_not_join_into_a_workflow_command():
+    class Split(Description):
+        def document(self):
+            lines = [(":", ":error::x"), ("#", "#[error]x"), (" ", Code(":"), ":error::x")]
+            table = Table(("a", "b"), [(line, "") for line in lines])
+            return Document("Kind", "x", "", None, [*map(Paragraph, lines), table])
+
+    assert workflow_commands(render(Split(None), "text")) == []
 
 
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map(lambda pieces: "".join(pieces) + "x"))
 def test_no_text_changes_the_structure_around_it(text):
-    view, plain = view_of(text), view_of("x")
+    view, plain = Everywhere(text), Everywhere("x")
 
-    found = markdown_page(markdown.render(view))
-    assert found.tags == markdown_page(markdown.render(plain)).tags
+    found = markdown_page(render(view, "markdown"))
+    assert found.tags == markdown_page(render(plain, "markdown")).tags
     assert found.text.split()[-3:] == ["last", "the", "end"]
     assert found.text.replace("\u200b", "").count(printable(text).strip()) >= 8
-    assert Page(page.render(view)).attributes == Page(page.render(plain)).attributes
-    assert len(list(ElementTree.fromstring(junit.render(view)).iter())) == 5
-    assert [each.name for each in workflow_commands(github.render(view))] == ["error"]
-    for renderer in (markdown, page, junit):
-        assert workflow_commands(renderer.render(view)) == []
+    assert Page(render(view, "html")).attributes == Page(render(plain, "html")).attributes
+    assert len(list(ElementTree.fromstring(render(view, "junit")).iter())) == 5
+    assert [each.name for each in workflow_commands(render(view, "github"))] == ["error"]
+    for format in ("text", "markdown", "html", "junit"):
+        assert workflow_commands(render(view, format)) == []

@@ -37,10 +37,11 @@ def rows(result, *keys):
     return {row["skill_name"]: tuple(row[key] for key in keys) for row in result["skills"]}
 
 
-def test_an_untouched_repository_is_one_line_and_nothing_is_written(repo):
+def test_an_untouched_repository_has_nothing_to_review_and_nothing_is_written(repo):
     before = tree(repo)
     ran = run("regression", repo, "--against", "HEAD")
-    assert ran == (0, "PASSED  2 skill(s) against HEAD: 2 with nothing to review.\n", "")
+    assert (ran.code, ran.err) == (0, "")
+    assert ran.out.endswith("Nothing new in 2: lines, words.\n\nPASSED: 2 with nothing to review.\n")
     assert tree(repo) == before
 
 
@@ -54,7 +55,7 @@ def test_only_what_got_worse_is_shown(repo, monkeypatch):
         "lines": (False, 100),
         "words": (True, 65),
     }
-    assert "words" not in run("regression", ".", "--against", "v1").out.replace("Count the words", "")
+    assert "skills/words" not in run("regression", ".", "--against", "v1").out.replace("Count the words", "")
     assert codes(against("lines/SKILL.md", ref="HEAD~1")["regressions"]) == ["SEC-004"]
 
 

@@ -82,7 +82,7 @@ def test_the_capability_gate_lets_other_changes_pass(tmp_path):
     edit(skill / "SKILL.md", "Read", "Read Write")
     code, result = check(skill, "--fail-on-new-capability")
     assert (code, result["capabilities"]["gained"]) == (1, {"tools": ["Write"]})
-    assert "tools: Write" in run("lifecycle", skill).out
+    assert "Tools: Write" in run("lifecycle", skill).out
 
 
 def test_auto_regression_gives_the_exit_code_of_regression(skill):

@@ -141,7 +141,7 @@ def test_a_newer_rule_in_an_unchanged_file_is_set_apart(tmp_path):
     result = regression(skill)
     assert (result["passed"], result["regressions"], result["improvements"]) == (True, [], [])
     assert codes(result["newly_detected"]) == ["SEC-004"]
-    assert "Found by newer rules" in run("regression", skill).out
+    assert "Found by a newer rule" in run("regression", skill).out
     append(skill / "scripts/go.sh", "echo changed")
     result = regression(skill)
     assert (result["passed"], codes(result["regressions"]), result["newly_detected"]) == (
@@ -250,7 +250,7 @@ def test_gained_capabilities_are_listed_and_fail_only_on_request(tmp_path):
     result = regression(skill)
     assert result["passed"]
     assert result["capabilities"] == {"gained": {"tools": ["Write"]}, "lost": {"tools": ["Grep"]}}
-    assert "Capabilities gained\n  tools: Write" in run("regression", skill).out
+    assert "Capabilities gained\n  Tools: Write" in run("regression", skill).out
     assert regression(skill, "--fail-on-new-capability")["failures"] == ["1 new capability"]
 
 

@@ -86,7 +86,7 @@ def test_its_histories_are_extended_and_kept(tally):
     run("lifecycle", tally, "--save", "--label", "next")
     assert read(tally / "evals/history.json")[:-1] == log
     assert read(tally / "evals/lifecycle/history.json")["versions"][:-1] == versions
-    listed = run("lifecycle", tally, "--history").out.splitlines()[1:]
+    listed = run("lifecycle", tally, "--history").out.splitlines()[3:]
     assert [line.split()[-1] for line in listed] == ["initial", "v1.0.0", "next"]
 
 

@@ -21,6 +21,7 @@ from kubernetes.client import ApiClient, CoreV1Api
 from contractbench_inspect._assets import PRACTICE_DIR
 from contractbench_inspect.harbor import load_task
 from contractbench_inspect.sandbox import MARKER, k8s, k8s_images
+from contractbench_inspect.sandbox.helm import CHART
 from contractbench_inspect.sandbox.k8s_provider import PodSandbox
 
 TASK = load_task(PRACTICE_DIR / "sign-raw-body", "practice")
@@ -37,7 +38,7 @@ def helm_and_no_cluster(monkeypatch, tmp_path):
 
 def render(values):
     # A release's name is random, and may look like a number.
-    command = ["helm", "template", "12345678", k8s.CHART, "--values", values, "--set=labels.sample=7"]
+    command = ["helm", "template", "12345678", CHART, "--values", values, "--set=labels.sample=7"]
     documents = list(yaml.safe_load_all(subprocess.check_output(command)))
     assert [document["kind"] for document in documents] == ["NetworkPolicy", "Pod"]
     return documents

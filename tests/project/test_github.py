@@ -106,7 +106,7 @@ def gate(tmp_path, caller):
 
     def run(env=os.environ, **inputs):
         settings = {f"GATE_{name.upper()}": value for name, value in ({"fail_job": "True"} | inputs).items()}
-        return *job.execute([sys.executable, "-I", ROOT / "tools/github_gate.py"], {**env, **settings}), job
+        return *job.execute([sys.executable, "-I", ROOT / "ci/github_gate.py"], {**env, **settings}), job
 
     return run
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from skill_eval.schemas import Category, Confidence, Severity
+from skill_eval.agents.health import AgentHealth, Health
+from skill_eval.history.results import CapabilityChange, CaseDrop, LifecycleReport, ResultChange, SkillChange
+from skill_eval.schemas import AuditReport, Coverage, Finding, Location, NotRead, Suppressed
 from tools.schemas.parts import (
     COUNT,
     ESTIMATE,
@@ -11,7 +13,6 @@ from tools.schemas.parts import (
     RATE,
     SCORE,
     TEXT,
-    TEXTS,
     VERSION,
     array,
     choice,
@@ -20,46 +21,30 @@ from tools.schemas.parts import (
     named,
     nullable,
     record,
-    table,
+    record_of,
 )
 
 _LOCATION = named(
-    "location",
-    record(
-        path=described(TEXT, "Relative to the skill; empty for the whole skill."),
-        line_number=nullable(COUNT),
-        source_line=nullable(TEXT),
-        note=TEXT,
-    ),
+    "location", record_of(Location, path=described(TEXT, "Relative to the skill; empty for the whole skill."))
 )
 _FINDING = named(
     "finding",
-    record(
-        code=TEXT,
-        severity=choice(member.value for member in Severity),
-        category=choice(member.value for member in Category),
-        title=TEXT,
-        detail=TEXT,
-        file_path=nullable(TEXT),
-        line_number=nullable(COUNT),
-        fix=nullable(TEXT),
-        confidence=choice(member.value for member in Confidence),
-        owasp=nullable(TEXT),
+    record_of(
+        Finding,
         locations=array(_LOCATION),
         trace=array(_LOCATION),
         origin=choice(["rule", "custom", "model"]),
     ),
 )
 _FINDINGS = array(_FINDING)
-_SUPPRESSED = array(record(finding=_FINDING, by=TEXT, reason=TEXT, inline=FLAG))
-_NOT_READ = array(record(path=TEXT, reason=TEXT, gap=described(FLAG, "It had to be read and could not be.")))
+_SUPPRESSED = array(record_of(Suppressed, finding=_FINDING))
+_NOT_READ = array(record_of(NotRead, gap=described(FLAG, "It had to be read and could not be.")))
 _CAPABILITY_CHANGE = described(
-    nullable(record(gained=table(TEXTS), lost=table(TEXTS))), "Null if there is nothing to compare with."
+    nullable(record_of(CapabilityChange)), "Null if there is nothing to compare with."
 )
 
-_AUDIT = record(
-    skill_name=TEXT,
-    skill_path=TEXT,
+_AUDIT = record_of(
+    AuditReport,
     score=SCORE,
     grade=GRADE,
     passed=described(FLAG, "There is no critical finding."),
@@ -69,25 +54,25 @@ _AUDIT = record(
     suppressed_count=COUNT,
     suppressed=_SUPPRESSED,
     low_confidence=_FINDINGS,
-    coverage=record(scope=choice(["default", "all"]), complete=FLAG, read=TEXTS, not_read=_NOT_READ),
-    capabilities=table(TEXTS),
-    config_path=nullable(TEXT),
+    coverage=record_of(
+        Coverage, without=["whole_tree"], scope=choice(["default", "all"]), complete=FLAG, not_read=_NOT_READ
+    ),
     min_score=SCORE,
     error=described(nullable(TEXT), "Why there was no audit. If set, score and grade mean nothing."),
     format_version=VERSION,
 )
-_RESULT_CHANGE = record(
-    measure=choice(["functional", "trigger"]),
-    verdict=choice(["dropped", "lower", "steady", "rose", "not_compared"]),
-    summary=TEXT,
+_RESULT_CHANGE = record_of(
+    ResultChange,
     before=nullable(RATE),
     after=nullable(RATE),
     difference=ESTIMATE,
-    worse=array(record(case=TEXT, before=RATE, after=RATE)),
+    worse=array(record_of(CaseDrop, before=RATE, after=RATE)),
 )
 _SKILL_CHANGE = named(
     "skill_change",
-    record(
+    record_of(
+        SkillChange,
+        without=["current"],
         passed=FLAG,
         current_score=nullable(SCORE),
         baseline_score=nullable(SCORE),
@@ -95,22 +80,13 @@ _SKILL_CHANGE = named(
         baseline_grade=nullable(GRADE),
         regressions=_FINDINGS,
         improvements=_FINDINGS,
-        unchanged=COUNT,
         message=TEXT,
-        skill_name=TEXT,
-        skill_path=TEXT,
-        status=choice(["compared", "added", "removed", "error"]),
-        baseline=TEXT,
-        moved_from=nullable(TEXT),
         newly_detected=_FINDINGS,
         no_longer_detected=_FINDINGS,
         new_suppressions=_SUPPRESSED,
         new_gaps=_NOT_READ,
         capabilities=_CAPABILITY_CHANGE,
         results=array(_RESULT_CHANGE),
-        failures=TEXTS,
-        notes=TEXTS,
-        error=nullable(TEXT),
         format_version=VERSION,
     ),
 )
@@ -119,30 +95,25 @@ _BATCH = record(
 )
 _LIFECYCLE = {
     "passed": FLAG,
-    "skill_name": TEXT,
-    "skill_path": TEXT,
-    "baseline": nullable(TEXT),
     "capabilities": _CAPABILITY_CHANGE,
     "regression": nullable(_SKILL_CHANGE),
-    "failures": TEXTS,
-    "notes": TEXTS,
     "format_version": VERSION,
 }
-_UNCHANGED = record(status=choice(["initial", "unchanged"]), fingerprint=TEXT, **_LIFECYCLE)
-_CHANGED = record(
+_UNCHANGED = record_of(
+    LifecycleReport,
+    ["added", "modified", "deleted", "baseline_fingerprint"],
+    status=choice(["initial", "unchanged"]),
+    **_LIFECYCLE,
+)
+_CHANGED = record_of(
+    LifecycleReport,
+    ["fingerprint"],
     status=choice(["changed"]),
-    added=TEXTS,
-    modified=TEXTS,
-    deleted=TEXTS,
     current_fingerprint=TEXT,
     baseline_fingerprint=TEXT,
     **_LIFECYCLE,
 )
-_HEALTH = {"name": TEXT, "usable": FLAG, "problem": TEXT, "fix": TEXT}
-_DOCTOR = record(
-    agents=array(record(**_HEALTH, version=TEXT, login_tried=FLAG, may_touch=TEXT)),
-    sandboxes=array(record(**_HEALTH)),
-)
+_DOCTOR = record(agents=array(record_of(AgentHealth)), sandboxes=array(record_of(Health)))
 
 SCHEMAS = {
     "audit": ("skill-eval audit: one skill", _AUDIT),

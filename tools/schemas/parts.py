@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from enum import Enum
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 Schema = dict[str, Any]
 
@@ -19,6 +21,28 @@ VERSION: Schema = {"const": 1}
 def record(optional: Schema | None = None, /, **required: Schema) -> Schema:
     """Open to further keys, which a later release may add."""
     return {"type": "object", "required": list(required), "properties": required | (optional or {})}
+
+
+def record_of(kind: type, /, without: Iterable[str] = (), **exact: Schema) -> Schema:
+    """A key for each field of `kind`, so that a new field needs no line here. `exact` refines and adds."""
+    hints = {name: hint for name, hint in get_type_hints(kind).items() if name not in without}
+    return record(**{name: exact.get(name) or _of_type(hint) for name, hint in hints.items()} | exact)
+
+
+def _of_type(hint: Any) -> Schema:
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        (kind,) = (each for each in arguments if each is not NoneType)
+        return nullable(_of_type(kind))
+    if origin is Literal:
+        return choice(arguments)
+    if origin in (list, tuple):
+        return array(_of_type(arguments[0]))
+    if origin is dict:
+        return table(_of_type(arguments[1]))
+    if issubclass(hint, Enum):
+        return choice(member.value for member in hint)
+    return {str: TEXT, bool: FLAG, int: COUNT, float: NUMBER}.get(hint) or record_of(hint)
 
 
 def array(item: Schema) -> Schema:

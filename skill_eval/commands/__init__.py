@@ -1,0 +1,107 @@
+"""The `skill-eval` command line. Each command is whole in the module of its name."""
+
+from __future__ import annotations
+
+import argparse
+import atexit
+import gc
+import io
+import os
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skill_eval import __version__
+from skill_eval.commands.shared.messages import command
+from skill_eval.core import debug
+
+if TYPE_CHECKING:
+    from skill_eval.schemas import AuditReport
+
+COMMANDS = {
+    "audit": "Check skills for security, permission and structure problems",
+    "rules": "List the audit's rules, or explain one",
+    "init": "Write starter eval files for a skill",
+    "functional": "Measure what a skill adds to an agent's results",
+    "trigger": "Measure whether an agent picks a skill up when it should",
+    "compare": "Measure two skills on the same cases",
+    "report": "Grade a skill on its audit, functional and trigger results",
+    "bench": "Measure what a skill adds on tasks that a server verifies",
+    "snapshot": "Store a skill's audit as a baseline",
+    "regression": "Show what got worse since a baseline or a git revision",
+    "lifecycle": "Show which of a skill's files and capabilities changed",
+    "doctor": "Say which agents and sandboxes are usable here",
+}
+
+
+def build_parser(commands: Collection[str] = COMMANDS, list_all: bool = True) -> argparse.ArgumentParser:
+    """Only `commands` get their arguments, so that a run imports no other command."""
+    parser = argparse.ArgumentParser(
+        prog="skill-eval", description="Is this Agent Skill safe, and does it make the agent better?"
+    )
+    parser.add_argument("--version", action="version", version=f"skill-eval {__version__}")
+    parser.add_argument("--debug", action="store_true", help="log each step to standard error")
+    parser.add_argument("--debug-log", metavar="FILE", help="log each step to FILE, overwriting it")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name in COMMANDS if list_all else commands:
+        summary = COMMANDS[name]
+        subparser = subparsers.add_parser(name, help=summary, description=f"{summary}.")
+        if name in commands:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if argv is None:
+        # The process is ours, and collecting garbage while starting and ending is a tenth of a small audit.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
+    parser = build_parser(set(words) & COMMANDS.keys(), list_all=not words or words[0] not in COMMANDS)
+    args = parser.parse_args(words)
+    if args.command is None:
+        parser.print_help()
+        return 0
+    try:
+        return _run(args)
+    except KeyboardInterrupt:
+        print("\ninterrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # The reader left; without this, Python complains again while flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+@command
+def _run(args: argparse.Namespace) -> int:
+    with debug.logging_to(args.debug, args.debug_log):
+        debug.log("skill-eval %s, command %s", __version__, args.command)
+        exit_code: int = args.run(args)
+        sys.stdout.flush()
+        return exit_code
+
+
+def run_audit(
+    skill_path: str | Path,
+    verbose: bool = False,
+    ignore_codes: Iterable[str] | None = None,
+    extra_safe_domains: Iterable[str] | None = None,
+    include_all: bool = False,
+) -> AuditReport:
+    """Audit one skill folder. The report always holds every finding, so `verbose` changes nothing."""
+    from skill_eval.audit.engine import AuditOptions, audit_skill
+
+    options = AuditOptions(
+        ignore=frozenset(ignore_codes or ()),
+        allowlist=frozenset(extra_safe_domains or ()),
+        include_all=include_all,
+    )
+    return audit_skill(Path(skill_path), options)

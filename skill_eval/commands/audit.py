@@ -1,0 +1,130 @@
+"""`skill-eval audit`: check skills without running them."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
+
+from skill_eval.audit.batch import audit_each, matches_among
+from skill_eval.audit.engine import AuditOptions, unaudited
+from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments, policy_of
+from skill_eval.commands.shared.messages import print_error, remark, show_progress
+from skill_eval.errors import SkillEvalError
+from skill_eval.report import output
+from skill_eval.report.results.audit import Audits
+from skill_eval.schemas import AuditReport
+from skill_eval.skill.discovery import Target
+from skill_eval.skill.sources import open_source
+
+_FORMATS = ("text", "json", "jsonl", *output.FINDING_FORMATS[2:])
+_ONE_AT_A_TIME = ("json", "jsonl", "quiet")
+
+
+def _score(text: str) -> int:
+    if not text.isdecimal() or int(text) > 100:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 100")
+    return int(text)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a skill's folder or SKILL.md, a folder of skills, a .zip or .skill archive, or a git URL",
+    )
+    add = add_output_arguments(
+        parser, _FORMATS, "also show INFO findings, every repeat and every file"
+    ).add_argument
+    add("-q", "--quiet", action="store_true", help="one line for each skill, whatever the format")
+    add("--explain", action="store_true", help="say why each finding matters")
+    add("--pedantic", action="store_true", help="also show low-confidence findings, which cost no points")
+    add = parser.add_argument_group("gate").add_argument
+    add("--fail-on-warning", action="store_true", help="exit 1 on a WARNING")
+    add(
+        "--min-score",
+        type=_score,
+        metavar="N",
+        help="exit 1 below this score (default: the config's, else off)",
+    )
+    add_policy_arguments(parser)
+    add = parser.add_argument_group("second opinion").add_argument
+    add(
+        "--review",
+        action="store_true",
+        help="also ask a model, with no tools, if the skill does what it says",
+    )
+    add("--agent", default="claude", help="the agent for --review (default: claude)")
+    add("--model", help="the model for --review (default: the agent's own)")
+    add("--timeout", type=_count, default=120, metavar="SECONDS", help="for each review (default: 120)")
+    parser.add_argument(
+        "--jobs", type=_count, default=0, metavar="N", help="processes (default: one for each core)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    options = policy_of(args)._replace(min_score=args.min_score)
+    exit_codes = {0}
+
+    def gated(reports: Iterable[AuditReport]) -> Iterator[AuditReport]:
+        for report in reports:
+            exit_codes.add(report.exit_code(args.fail_on_warning))
+            if report.error:
+                print_error(SkillEvalError(report.findings[0].detail, report.findings[0].fix or ""))
+            yield report
+
+    with ExitStack() as cleanup:
+        targets, unopened = _open_all(args.paths, cleanup)
+        _write(gated(chain(_audit_all(targets, options, args), unopened)), args)
+    return max(exit_codes)
+
+
+def _write(reports: Iterable[AuditReport], args: argparse.Namespace) -> None:
+    format = "quiet" if args.quiet else args.format
+    groups = ([report] for report in reports) if format in _ONE_AT_A_TIME else [list(reports)]
+    results = (
+        Audits(group, args.verbose, args.explain, args.pedantic, args.fail_on_warning) for group in groups
+    )
+    output.write(results, format, args.output)
+
+
+def _open_all(names: Sequence[str], cleanup: ExitStack) -> tuple[list[Target], list[AuditReport]]:
+    targets: dict[str, Target] = {}
+    unopened = []
+    for name in dict.fromkeys(names):
+        try:
+            source = open_source(name, cleanup)
+        except SkillEvalError as error:
+            unopened.append(unaudited(name, error))
+            continue
+        targets |= {target.label: target for target in source.targets}
+        if source.files_outside:
+            remark(f"note: {source.files_outside:,} file(s) in {name} belong to no skill and were not read.")
+    return list(targets.values()), unopened
+
+
+def _audit_all(
+    targets: list[Target], options: AuditOptions, args: argparse.Namespace
+) -> Iterator[AuditReport]:
+    extras = matches_among(targets)
+    if args.review:
+        from skill_eval.grading.review import review_each
+
+        reviews = review_each(targets, options, args.agent, args.model, args.timeout)
+        for extra, opinions in zip(extras, reviews, strict=True):
+            extra.extend(opinions)
+    for done, report in enumerate(audit_each(targets, options, extras, args.jobs), 1):
+        show_progress("")
+        yield report
+        if done < len(targets):
+            sys.stdout.flush()
+            show_progress(f"audited {done:,} of {len(targets):,} skills")

@@ -1,0 +1,62 @@
+"""How a live command ends: its result printed and stored, and its exit code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from skill_eval.commands.shared.messages import print_error, warn
+from skill_eval.core import storage
+from skill_eval.core.paths import absolute
+from skill_eval.errors import SkillEvalError
+from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE
+from skill_eval.evals.study import RunInfo
+from skill_eval.report.model import Description
+from skill_eval.report.output import (
+    FINDING_FORMATS,
+    FORMATS,
+    Destination,
+    check_format,
+    checked_output,
+    destination,
+    render,
+)
+
+RESUME = "To go on without repeating a finished trial, run the same command with --resume."
+_INPUT_NAMES = ("SKILL.md", Path(CASES_FILE).name, Path(QUERIES_FILE).name)
+
+
+def choose_destination(
+    format: str, output: str | Path | None, default: Path | None, is_report: bool = False
+) -> Destination:
+    """Asked before any trial, so that a slip in these flags costs nothing."""
+    check_format(format, FINDING_FORMATS if is_report else FORMATS)
+    path = checked_output(absolute(output)) if output else None
+    if path and path.name in _INPUT_NAMES and path.exists():
+        raise SkillEvalError(f"--output would overwrite {path}, which is an input.", "Name another file.")
+    return destination(format, path, default, page_beside=is_report)
+
+
+def store_if_possible(result: Description[Any], path: Path) -> None:
+    """For a copy that nobody asked for by name: a read-only skill must not cost a paid result."""
+    try:
+        storage.write_text(path, render(result, "json") + "\n")
+    except OSError as error:
+        warn(f"{path} was not written: {error.strerror}.")
+
+
+def explain_if_incomplete(infos: Sequence[RunInfo]) -> None:
+    if halt := next((info.halt for info in infos if info.halt), None):
+        print_error(SkillEvalError(f"the run stopped early: {halt.message}", RESUME))
+    elif errored := sum(len(info.errored) for info in infos):
+        print_error(
+            SkillEvalError(f"{errored} of {sum(info.planned for info in infos)} trials errored.", RESUME)
+        )
+
+
+def exit_code(info: RunInfo, passed: bool) -> int:
+    explain_if_incomplete([info])
+    if not info.complete:
+        return 2
+    return 0 if passed else 1

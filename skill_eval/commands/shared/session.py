@@ -1,0 +1,136 @@
+"""What the live commands do alike: stage skills, refuse what is unsafe, and run a study."""
+
+from __future__ import annotations
+
+import os
+import signal
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from skill_eval.agents.registry import describe_access, enforces_access
+from skill_eval.commands.shared.messages import remark, show_progress, warn
+from skill_eval.commands.shared.publishing import RESUME
+from skill_eval.core.paths import absolute
+from skill_eval.errors import SkillEvalError
+from skill_eval.evals.engine import Engine, Progress
+from skill_eval.evals.options import TrialOptions, require_positive
+from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
+from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
+from skill_eval.evals.study import Plan, RunInfo, Study, run_info
+from skill_eval.evals.trial import Trial
+from skill_eval.report.output import show
+from skill_eval.report.parts.numbers import dollars
+from skill_eval.report.results.plan import plan_document
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Session:
+    def __init__(self, engine: Engine, scratch: Path, withheld: Sequence[Path]) -> None:
+        self.engine = engine
+        self._scratch = scratch
+        self._withheld = withheld
+        self._cleared: set[str] = set()
+
+    def stage(self, skill_dir: Path) -> StagedSkill:
+        return stage(skill_dir, Path(tempfile.mkdtemp(dir=self._scratch)), self._withheld)
+
+    def print_plan(self, study: Study) -> None:
+        workload = self.engine.workload(study.specs)
+        obstacles = [str(error) for error in self._obstacles(study, workload.agent_calls)]
+        show(plan_document(Plan(study, workload, self.engine.calls.agent, obstacles)))
+
+    def run(self, study: Study) -> tuple[list[Trial], RunInfo]:
+        calls = self.engine.calls
+        self._prepare(study)
+        try:
+            batch = self.engine.run(study.specs, lambda progress: _show(study, progress))
+        except KeyboardInterrupt:
+            show_progress("")
+            remark(RESUME)
+            raise
+        show_progress("")
+        info = run_info(study, batch, calls.agent, calls.halt)
+        if info.halt and not batch.trials:
+            raise SkillEvalError(info.halt.message, RESUME)
+        return batch.trials, info
+
+    def _prepare(self, study: Study) -> None:
+        """All that can be refused is refused before the first call costs anything."""
+        calls = self.engine.calls
+        study.suite.require_items()
+        workload = self.engine.workload(study.specs)
+        for obstacle in self._obstacles(study, workload.agent_calls):
+            raise obstacle
+        if workload.judge_calls:
+            calls.runner(calls.judge_agent)
+        if workload.agent_calls and not calls.halt:
+            runner = calls.runner(calls.agent)
+            if study.kind == "trigger" and not enforces_access(runner):
+                warn("with a custom runner, only a `Skill` call or a read of NAME/SKILL.md counts as a load")
+                if len(study.skills) > 1:
+                    warn("this runner is told only of the skill under test; its rivals are in .agents/skills")
+            remark(describe_access(runner, study.specs[0].access))
+        for warning in study.warnings:
+            warn(warning)
+
+    def _obstacles(self, study: Study, agent_calls: int) -> Iterator[SkillEvalError]:
+        options = self.engine.options
+        for skill in study.skills if agent_calls and not options.allow_critical else ():
+            if skill.digest not in self._cleared:
+                try:
+                    refuse_if_critical(skill)
+                    self._cleared.add(skill.digest)
+                except SkillEvalError as error:
+                    yield error
+        if study.scripts and not options.allow_check_scripts:
+            yield SkillEvalError(
+                f"{study.suite.path} uses check scripts: {', '.join(study.scripts)}.",
+                "They run on this machine with your rights. Read them, then pass --allow-check-scripts.",
+            )
+
+
+@contextmanager
+def open_session(
+    skill_dir: Path, agent: str, timeout: float, options: TrialOptions | None, withheld: Sequence[Path | None]
+) -> Iterator[Session]:
+    """`withheld` are the eval and output files, which are no part of a skill wherever they are kept."""
+    options = options or TrialOptions()
+    options.validate()
+    require_positive("--timeout", timeout)
+    store = TrialStore(absolute(options.store or skill_dir / DEFAULT_FOLDER))
+    if not options.store and store.folder.is_symlink():
+        raise SkillEvalError(f"{store.folder} is a link.", "Delete it, or name a folder with --store.")
+    hidden = [Path(os.path.realpath(path)) for path in (*withheld, store.folder) if path]
+    with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, _signals_as_interrupts():
+        yield Session(Engine(agent, timeout, options, store), Path(scratch).resolve(), hidden)
+
+
+def _show(study: Study, progress: Progress) -> None:
+    parts = [f"{study.kind}: {progress.done}/{progress.total} trials"]
+    if progress.errored:
+        parts.append(f"{progress.errored} errored")
+    parts.append(f"about {dollars(progress.spent)}")
+    if progress.seconds_left is not None:
+        minutes, seconds = divmod(round(progress.seconds_left), 60)
+        parts.append(f"{minutes}:{seconds:02d} left")
+    show_progress(", ".join(parts))
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """A CI job that is cancelled sends SIGTERM, and should end as tidily as after Ctrl-C."""
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    taken = [
+        number for number in _STOP_SIGNALS if in_main_thread and signal.getsignal(number) == signal.SIG_DFL
+    ]
+    for number in taken:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)

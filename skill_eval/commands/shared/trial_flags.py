@@ -1,0 +1,86 @@
+"""The arguments that `functional`, `trigger`, `compare` and `report` share."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from skill_eval.evals.options import TrialOptions
+from skill_eval.report.output import FORMATS
+
+
+def add_agent_arguments(parser: argparse._ActionsContainer, timeout: int) -> None:
+    parser.add_argument(
+        "--agent",
+        default="claude",
+        help="claude (default), codex, gemini, opencode, inspect or a runner of yours",
+    )
+    parser.add_argument("--model", help="the agent's model (default: its own choice)")
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=timeout,
+        metavar="SECONDS",
+        help="for each call (default: %(default)s)",
+    )
+
+
+def add_case_arguments(parser: argparse.ArgumentParser, whose: str) -> None:
+    parser.add_argument("--evals", metavar="FILE", help=f"the cases (default: {whose} evals/evals.json)")
+    parser.add_argument("--runs", type=int, default=1, metavar="N", help="repeats of each case (default: 1)")
+
+
+def add_trial_arguments(
+    parser: argparse.ArgumentParser,
+    output: str,
+    timeout: int,
+    judged: bool = True,
+    formats: Sequence[str] = FORMATS,
+) -> None:
+    parser.add_argument("--format", choices=formats, default="text", help="default: text")
+    parser.add_argument(
+        "--output",
+        metavar="FILE",
+        help=f"where the JSON is stored (default: {output}), or a format other than text and json",
+    )
+    parser.add_argument(
+        "--dry-run", action="store_true", help="check the eval files and count the calls; run nothing"
+    )
+
+    agent = parser.add_argument_group("agent")
+    add_agent_arguments(agent, timeout)
+    if judged:
+        agent.add_argument("--judge-agent", metavar="AGENT", help="the agent that judges (default: --agent)")
+        agent.add_argument("--judge-model", metavar="MODEL", help="the model that judges (default: --model)")
+
+    trials = parser.add_argument_group("trials")
+    trials.add_argument("-j", "--jobs", type=int, default=1, metavar="N", help="trials at once (default: 1)")
+    trials.add_argument("--retries", type=int, default=2, metavar="N", help="after an error (default: 2)")
+    trials.add_argument(
+        "--max-cost", type=float, metavar="USD", help="start no trial past this estimated cost"
+    )
+    trials.add_argument("--resume", action="store_true", help="reuse the finished trials and run the rest")
+    trials.add_argument("--regrade", action="store_true", help="grade the stored trials again; run no agent")
+    trials.add_argument("--store", metavar="DIR", help="where trials are kept (default: evals/.trials)")
+
+    trust = parser.add_argument_group("trust")
+    trust.add_argument(
+        "--allow-critical", action="store_true", help="run a skill that has a critical finding"
+    )
+    if judged:
+        trust.add_argument("--allow-check-scripts", action="store_true", help="run the cases' check scripts")
+
+
+def common_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments that all four commands take."""
+    given = {field.name: getattr(args, field.name) for field in fields(TrialOptions) if field.name in args}
+    return {
+        "format": args.format,
+        "output_path": args.output,
+        "dry_run": args.dry_run,
+        "timeout": args.timeout,
+        "agent": args.agent,
+        "options": TrialOptions(**given),
+    }

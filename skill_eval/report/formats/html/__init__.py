@@ -1,0 +1,5 @@
+"""The self-contained HTML page."""
+
+from skill_eval.report.formats.html.page import render
+
+__all__ = ["render"]

@@ -1,0 +1,221 @@
+"""What a result says, in terms that every format can render. All text here is raw: the formats escape it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from skill_eval.schemas import AuditReport
+
+Json = dict[str, Any]
+Tone = Literal["good", "bad", "warn", "info", "plain"]
+FEW, MANY = 6, 50
+
+
+@dataclass
+class Code:
+    text: str
+
+
+@dataclass
+class Folder:
+    """A terminal shows the whole path. A page, which is read elsewhere, shows the path in its repository."""
+
+    path: str
+
+
+@dataclass
+class Badge:
+    text: str
+    tone: Tone
+
+
+@dataclass
+class Link:
+    text: str
+    anchor: str  # of a section
+
+
+@dataclass
+class Listing:
+    """Names, of which so many are shown and the rest are counted. None shows them all."""
+
+    items: Sequence[str]
+    in_terminal: int | None = FEW  # without -v
+    on_page: int | None = MANY
+
+
+Span = str | Code | Folder | Badge | Link | Listing
+Line = Span | tuple[Span, ...]
+
+
+class Paragraph(NamedTuple):
+    line: Line
+    tone: Tone = "plain"  # any other sets it apart
+
+
+class Bullets(NamedTuple):
+    items: Sequence[Line]
+    in_terminal: int | None = None  # how many are shown without -v
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Line]]
+    align: str = ""  # a < or a > for each column; left where it ends
+    as_pairs: bool = False  # its cells are too long for a terminal's columns, so a row reads "name: value"
+
+
+class Source(NamedTuple):
+    label: str
+    text: str
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    note: str = ""
+    tone: Tone = "plain"
+
+    @property
+    def text(self) -> str:
+        return f"{self.value} ({self.note})" if self.note else self.value
+
+
+class Figures(NamedTuple):
+    items: Sequence[Figure]
+
+
+class Interval(NamedTuple):
+    label: str
+    value: float
+    low: float
+    high: float
+    text: str  # the three numbers, as they are to be read
+    tone: Tone = "plain"
+
+
+class IntervalPlot(NamedTuple):
+    """Differences of rates, on an axis from -1 to 1. Only HTML draws a plot, so it must hold nothing new."""
+
+    title: str
+    rows: Sequence[Interval]
+
+
+class CostSeries(NamedTuple):
+    cost: float
+    quality: Interval  # from 0 to 1; its label names the series
+    cases: Sequence[tuple[str, float, float]] = ()  # name, cost, quality
+
+
+class CostPlot(NamedTuple):
+    title: str
+    cost_unit: str
+    series: Sequence[CostSeries]
+
+
+class Card(NamedTuple):
+    title: Line
+    blocks: Sequence[Block]
+    tone: Tone = "plain"
+
+
+class SideBySide(NamedTuple):
+    cards: Sequence[Card]
+
+
+class Section(NamedTuple):
+    title: Line
+    blocks: Sequence[Block]  # with none, the section is left out
+    fold: Literal["none", "open", "closed"] = "none"
+    anchor: str = ""
+    # A terminal shows a "detail" only with -v. What is "bulky" is too long for Markdown as well.
+    size: Literal["normal", "detail", "bulky"] = "normal"
+    hint: str = ""  # follows the title where a terminal leaves the detail out
+
+
+Block = Paragraph | Bullets | Table | Source | Figures | IntervalPlot | CostPlot | Card | SideBySide | Section
+
+
+class Document(NamedTuple):
+    kind: str
+    title: str
+    subtitle: Line
+    verdict: Badge | None
+    blocks: Sequence[Block]
+    conclusion: str = ""  # why the verdict: first on a page, and last in a terminal, where the eye is
+
+
+class Place(NamedTuple):
+    path: str  # of a file
+    line: int | None = None
+
+
+# Only "failed" and "errored" fail a gate, and a result has one exactly when its command exits non-zero.
+Status = Literal["errored", "failed", "warning", "notice", "skipped", "passed"]
+
+
+class Check(NamedTuple):
+    name: str  # the same from run to run, so it holds no line number or score
+    status: Status
+    message: str = ""  # its first line can stand alone
+    place: Place | None = None
+    annotate: bool = True  # False if other checks say the same at their own places
+
+
+class Suite(NamedTuple):
+    name: str
+    checks: Sequence[Check]
+    log: Sequence[str] = ()
+
+
+_Result = TypeVar("_Result")
+
+
+class Description(Generic[_Result]):
+    """One kind of result. A format asks for the part that it renders, so the others cost nothing."""
+
+    json_indent: int | None = 2
+
+    def __init__(self, result: _Result, verbose: bool = False) -> None:
+        self.result = result
+        self.verbose = verbose
+
+    def document(self) -> Document:
+        """For text, Markdown and HTML."""
+        raise NotImplementedError
+
+    def data(self) -> Json:
+        """For JSON. A value that was not measured is None."""
+        raise NotImplementedError
+
+    def suites(self) -> Sequence[Suite]:
+        """For JUnit and GitHub's annotations."""
+        raise NotImplementedError
+
+    def audits(self) -> Sequence[AuditReport]:
+        """For SARIF."""
+        raise NotImplementedError
+
+    def headline(self) -> Line:
+        """For --quiet."""
+        raise NotImplementedError
+
+
+def spans(line: Line) -> tuple[Span, ...]:
+    return line if isinstance(line, tuple) else (line,)
+
+
+def listed(items: Sequence[str], most: int | None = MANY) -> str:
+    return ", ".join(items[:most]) + and_more(items, most)
+
+
+def and_more(items: Sequence[object], most: int | None) -> str:
+    return f" and {len(items) - most:,} more" if most is not None and len(items) > most else ""
+
+
+def verdict_badge(passed: bool, complete: bool = True) -> Badge:
+    if not complete:
+        return Badge("INCOMPLETE", "warn")
+    return Badge("PASSED", "good") if passed else Badge("FAILED", "bad")

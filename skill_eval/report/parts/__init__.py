@@ -1,0 +1,1 @@
+"""The pieces that the descriptions of several results share."""

@@ -1,0 +1,133 @@
+"""A finding, a skill's capabilities and an audit's coverage, wherever they are shown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from skill_eval.audit.rules import all_rules
+from skill_eval.report.model import (
+    FEW,
+    Badge,
+    Block,
+    Bullets,
+    Card,
+    Check,
+    Code,
+    Line,
+    Listing,
+    Paragraph,
+    Section,
+    Source,
+    Span,
+    Status,
+    Table,
+    Tone,
+    listed,
+)
+from skill_eval.report.parts.places import locations_of, place_of
+from skill_eval.schemas import Confidence, Coverage, Finding, Severity, Suppressed
+
+TONES: dict[Severity, Tone] = {Severity.CRITICAL: "bad", Severity.WARNING: "warn", Severity.INFO: "info"}
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: list(Severity).index(finding.severity))
+
+
+def severity_badge(finding: Finding) -> Badge:
+    return Badge(finding.severity.value, TONES[finding.severity])
+
+
+def finding_line(finding: Finding) -> tuple[Span, ...]:
+    line = (severity_badge(finding), f" {finding.code} {finding.title}")
+    places = [str(place) for place in locations_of(finding) if place.path]
+    return (*line, " (", Listing(places), ")") if places else line
+
+
+def finding_card(finding: Finding, explain: bool = False) -> Card:
+    first, *repeats = locations_of(finding)
+    blocks: list[Block] = []
+    if first.source_line:
+        blocks.append(Source(str(first), first.source_line))
+    elif first.path:
+        blocks.append(Paragraph(Code(str(first))))
+    blocks.append(Paragraph(finding.detail))
+    steps = [(Code(str(step)), f" {step.note}: ", Code(step.source_line or "")) for step in finding.trace]
+    blocks.append(Bullets(steps))
+    if repeats:
+        blocks.append(Paragraph(("Also at ", Listing([str(place) for place in repeats]))))
+    if explain and (rule := all_rules().get(finding.code)):
+        blocks.append(Paragraph(f"Why: {rule.why}" + (f" (OWASP {rule.owasp.value})" if rule.owasp else "")))
+    if finding.fix:
+        blocks.append(Paragraph(f"Fix: {finding.fix}"))
+    title = (severity_badge(finding), f" {finding.code} {finding.title}{_doubts(finding)}")
+    return Card(title, blocks, TONES[finding.severity])
+
+
+def finding_check(finding: Finding, folder: str, status: Status, preface: str = "") -> Check:
+    first, *repeats = locations_of(finding)
+    lines = [f"{preface}{finding.severity.value}{_doubts(finding)}: {finding.detail}"]
+    if first.path:
+        lines.append(f"{first}: {first.source_line}" if first.source_line else f"In {first}")
+    lines += [f"{step} {step.note}: {step.source_line or ''}" for step in finding.trace]
+    if repeats:
+        lines.append(f"Also at {listed([str(place) for place in repeats])}")
+    if finding.fix:
+        lines.append(f"Fix: {finding.fix}")
+    name = f"{finding.code} {finding.title}" + (f" ({first.path})" if first.path else "")
+    return Check(name, status, "\n".join(lines), place_of(folder, first))
+
+
+def suppressed_section(entries: Sequence[Suppressed], title: str = "Suppressed") -> Section:
+    items: list[Line] = [
+        (*finding_line(finding), f", by {by}: {reason}") for finding, by, reason, _ in entries
+    ]
+    return Section(title, [Bullets(items)] if items else [])
+
+
+def suppressed_checks(entries: Sequence[Suppressed], folder: str) -> list[Check]:
+    return [
+        finding_check(finding, folder, "skipped", f"Suppressed by {by}: {reason}. ")
+        for finding, by, reason, _ in entries
+    ]
+
+
+def capability_section(title: str, capabilities: Mapping[str, Sequence[str]], whole: bool = False) -> Section:
+    """`whole` is for what a reviewer must see, which padding could push out of a list that is cut."""
+    rows = [
+        (kind.replace("_", " ").capitalize(), Listing(items, None if whole else FEW, on_page=None))
+        for kind, items in capabilities.items()
+        if items
+    ]
+    return Section(title, [Table(("Kind", "Found"), rows, as_pairs=True)] if rows else [])
+
+
+def coverage_section(coverage: Coverage) -> Section:
+    rows = [
+        (f"{label} ({len(paths):,})", Listing(paths) if paths else "none")
+        for label, paths in _parts(coverage)
+    ]
+    title: tuple[Span, ...] = (f"Files: {len(coverage.read):,} read, {len(coverage.not_read):,} not read",)
+    if not coverage.complete:
+        title += (" ", Badge("INCOMPLETE", "warn"))
+    return Section(
+        title, [Table(("State", "Files"), rows, as_pairs=True)], "closed" if coverage.complete else "open"
+    )
+
+
+def coverage_lines(coverage: Coverage) -> list[str]:
+    return [f"{label} ({len(paths):,}): {listed(paths) or 'none'}" for label, paths in _parts(coverage)]
+
+
+def _parts(coverage: Coverage) -> Iterable[tuple[str, list[str]]]:
+    parts = {"Read": list(coverage.read)}
+    for entry in coverage.not_read:
+        parts.setdefault(f"Not read: {entry.reason}", []).append(entry.path)
+    return parts.items()
+
+
+def _doubts(finding: Finding) -> str:
+    doubts = " (a model's opinion)" if finding.origin == "model" else ""
+    if finding.confidence is not Confidence.HIGH:
+        doubts += f" ({finding.confidence.value.lower()} confidence)"
+    return doubts

@@ -1,0 +1,85 @@
+"""Numbers as they are read, and as JSON. An estimate always comes with its interval."""
+
+from __future__ import annotations
+
+from skill_eval.core.safe_text import shorten
+from skill_eval.core.statistics import Estimate
+from skill_eval.report.model import Figure, Interval, Json, Tone
+
+UNKNOWN = "-"
+
+
+def cell(text: str, width: int = 60) -> str:
+    return shorten(" ".join(text.split()), width)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:.0%}"
+
+
+def points(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{round(value * 100):+d}"
+
+
+def whole(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.0f}"
+
+
+def dollars(value: float) -> str:
+    return f"${value:.4f}" if 0 < value < 0.01 else f"${value:.2f}"
+
+
+def rate_interval(found: Estimate | None) -> str:
+    return f"{found.value:.0%} ({found.low:.0%} to {found.high:.0%})" if found else UNKNOWN
+
+
+def difference_interval(found: Estimate) -> str:
+    interval = f"95% interval {points(found.low)} to {points(found.high)}, {count(found.cases, 'case')}"
+    return f"{points(found.value)} points ({interval})"
+
+
+def ratio_interval(found: Estimate) -> str:
+    return f"{found.value:.2f} times (95% interval {found.low:.2f} to {found.high:.2f})"
+
+
+def rate_figure(label: str, found: Estimate | None) -> Figure:
+    if found is None:
+        return Figure(label, "-", "not measured")
+    return Figure(label, f"{found.value:.0%}", f"95% interval {found.low:.0%} to {found.high:.0%}")
+
+
+def _tone(found: Estimate) -> Tone:
+    return "plain" if not found.excludes(0) else "good" if found.value > 0 else "bad"
+
+
+def difference_figure(label: str, found: Estimate) -> Figure:
+    note = f"95% interval {points(found.low)} to {points(found.high)}"
+    return Figure(label, f"{points(found.value)} points", note, _tone(found))
+
+
+def difference_row(label: str, found: Estimate) -> Interval:
+    text = f"{points(found.value)} ({points(found.low)} to {points(found.high)})"
+    return Interval(label, found.value, found.low, found.high, text, _tone(found))
+
+
+def rate(value: float | None) -> float | None:
+    return None if value is None else round(value, 4) + 0.0  # no negative zero
+
+
+def mean(value: float | None) -> float | None:
+    return None if value is None else round(value, 1) + 0.0
+
+
+def estimate(found: Estimate | None) -> Json | None:
+    if found is None:
+        return None
+    return {
+        "value": rate(found.value),
+        "low": rate(found.low),
+        "high": rate(found.high),
+        "cases": found.cases,
+    }

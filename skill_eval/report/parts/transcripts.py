@@ -1,0 +1,88 @@
+"""What the agent did in each trial, on both sides."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from skill_eval.agents.protocol import ToolCall
+from skill_eval.core.safe_text import shorten
+from skill_eval.evals.pairing import CasePair
+from skill_eval.evals.trial import Outcome, Trial
+from skill_eval.report.model import (
+    Badge,
+    Block,
+    Bullets,
+    Card,
+    Code,
+    Line,
+    Paragraph,
+    Section,
+    SideBySide,
+    Source,
+    Tone,
+)
+from skill_eval.report.parts.numbers import cell, count
+from skill_eval.report.parts.trials import Sides, case_summary
+
+_MOST_REPEATS = 5
+_MOST_STEPS = 100
+_MOST_CHARS = 4000
+_OUTCOME_TONES: dict[Outcome, Tone] = {Outcome.PASSED: "good", Outcome.FAILED: "bad", Outcome.ERRORED: "warn"}
+
+
+def transcripts(cases: Sequence[CasePair], runs: int, sides: Sides) -> Section:
+    folds = []
+    for case in cases:
+        prompts = [trial.prompt for trial in (*case.treated_trials, *case.baseline_trials) if trial.prompt]
+        blocks: list[Block] = [_excerpt("Prompt", prompts[0])] if prompts else []
+        for repeat in range(min(runs, _MOST_REPEATS)):
+            run = f", run {repeat + 1}" if runs > 1 else ""
+            pair = zip(sides, case.repeat(repeat)[:2], strict=True)
+            blocks.append(SideBySide([_transcript(side + run, trial) for side, trial in pair]))
+        if runs > _MOST_REPEATS:
+            blocks.append(Paragraph(f"The trial store has the other {count(runs - _MOST_REPEATS, 'run')}."))
+        folds.append(
+            Section((Code(cell(case.case_id, 120)), f" {case_summary(case, sides)}"), blocks, "closed")
+        )
+    return Section("Transcripts", folds, size="bulky")
+
+
+def _transcript(title: str, trial: Trial | None) -> Card:
+    if trial is None:
+        return Card(title, [Paragraph("This trial did not run.")])
+    run, tone = trial.run, _OUTCOME_TONES[trial.outcome]
+    usage = f"{run.usage.total:,} tokens, {count(len(run.tool_calls), 'tool call')}"
+    blocks: list[Block] = [Paragraph(f"{usage}, {run.elapsed_seconds:.1f} s")]
+    if trial.error:
+        blocks.append(Paragraph(trial.error, "warn"))
+    if trial.out_of_time:
+        blocks.append(Paragraph("It ran out of time.", "warn"))
+    steps = run.steps[:-1] if run.steps[-1:] == [run.text] else run.steps
+    blocks += map(_step, steps[:_MOST_STEPS])
+    if len(steps) > _MOST_STEPS:
+        blocks.append(Paragraph(f"The trial store has the other {count(len(steps) - _MOST_STEPS, 'step')}."))
+    if run.text:
+        blocks.append(_excerpt("Answer", run.text))
+    verdicts: list[Line] = [
+        (Badge("pass", "good"), f" {result.text}")
+        if result.passed
+        else (Badge("fail", "bad"), f" {result.text}: {cell(result.evidence, 300)}")
+        for result in trial.assertions
+    ]
+    return Card((f"{title} ", Badge(trial.outcome.value.upper(), tone)), [*blocks, Bullets(verdicts)], tone)
+
+
+def _step(step: str | ToolCall) -> Source:
+    if isinstance(step, str):
+        return _excerpt("Agent", step)
+    arguments = [
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in step.input.items()
+    ]
+    output = f"\n\u2192 {shorten(step.output, _MOST_CHARS)}" if step.output else ""
+    return Source(f"{step.name} ({step.status})", shorten("\n".join(arguments), _MOST_CHARS) + output)
+
+
+def _excerpt(label: str, text: str) -> Source:
+    return Source(label, shorten(text, _MOST_CHARS))

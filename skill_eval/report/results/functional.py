@@ -1,0 +1,291 @@
+"""What a skill adds. Its JSON is benchmark.json."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+
+from skill_eval.agents.prices import Price
+from skill_eval.core.secret_shapes import mask_secrets
+from skill_eval.eval_schemas import BenchmarkReport, GradingResult, RunPairResult
+from skill_eval.evals.lift import PASS_MARK, AssertionRow, FunctionalResult, Scores
+from skill_eval.evals.pairing import Arm, CasePair, Contrast
+from skill_eval.evals.trial import Trial
+from skill_eval.report.model import (
+    Block,
+    Bullets,
+    Check,
+    Description,
+    Document,
+    Figure,
+    Figures,
+    Json,
+    Line,
+    Listing,
+    Paragraph,
+    Section,
+    Status,
+    Suite,
+    Table,
+    verdict_badge,
+)
+from skill_eval.report.parts.numbers import (
+    cell,
+    count,
+    difference_figure,
+    difference_interval,
+    estimate,
+    mean,
+    percent,
+    rate,
+    rate_figure,
+    ratio_interval,
+)
+from skill_eval.report.parts.places import repository_path
+from skill_eval.report.parts.transcripts import transcripts
+from skill_eval.report.parts.trial_json import cost_class, cost_totals, price, run_keys, stored_form
+from skill_eval.report.parts.trials import (
+    case_check,
+    case_section,
+    cost_line,
+    describe_run,
+    gate_status,
+    plots,
+    unscored_checks,
+    usage_table,
+    warning_blocks,
+    warnings_of,
+)
+
+_SIDES = ("With skill", "Without")
+_GATE = f"With the skill, the pass rate must reach {PASS_MARK:.0%} and the rate without it."
+_NO_EFFECT = "The data cannot tell this lift from no effect. More cases narrow the interval."
+_RAW_OUTPUT = 2000
+
+
+class Functional(Description[FunctionalResult]):
+    def data(self) -> Json:
+        result = self.result
+        report = BenchmarkReport(
+            result.skill_name,
+            result.skill_path,
+            len(result.cases),
+            result.runs,
+            {"timestamp": result.info.timestamp},
+            [_run_pair(case, repeat) for case in result.cases for repeat in range(result.runs)],
+            run_summary(result),
+            scores(result.scores),
+            result.passed,
+        )
+        assertions = [
+            {
+                "eval_id": row.case_id,
+                "text": row.text,
+                "with_skill": rate(row.with_skill),
+                "without_skill": rate(row.without_skill),
+                "passes_without_skill": row.passes_without_skill,
+            }
+            for row in result.assertions
+        ]
+        cases = [
+            {
+                "eval_id": case.case_id,
+                "with_skill": rate(case.treated.pass_rate if case.treated else None),
+                "without_skill": rate(case.baseline.pass_rate if case.baseline else None),
+                "delta_pass_rate": rate(case.difference),
+            }
+            for case in result.cases
+        ]
+        activation = {
+            "loaded": result.loaded,
+            "read_directly": result.read_directly,
+            "runs": result.scored_with_skill,
+        }
+        added = {
+            "per_eval": cases,
+            "assertions": assertions,
+            "activation": activation,
+            "tools": asdict(result.tools),
+        }
+        return stored_form(report.to_dict() | added | run_keys(result.info))
+
+    def document(self) -> Document:
+        result, info = self.result, self.result.info
+        blocks = warning_blocks(info)
+        if found := result.contrast:
+            blocks += [_figures(result, found), *_measures(result, found)]
+        blocks += [
+            case_section(result.cases, _SIDES),
+            *_assertions(result.assertions),
+            transcripts(result.cases, result.runs, _SIDES),
+        ]
+        if not info.complete:
+            conclusion = "Some trials have no score, so there is no verdict."
+        elif result.passed:
+            conclusion = f"With the skill, the pass rate reaches {PASS_MARK:.0%} and the rate without it."
+        else:
+            conclusion = _GATE
+        verdict = verdict_badge(result.passed, info.complete)
+        return Document("Functional", result.skill_name, self._size(), verdict, blocks, conclusion)
+
+    def suites(self) -> Sequence[Suite]:
+        result, info = self.result, self.result.info
+        gate = gate_status(info, result.passed)
+        lift = (
+            f"Lift: {difference_interval(result.contrast.lift)}" if result.contrast else "No case was scored."
+        )
+        summary = f"{verdict_badge(result.passed, info.complete).text}. {lift}"
+        missed = defaultdict(list)
+        for row in result.assertions:
+            if row.with_skill < 1:
+                missed[row.case_id].append(f"Failed: {cell(row.text, 200)}: {cell(row.evidence, 300)}")
+        shortfall: Status = "failed" if gate == "failed" else "warning"
+        checks = [Check("functional", gate, f"{summary}\n{_GATE}" if gate == "failed" else summary)]
+        for case in result.cases:
+            lines = missed[case.case_id]
+            checks.append(case_check(case, result.runs, _SIDES, shortfall if lines else "passed", lines))
+        name = f"functional {repository_path(result.skill_path)}"
+        return [Suite(name, checks + unscored_checks(info), [summary, self._size(), *warnings_of(info)])]
+
+    def _size(self) -> str:
+        size = f"{count(len(self.result.cases), 'case')}, {count(self.result.runs, 'run')} each way"
+        return describe_run(size, self.result.info)
+
+
+def _figures(result: FunctionalResult, found: Contrast) -> Figures:
+    read = f"its file was read in {result.read_directly} more" if result.read_directly else ""
+    return Figures(
+        [
+            difference_figure("Lift", found.lift),
+            rate_figure("Pass rate with the skill", found.treated.pass_rate),
+            rate_figure("Pass rate without", found.baseline.pass_rate),
+            Figure("Skill loaded", f"{result.loaded} of {count(result.scored_with_skill, 'trial')}", read),
+        ]
+    )
+
+
+def _measures(result: FunctionalResult, found: Contrast) -> list[Block]:
+    facts: list[Line] = []
+    if found.token_ratio:
+        facts.append(f"Tokens with the skill: {ratio_interval(found.token_ratio)}")
+    if kind := found.cost_class:
+        facts.append(f"Cost class, as observed: {kind.classification}. {kind.description}.")
+    if result.scores:
+        facts.append(
+            "Scores: " + ", ".join(f"{name} {value:.2f}" for name, value in vars(result.scores).items())
+        )
+    facts.append(cost_line(result.total_cost, found.treated.price, result.info))
+    tools = {
+        "Tools used with the skill: ": list(result.tools.used),
+        "Used and not in allowed-tools: ": result.tools.undeclared,
+        "In allowed-tools and not used: ": result.tools.unused,
+    }
+    facts += [(label, Listing(names, None, None)) for label, names in tools.items() if names]
+    doubt = [] if found.lift.excludes(0) else [Paragraph(_NO_EFFECT, "info")]
+    return [*plots("Lift", found, result.cases, _SIDES), *doubt, usage_table(found, _SIDES), Bullets(facts)]
+
+
+def _assertions(rows: Sequence[AssertionRow]) -> list[Block]:
+    def named(row: AssertionRow) -> str:
+        return f"{cell(row.case_id, 40)}: {cell(row.text, 200)}"
+
+    groups = {
+        "Failed with the skill": [
+            f"{named(row)} (passed {percent(row.with_skill)}; {cell(row.evidence, 200)})"
+            for row in rows
+            if row.with_skill < 1
+        ],
+        "These assertions also pass without the skill": [
+            named(row) for row in rows if row.passes_without_skill
+        ],
+        "The judge was uncertain of these": [named(row) for row in rows if row.uncertain],
+    }
+    rates = [
+        (cell(row.case_id), cell(row.text, 200), percent(row.with_skill), percent(row.without_skill))
+        for row in rows
+    ]
+    table = Table(("Case", "Assertion", *_SIDES), rates, "<<>>")
+    return [
+        *(Section(title, [Bullets(items)], "open") for title, items in groups.items() if items),
+        Section(f"Assertions ({len(rates):,})", [table] if rates else [], "closed", size="detail"),
+    ]
+
+
+def scores(found: Scores | None) -> Json:
+    return {field.name: rate(getattr(found, field.name, None)) for field in fields(Scores)}
+
+
+def run_summary(result: FunctionalResult) -> Json:
+    found = result.contrast
+    treated, baseline = (found.treated.price, found.baseline.price) if found else (Price(), Price())
+    summary: Json = {
+        "with_skill": _arm(found.treated if found else None),
+        "without_skill": _arm(found.baseline if found else None),
+        "delta": _delta(found),
+        "lift": estimate(found.lift if found else None),
+        "token_ratio": estimate(found.token_ratio if found else None),
+    }
+    if found and found.cost_class:
+        summary["cost_efficiency"] = cost_class(found.cost_class)
+    summary["estimated_cost"] = {
+        "with_skill_per_run": price(treated),
+        "without_skill_per_run": price(baseline),
+        "per_eval_pair": round(treated.total_cost + baseline.total_cost, 6),
+        **cost_totals(len(result.cases) * result.runs, result.total_cost, treated),
+    }
+    return summary
+
+
+def _arm(arm: Arm | None) -> Json:
+    return {
+        "mean_pass_rate": rate(arm.means.pass_rate if arm else None),
+        "stddev_pass_rate": rate(arm.stddev_pass_rate if arm else None),
+        "mean_tokens": mean(arm.means.output_tokens if arm else None),
+        "mean_input_tokens": mean(arm.means.input_tokens if arm else None),
+        "mean_output_tokens": mean(arm.means.output_tokens if arm else None),
+        "mean_total_tokens": mean(arm.means.total_tokens if arm else None),
+        "mean_tool_calls": mean(arm.means.tool_calls if arm else None),
+        "pass_rate": estimate(arm.pass_rate if arm else None),
+    }
+
+
+def _delta(found: Contrast | None) -> Json:
+    change = found.change if found else None
+    return {
+        "pass_rate": rate(change.pass_rate if change else None),
+        "tokens": mean(change.output_tokens if change else None),
+        "total_tokens": mean(change.total_tokens if change else None),
+        "input_tokens": mean(change.input_tokens if change else None),
+        "tool_calls": mean(change.tool_calls if change else None),
+    }
+
+
+def _run_pair(case: CasePair, repeat: int) -> Json:
+    treated, baseline, difference = case.repeat(repeat)
+    gradings = _grading(treated, "With skill"), _grading(baseline, "Without skill")
+    return RunPairResult(case.case_id, repeat, *gradings, rate(difference)).to_dict()
+
+
+def _grading(trial: Trial | None, side: str) -> Json | None:
+    if trial is None:
+        return None
+    summary = f"errored: {trial.error}" if trial.score is None else f"{trial.score:.0%} assertions passed"
+    grading = GradingResult(
+        trial.case_id,
+        trial.repeat,
+        [result.to_dict() for result in trial.assertions],
+        rate(trial.score),
+        f"{side}: {summary}",
+        {"tool_calls": len(trial.run.tool_calls), "token_counts": asdict(trial.run.usage)},
+        {"elapsed_seconds": round(trial.run.elapsed_seconds, 3)},
+        mask_secrets(trial.run.text)[:_RAW_OUTPUT],
+    )
+    return grading.to_dict() | {
+        "outcome": trial.outcome.value,
+        "error": trial.error or None,
+        "out_of_time": trial.out_of_time,
+        "attempts": trial.attempts,
+        "skills_loaded": trial.run.activated,
+        "files_written": [name for name, file in trial.files.items() if file.written],
+    }

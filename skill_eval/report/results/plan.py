@@ -1,0 +1,47 @@
+"""A dry run."""
+
+from __future__ import annotations
+
+from skill_eval.evals.cases import Case, Query
+from skill_eval.evals.study import Plan
+from skill_eval.grading.language import parse
+from skill_eval.report.model import Block, Card, Document, Paragraph, Table
+from skill_eval.report.parts.numbers import cell, count
+
+
+def plan_document(plan: Plan) -> Document:
+    study, workload = plan.study, plan.workload
+    queries = [
+        ("load" if item.should_trigger else "no load", cell(item.text, 90) + _draft_mark(item))
+        for item in study.suite.items
+        if isinstance(item, Query)
+    ]
+    remarks = [
+        *(f'Not scored: "{cell(entry.id)}": {entry.reason}' for entry in study.suite.skipped),
+        *(f"warning: {warning}" for warning in study.warnings),
+        *(
+            line
+            for obstacle in plan.obstacles
+            for line in f"The run would be refused: {obstacle}".splitlines()
+        ),
+    ]
+    calls = f"{count(workload.agent_calls, 'agent call')} and {count(workload.judge_calls, 'judge call')}"
+    stored = f" {count(workload.stored, 'trial')} would come from the store." if workload.stored else ""
+    blocks: list[Block] = [
+        Table(("Expected", "Query"), queries),
+        *(_case(item) for item in study.suite.items if isinstance(item, Case)),
+        *(Paragraph(remark, "warn") for remark in remarks),
+        Paragraph(f"A run on {plan.agent} would make {calls}, before any retry.{stored}"),
+    ]
+    names = ", ".join(skill.name for skill in study.skills)
+    return Document(f"Dry run of {study.kind}", names, str(study.suite.path), None, blocks)
+
+
+def _case(case: Case) -> Card:
+    lines = [f"files  {cell(', '.join(case.files), 90)}"] if case.files else []
+    lines += [f"{'exact' if parse(text) else 'judge'}  {cell(text, 90)}" for text in case.assertions]
+    return Card(f"{cell(case.id)}{_draft_mark(case)}: {cell(case.prompt, 80)}", list(map(Paragraph, lines)))
+
+
+def _draft_mark(item: Case | Query) -> str:
+    return " (draft)" if item.draft else ""

@@ -1,0 +1,312 @@
+"""What got worse. A skill with nothing to look at is only counted."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from skill_eval.core import storage
+from skill_eval.history.results import CapabilityChange, RegressionReport, ResultChange, SkillChange
+from skill_eval.report.model import (
+    Badge,
+    Block,
+    Bullets,
+    Check,
+    Code,
+    Description,
+    Document,
+    Figure,
+    Figures,
+    Folder,
+    IntervalPlot,
+    Json,
+    Line,
+    Link,
+    Listing,
+    Paragraph,
+    Section,
+    Status,
+    Suite,
+    Table,
+    listed,
+    verdict_badge,
+)
+from skill_eval.report.parts.findings import (
+    capability_section,
+    coverage_lines,
+    coverage_section,
+    finding_card,
+    finding_check,
+    finding_line,
+    suppressed_checks,
+    suppressed_section,
+    worst_first,
+)
+from skill_eval.report.parts.numbers import cell, count, difference_row, estimate, rate
+from skill_eval.report.parts.places import place_of, repository_path
+from skill_eval.schemas import Finding, Location, Severity
+
+FORMAT_VERSION = 1
+_NEWER_RULE = "Found by a newer rule in unchanged text"
+_MOST_RESOLVED = 10
+
+
+class Regression(Description[RegressionReport]):
+    def data(self) -> Json:
+        report = self.result
+        skills = [change_data(change) for change in report.skills]
+        if not report.is_batch:
+            return skills[0]
+        batch = {"passed": report.passed, "path": report.path, "against": report.against, "skills": skills}
+        return batch | {storage.VERSION_KEY: FORMAT_VERSION}
+
+    def document(self) -> Document:
+        if self.result.is_batch or len(self.result.skills) != 1:
+            return _batch(self.result, self.verbose)
+        (change,) = self.result.skills
+        subtitle = (Folder(change.skill_path), *_against(change.baseline))
+        blocks = [*_figures(change), *change_blocks(change)]
+        return Document("Regression check", change.skill_name, subtitle, change_verdict(change), blocks)
+
+    def suites(self) -> Sequence[Suite]:
+        return [change_suite(change) for change in self.result.skills]
+
+
+@dataclass
+class RegressionResult:
+    """The keys that the replaced tool printed. A score is None for a side that has none."""
+
+    passed: bool
+    current_score: int | None
+    baseline_score: int | None
+    current_grade: str | None
+    baseline_grade: str | None
+    regressions: list[Json] = field(default_factory=list)
+    improvements: list[Json] = field(default_factory=list)
+    unchanged: int = 0
+    message: str = ""
+
+    def to_dict(self) -> Json:
+        return asdict(self)
+
+    def to_json(self, indent: int | None = 2) -> str:
+        return json.dumps(self.to_dict(), indent=indent)
+
+
+def change_data(change: SkillChange) -> Json:
+    result = RegressionResult(
+        change.passed,
+        change.current.score if change.current else None,
+        change.baseline_score,
+        change.current.grade if change.current else None,
+        change.baseline_grade,
+        [finding.to_dict() for finding in change.regressions],
+        [finding.to_dict() for finding in change.improvements],
+        change.unchanged,
+        change.message,
+    )
+    return result.to_dict() | {
+        "skill_name": change.skill_name,
+        "skill_path": change.skill_path,
+        "status": change.status,
+        "baseline": change.baseline,
+        "moved_from": change.moved_from,
+        "newly_detected": [finding.to_dict() for finding in change.newly_detected],
+        "no_longer_detected": [finding.to_dict() for finding in change.no_longer_detected],
+        "new_suppressions": [entry.to_dict() for entry in change.new_suppressions],
+        "new_gaps": [entry._asdict() for entry in change.new_gaps],
+        "capabilities": capability_data(change.capabilities),
+        "results": [_result_data(entry) for entry in change.results],
+        "failures": change.failures,
+        "notes": change.notes,
+        "error": change.error,
+        storage.VERSION_KEY: FORMAT_VERSION,
+    }
+
+
+def capability_data(change: CapabilityChange | None) -> Json | None:
+    return None if change is None else change._asdict()
+
+
+def _result_data(change: ResultChange) -> Json:
+    return change._asdict() | {
+        "before": rate(change.before),
+        "after": rate(change.after),
+        "difference": estimate(change.difference),
+        "worse": [
+            {"case": case, "before": rate(before), "after": rate(after)}
+            for case, before, after in change.worse
+        ],
+    }
+
+
+def change_verdict(change: SkillChange) -> Badge:
+    return Badge("NOT COMPARED", "bad") if change.error else verdict_badge(change.passed)
+
+
+def change_blocks(change: SkillChange) -> list[Block]:
+    if change.error:
+        return [Paragraph(change.message, "bad")]
+    gaps: list[Line] = [(Code(gap.path), f": {gap.reason}") for gap in change.new_gaps]
+    return [
+        Paragraph(change.message, "plain" if change.passed else "bad"),
+        *(Paragraph(note, "info") for note in _notes(change)),
+        Section("New findings", [finding_card(found) for found in worst_first(change.regressions)]),
+        suppressed_section(change.new_suppressions, "Newly suppressed"),
+        Section("Newly unreadable", [Bullets(gaps)] if gaps else []),
+        *capability_blocks(change.capabilities),
+        _results(change.results),
+        Section(
+            f"{_NEWER_RULE} ({len(change.newly_detected):,})",
+            [finding_card(found) for found in worst_first(change.newly_detected)],
+            "closed",
+        ),
+        _gone("Resolved", change.improvements),
+        _gone("No longer found by the rules", change.no_longer_detected),
+        *([coverage_section(change.current.coverage)._replace(size="detail")] if change.current else []),
+    ]
+
+
+def change_suite(change: SkillChange) -> Suite:
+    folder = repository_path(change.skill_path)
+    manifest = place_of(folder, Location(""))
+    status: Status = "errored" if change.error else "passed" if change.passed else "failed"
+    checks = [Check("regression", status, change.message, manifest)]
+    for finding in worst_first(change.regressions):
+        fails = finding.severity == Severity.CRITICAL and not change.passed
+        mild: Status = "notice" if finding.severity == Severity.INFO else "warning"
+        checks.append(finding_check(finding, folder, "failed" if fails else mild, "New "))
+    checks += [finding_check(found, folder, "notice", f"{_NEWER_RULE}. ") for found in change.newly_detected]
+    checks += suppressed_checks(change.new_suppressions, folder)
+    checks += [
+        Check(f"not read ({gap.path})", "warning", gap.reason, place_of(folder, Location(gap.path)))
+        for gap in change.new_gaps
+    ]
+    checks += capability_checks(change.capabilities, folder)
+    checks += [
+        Check(f"{result.measure} results", "warning", result.summary, manifest)
+        for result in change.results
+        if result.verdict in ("dropped", "lower")
+    ]
+    log = [change.message, *_notes(change), *(result.summary for result in change.results)]
+    if change.current and not change.error:
+        scores = _scores(change, "\u2192")
+        log += [f"Score: {scores}; {len(change.current.suppressed)} suppressed"]
+        log += coverage_lines(change.current.coverage)
+    return Suite(f"regression {folder}", checks, log)
+
+
+def capability_blocks(change: CapabilityChange | None) -> list[Block]:
+    if change is None:
+        return []
+    return [
+        capability_section("Capabilities gained", change.gained, whole=True),
+        capability_section("Capabilities lost", change.lost),
+    ]
+
+
+def capability_checks(change: CapabilityChange | None, folder: str) -> list[Check]:
+    return [
+        Check(f"gained {kind.replace('_', ' ')}", "warning", listed(items), place_of(folder, Location("")))
+        for kind, items in (change.gained if change else {}).items()
+    ]
+
+
+def _against(baseline: str | None) -> tuple[str | Code, ...]:
+    return (" against ", Code(baseline)) if baseline else ()
+
+
+def _notes(change: SkillChange) -> list[str]:
+    states = {"added": ["This skill is new."], "removed": ["This skill was removed."]}
+    moved = [f"It moved from {change.moved_from}."] if change.moved_from else []
+    return [*states.get(change.status, []), *moved, *change.notes]
+
+
+def _scores(change: SkillChange, arrow: str = "to") -> str:
+    if change.error:
+        return "-"
+    before = "new" if change.baseline_score is None else f"{change.baseline_grade} {change.baseline_score}"
+    after = f"{change.current.grade} {change.current.score}" if change.current else "removed"
+    return f"{before} {arrow} {after}"
+
+
+def _tally(change: SkillChange) -> dict[str, str]:
+    gained = change.capabilities and str(sum(map(len, change.capabilities.gained.values())))
+    return {
+        "Score": _scores(change),
+        "New findings": str(len(change.regressions)),
+        "Resolved": str(len(change.improvements)),
+        "Capabilities gained": gained or "not compared",
+        "Suppressed": str(len(change.current.suppressed)) if change.current else "-",
+    }
+
+
+def _figures(change: SkillChange) -> list[Block]:
+    return [] if change.error else [Figures([Figure(*entry) for entry in _tally(change).items()])]
+
+
+def _gone(title: str, findings: Sequence[Finding]) -> Section:
+    items = list(map(finding_line, worst_first(findings)))
+    return Section(f"{title} ({len(items):,})", [Bullets(items, _MOST_RESOLVED)] if items else [], "closed")
+
+
+def _results(results: Sequence[ResultChange]) -> Section:
+    if not results:
+        return Section("", [])
+    rows = [difference_row(each.measure.capitalize(), each.difference) for each in results if each.difference]
+    worse = [
+        (each.measure, cell(drop.case, 120), f"{drop.before:.0%}", f"{drop.after:.0%}")
+        for each in results
+        for drop in each.worse
+    ]
+    blocks: list[Block] = [
+        Bullets([result.summary for result in results]),
+        IntervalPlot("Change, in points (95% interval)", rows),
+        Table(("Measure", "Worse case", "Before", "After"), worse, "<<>>"),
+    ]
+    return Section("Stored results", blocks)
+
+
+def _batch(report: RegressionReport, verbose: bool) -> Document:
+    ranked = sorted(report.skills, key=lambda change: -change.exit_code)
+    shown = [change for change in ranked if verbose or not change.is_quiet]
+    header = ("Skill", "Result", *(_tally(shown[0]) if shown else ()))
+    rows: list[Sequence[Line]] = []
+    sections: list[Block] = []
+    for number, change in enumerate(shown, 1):
+        verdict, anchor = change_verdict(change), f"skill-{number}"
+        cells = ["-" if change.error else value for value in _tally(change).values()]
+        rows.append((Link(change.skill_name, anchor), verdict, *cells))
+        title = (verdict, " ", Folder(change.skill_path))
+        sections.append(Section(title, change_blocks(change), "closed" if change.passed else "open", anchor))
+    if quiet := [change for change in ranked if change.is_quiet]:
+        sections.append(_nothing_new(quiet))
+    outcomes = Counter(map(_outcome, ranked))
+    return Document(
+        "Regression check",
+        count(len(ranked), "skill"),
+        (Folder(report.path), *_against(report.against)),
+        verdict_badge(report.passed),
+        [Table(header, rows, "<<>>>>>"), *sections],
+        (", ".join(f"{times:,} {outcome}" for outcome, times in outcomes.items()) or "No skill to compare")
+        + ".",
+    )
+
+
+def _outcome(change: SkillChange) -> str:
+    if change.is_quiet:
+        return "with nothing to review"
+    if change.status == "removed":
+        return "removed"
+    return ("passed", "regressed", "not compared")[change.exit_code]
+
+
+def _nothing_new(quiet: Sequence[SkillChange]) -> Paragraph:
+    audits = [change.current for change in quiet if change.current]
+    suppressed = sum(len(audit.suppressed) for audit in audits)
+    unread = sum(len(audit.coverage.not_read) for audit in audits)
+    still = f" Among them, {suppressed:,} suppressed and {unread:,} not read." if suppressed or unread else ""
+    names = Listing([change.skill_name for change in quiet])
+    return Paragraph((f"Nothing new in {len(quiet):,}: ", names, f".{still}"))

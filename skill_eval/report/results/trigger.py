@@ -1,0 +1,150 @@
+"""Which queries made the agent load a skill. Its JSON is trigger_report.json."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from skill_eval.eval_schemas import TriggerQueryResult, TriggerReport
+from skill_eval.evals.activation import QueryRow, TriggerResult
+from skill_eval.report.model import (
+    Badge,
+    Bullets,
+    Check,
+    Description,
+    Document,
+    Figures,
+    Json,
+    Line,
+    Suite,
+    Table,
+    verdict_badge,
+)
+from skill_eval.report.parts.numbers import cell, count, estimate, mean, rate, rate_figure, rate_interval
+from skill_eval.report.parts.places import repository_path
+from skill_eval.report.parts.trial_json import cost_totals, price, run_keys, stored_form
+from skill_eval.report.parts.trials import (
+    cost_line,
+    describe_run,
+    error_lines,
+    gate_status,
+    unscored_checks,
+    warning_blocks,
+    warnings_of,
+)
+
+_MEANINGS = (
+    "Recall is the share of the queries meant for the skill that loaded it. "
+    "Precision is the share of its loads that were wanted."
+)
+
+
+class Trigger(Description[TriggerResult]):
+    def data(self) -> Json:
+        result = self.result
+        runs = result.info.planned - result.info.not_run
+        summary = {
+            "total_queries": len(result.queries),
+            "passed": result.passed_count,
+            "failed": result.failed_count,
+            "trigger_precision": rate(result.positives_passed),
+            "no_trigger_precision": rate(result.negatives_passed),
+            "precision": estimate(result.precision),
+            "recall": estimate(result.recall),
+            "mean_total_tokens_per_run": mean(result.means.total_tokens if result.means else None),
+            "estimated_cost": {
+                "per_run": price(result.price),
+                **cost_totals(runs, result.total_cost, result.price),
+            },
+        }
+        rows = [_query(row) for row in result.queries]
+        report = TriggerReport(result.skill_name, result.skill_path, rows, summary, result.passed)
+        added = {"metadata": {"timestamp": result.info.timestamp}, "rivals": result.rivals}
+        return stored_form(report.to_dict() | added | run_keys(result.info))
+
+    def document(self) -> Document:
+        result, info = self.result, self.result.info
+        blocks = warning_blocks(info)
+        if result.means:
+            blocks.append(
+                Figures([rate_figure("Recall", result.recall), rate_figure("Precision", result.precision)])
+            )
+        blocks.append(
+            Table(("Result", "Expected", "Loaded", "Query"), list(map(_row, result.queries)), "<<><")
+        )
+        if result.means:
+            facts = [_MEANINGS, cost_line(result.total_cost, result.price, info)]
+            if reads := sum(row.read_count for row in result.queries):
+                facts.append(f"{count(reads, 'trial')} read SKILL.md as a plain file, which is not a load.")
+            blocks.append(Bullets(facts))
+        verdict = verdict_badge(result.passed, info.complete)
+        return Document("Trigger", result.skill_name, self._size(), verdict, blocks, f"{self._tally()}.")
+
+    def suites(self) -> Sequence[Suite]:
+        result, info = self.result, self.result.info
+        summary = (
+            f"{verdict_badge(result.passed, info.complete).text}. {self._tally()}; "
+            f"recall {rate_interval(result.recall)}, precision {rate_interval(result.precision)}, "
+            "with 95% intervals"
+        )
+        checks = [Check("trigger", gate_status(info, result.passed), summary, annotate=False)]
+        checks += [*(_check(row, result.runs) for row in result.queries), *unscored_checks(info)]
+        name = f"trigger {repository_path(result.skill_path)}"
+        return [Suite(name, checks, [summary, self._size(), *warnings_of(info)])]
+
+    def _tally(self) -> str:
+        return f"{self.result.passed_count} of {len(self.result.queries)} queries passed"
+
+    def _size(self) -> str:
+        result = self.result
+        size = f"{count(len(result.queries), 'query', 'queries')}, {count(result.runs, 'run')} each"
+        if result.rivals:
+            size += f"; rivals {', '.join(result.rivals)}"
+        return describe_run(size, result.info)
+
+
+def _row(row: QueryRow) -> tuple[Line, ...]:
+    verdict = Badge("pass", "good") if row.passed else Badge("fail", "bad")
+    if not row.run_count:
+        verdict = Badge("errored" if row.trials else "not run", "warn")
+    loaded = f"{row.trigger_count} of {row.run_count}" if row.run_count else "-"
+    return verdict, "load" if row.should_trigger else "no load", loaded, cell(row.query, 400) + _takers(row)
+
+
+def _takers(row: QueryRow) -> str:
+    """Shown only where a rival was loaded first."""
+    takers = ", ".join(f"{cell(name, 64)} ({times})" for name, times in row.taken_by.items())
+    has_rival = len(row.taken_by) > bool(row.trigger_count)
+    return f" [taken by {takers}]" if has_rival else ""
+
+
+def _check(row: QueryRow, runs: int) -> Check:
+    lines = error_lines(row.trials)
+    if len(row.trials) < runs:
+        lines.append(f"{count(runs - len(row.trials), 'trial')} did not run.")
+    wanted = "should" if row.should_trigger else "should not"
+    outcome = f"It {wanted} load the skill, and did in {row.trigger_count} of {row.run_count}.{_takers(row)}"
+    return Check(
+        f"query {cell(row.query, 200)}",
+        "errored" if lines else "passed" if row.passed else "failed",
+        "\n".join([*lines, outcome] if row.run_count else lines),
+    )
+
+
+def _query(row: QueryRow) -> Json:
+    result = TriggerQueryResult(
+        row.query,
+        row.should_trigger,
+        row.trigger_count,
+        row.run_count,
+        rate(row.trigger_rate),
+        row.passed,
+        mean(row.means.input_tokens if row.means else None),
+        mean(row.means.output_tokens if row.means else None),
+        mean(row.means.total_tokens if row.means else None),
+    )
+    return result.to_dict() | {
+        "error_count": row.error_count,
+        "read_count": row.read_count,
+        "out_of_time_count": row.out_of_time,
+        "taken_by": row.taken_by,
+    }
