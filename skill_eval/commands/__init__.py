@@ -9,6 +9,7 @@ import io
 import os
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,20 +35,26 @@ COMMANDS = {
     "lifecycle": "Show which of a skill's files and capabilities changed",
     "doctor": "Say which agents and sandboxes are usable here",
 }
+# With no width, argparse imports shutil to ask for one, which is a thirtieth of a small audit.
+_HELP = partial(argparse.HelpFormatter, width=79)
 
 
 def build_parser(commands: Collection[str] = COMMANDS, list_all: bool = True) -> argparse.ArgumentParser:
     """Only `commands` get their arguments, so that a run imports no other command."""
     parser = argparse.ArgumentParser(
-        prog="skill-eval", description="Is this Agent Skill safe, and does it make the agent better?"
+        prog="skill-eval",
+        description="Is this Agent Skill safe, and does it make the agent better?",
+        formatter_class=_HELP,
     )
     parser.add_argument("--version", action="version", version=f"skill-eval {__version__}")
     parser.add_argument("--debug", action="store_true", help="log each step to standard error")
     parser.add_argument("--debug-log", metavar="FILE", help="log each step to FILE, overwriting it")
-    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+    subparsers = parser.add_subparsers(prog="skill-eval", dest="command", metavar="COMMAND")
     for name in COMMANDS if list_all else commands:
         summary = COMMANDS[name]
-        subparser = subparsers.add_parser(name, help=summary, description=f"{summary}.")
+        subparser = subparsers.add_parser(
+            name, help=summary, description=f"{summary}.", formatter_class=_HELP
+        )
         if name in commands:
             module = import_module(f"{__name__}.{name}")
             module.add_arguments(subparser)

@@ -1,43 +1,51 @@
 """What a result says, in terms that every format can render. All text here is raw: the formats escape it."""
 
-from __future__ import annotations
-
+# Every audit imports this, and annotations that stay strings are slow to turn into NamedTuples.
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from skill_eval.schemas import AuditReport
+
+if TYPE_CHECKING:
+    from skill_eval.report.plots import CostPlot, IntervalPlot
 
 Json = dict[str, Any]
 Tone = Literal["good", "bad", "warn", "info", "plain"]
 FEW, MANY = 6, 50
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Code:
+    """A name, a path or a command."""
+
     text: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Folder:
     """A terminal shows the whole path. A page, which is read elsewhere, shows the path in its repository."""
 
     path: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Badge:
+    """A verdict or a severity."""
+
     text: str
     tone: Tone
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Link:
+    """A link to a section of the same page."""
+
     text: str
-    anchor: str  # of a section
+    anchor: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Listing:
     """Names, of which so many are shown and the rest are counted. None shows them all."""
 
@@ -87,37 +95,9 @@ class Figures(NamedTuple):
     items: Sequence[Figure]
 
 
-class Interval(NamedTuple):
-    label: str
-    value: float
-    low: float
-    high: float
-    text: str  # the three numbers, as they are to be read
-    tone: Tone = "plain"
-
-
-class IntervalPlot(NamedTuple):
-    """Differences of rates, on an axis from -1 to 1. Only HTML draws a plot, so it must hold nothing new."""
-
-    title: str
-    rows: Sequence[Interval]
-
-
-class CostSeries(NamedTuple):
-    cost: float
-    quality: Interval  # from 0 to 1; its label names the series
-    cases: Sequence[tuple[str, float, float]] = ()  # name, cost, quality
-
-
-class CostPlot(NamedTuple):
-    title: str
-    cost_unit: str
-    series: Sequence[CostSeries]
-
-
 class Card(NamedTuple):
     title: Line
-    blocks: Sequence[Block]
+    blocks: Sequence["Block"]
     tone: Tone = "plain"
 
 
@@ -127,7 +107,7 @@ class SideBySide(NamedTuple):
 
 class Section(NamedTuple):
     title: Line
-    blocks: Sequence[Block]  # with none, the section is left out
+    blocks: Sequence["Block"]  # with none, the section is left out
     fold: Literal["none", "open", "closed"] = "none"
     anchor: str = ""
     # A terminal shows a "detail" only with -v. What is "bulky" is too long for Markdown as well.
@@ -135,7 +115,9 @@ class Section(NamedTuple):
     hint: str = ""  # follows the title where a terminal leaves the detail out
 
 
-Block = Paragraph | Bullets | Table | Source | Figures | IntervalPlot | CostPlot | Card | SideBySide | Section
+Block: TypeAlias = (
+    "Paragraph | Bullets | Table | Source | Figures | IntervalPlot | CostPlot | Card | SideBySide | Section"
+)
 
 
 class Document(NamedTuple):

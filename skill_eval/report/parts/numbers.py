@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from skill_eval.core.safe_text import shorten
 from skill_eval.core.statistics import Estimate
-from skill_eval.report.model import Figure, Interval, Json, Tone
+from skill_eval.report.model import Figure, Json, Tone
+from skill_eval.report.plots import Interval
 
 UNKNOWN = "-"
 

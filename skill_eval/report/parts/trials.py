@@ -9,18 +9,7 @@ from skill_eval.agents.prices import FALLBACK_MODEL, Price
 from skill_eval.evals.pairing import Arm, CasePair, Contrast, Means
 from skill_eval.evals.study import RunInfo
 from skill_eval.evals.trial import Trial
-from skill_eval.report.model import (
-    Block,
-    Check,
-    CostPlot,
-    CostSeries,
-    Interval,
-    IntervalPlot,
-    Paragraph,
-    Section,
-    Status,
-    Table,
-)
+from skill_eval.report.model import Block, Check, Paragraph, Section, Status, Table
 from skill_eval.report.parts.numbers import (
     cell,
     count,
@@ -31,6 +20,7 @@ from skill_eval.report.parts.numbers import (
     rate_interval,
     whole,
 )
+from skill_eval.report.plots import CostPlot, CostSeries, Interval, IntervalPlot
 
 Sides = tuple[str, str]  # the names of the treated and of the baseline condition
 

@@ -13,13 +13,9 @@ from skill_eval.report.model import (
     Block,
     Bullets,
     Check,
-    CostPlot,
-    CostSeries,
     Description,
     Document,
     Figures,
-    Interval,
-    IntervalPlot,
     Json,
     Listing,
     Paragraph,
@@ -41,6 +37,7 @@ from skill_eval.report.parts.numbers import (
     rate_interval,
 )
 from skill_eval.report.parts.trial_json import cost_class, stored_form
+from skill_eval.report.plots import CostPlot, CostSeries, Interval, IntervalPlot
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "inconclusive": "info", "incomplete": "warn"}
 

@@ -20,7 +20,6 @@ from skill_eval.report.model import (
     Figure,
     Figures,
     Folder,
-    IntervalPlot,
     Json,
     Line,
     Link,
@@ -46,6 +45,7 @@ from skill_eval.report.parts.findings import (
 )
 from skill_eval.report.parts.numbers import cell, count, difference_row, estimate, rate
 from skill_eval.report.parts.places import place_of, repository_path
+from skill_eval.report.plots import IntervalPlot
 from skill_eval.schemas import Finding, Location, Severity
 
 FORMAT_VERSION = 1

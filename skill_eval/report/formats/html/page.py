@@ -16,11 +16,9 @@ from skill_eval.report.model import (
     Block,
     Bullets,
     Card,
-    CostPlot,
     Description,
     Figure,
     Figures,
-    IntervalPlot,
     Line,
     Paragraph,
     Section,
@@ -28,6 +26,7 @@ from skill_eval.report.model import (
     Source,
     Table,
 )
+from skill_eval.report.plots import CostPlot, IntervalPlot
 
 
 def render(result: Description[Any]) -> str:

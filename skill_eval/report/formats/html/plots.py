@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from skill_eval.report.formats.html.markup import text
-from skill_eval.report.model import CostPlot, CostSeries, Interval, IntervalPlot
+from skill_eval.report.plots import CostPlot, CostSeries, Interval, IntervalPlot
 
 _LIFT_TICKS = (-1.0, -0.5, 0.0, 0.5, 1.0)
 _RATE_TICKS = (0.0, 0.25, 0.5, 0.75, 1.0)
