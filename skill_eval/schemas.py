@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
@@ -32,6 +33,21 @@ class Confidence(str, Enum):
     LOW = "LOW"
 
 
+class FindingKind(str, Enum):
+    HARM = "harm"  # it acts against the user
+    RISK = "risk"  # a practice that honest skills have too
+    DEFECT = "defect"  # the skill is malformed, or could not be read
+
+
+class Verdict(str, Enum):
+    """Gravest first."""
+
+    HARMFUL = "harmful"
+    BROKEN = "broken"
+    REVIEW = "review"
+    PASS = "pass"
+
+
 class Location(NamedTuple):
     path: str  # relative to the skill, with `!/` before a member of an archive; empty for the whole skill
     line_number: int | None = None
@@ -57,12 +73,16 @@ class Finding:
     locations: list[Location] = field(default_factory=list)  # every repeat of this cause, in order
     trace: list[Location] = field(default_factory=list)  # the steps that led to the first location
     origin: str = "rule"  # or "custom" (a config's rule) or "model" (`--review`)
+    kind: FindingKind = (
+        FindingKind.DEFECT
+    )  # the one kind that costs just its points, as a caller's own should
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {
             "severity": Severity(self.severity).value,
             "category": Category(self.category).value,
             "confidence": self.confidence.value,
+            "kind": FindingKind(self.kind).value,
             "locations": [location._asdict() for location in self.locations],
             "trace": [step._asdict() for step in self.trace],
         }
@@ -117,6 +137,7 @@ class AuditReport:
     config_path: str | None = None
     min_score: int = 0
     error: str | None = None  # why there was no audit; the score then means nothing
+    strict: bool = False
 
     def _count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -137,6 +158,10 @@ class AuditReport:
     def passed(self) -> bool:
         return self.critical_count == 0
 
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.findings)
+
     def exit_code(self, fail_on_warning: bool = False) -> int:
         if not self.passed:
             return 2
@@ -146,6 +171,7 @@ class AuditReport:
         return {
             "skill_name": self.skill_name,
             "skill_path": self.skill_path,
+            "verdict": self.verdict.value,
             "score": self.score,
             "grade": self.grade,
             "passed": self.passed,
@@ -164,6 +190,7 @@ class AuditReport:
             "capabilities": self.capabilities,
             "config_path": self.config_path,
             "min_score": self.min_score,
+            "strict": self.strict,
             "error": self.error,
             "format_version": AUDIT_FORMAT_VERSION,
         }
@@ -173,15 +200,40 @@ class AuditReport:
 
 
 POINTS = {Severity.CRITICAL: 25, Severity.WARNING: 10, Severity.INFO: 2}
+_LOWEST_D = 60
+
+
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
+    found = {(finding.kind, finding.severity) for finding in findings if finding.confidence != Confidence.LOW}
+    if (FindingKind.HARM, Severity.CRITICAL) in found:
+        return Verdict.HARMFUL
+    if (FindingKind.DEFECT, Severity.CRITICAL) in found:
+        return Verdict.BROKEN
+    if any(kind != FindingKind.DEFECT and severity != Severity.INFO for kind, severity in found):
+        return Verdict.REVIEW
+    return Verdict.PASS
 
 
 def calculate_score(findings: Iterable[Finding]) -> int:
-    lost = sum(POINTS[finding.severity] for finding in findings if finding.confidence != Confidence.LOW)
-    return max(0, 100 - lost)
+    """A harmful subject gets an F, and no subject gets one that it would not get without its risks."""
+    counted = [finding for finding in findings if finding.confidence != Confidence.LOW]
+    score = max(0, 100 - _points(counted))
+    if verdict_of(counted) is Verdict.HARMFUL:
+        return min(score, _LOWEST_D - 1)
+    apart_from_risks = 100 - _points(finding for finding in counted if finding.kind != FindingKind.RISK)
+    return max(score, _LOWEST_D) if apart_from_risks >= _LOWEST_D else score
+
+
+def _points(findings: Iterable[Finding]) -> int:
+    """A cause costs what it costs in one file, however many others repeat it."""
+    files: dict[tuple[str, str, Severity], Counter[str | None]] = {}
+    for finding in findings:
+        files.setdefault((finding.code, finding.title, finding.severity), Counter())[finding.file_path] += 1
+    return sum(POINTS[severity] * max(counts.values()) for (_, _, severity), counts in files.items())
 
 
 def calculate_grade(score: float) -> str:
-    floors = (("A", 90), ("B", 80), ("C", 70), ("D", 60))
+    floors = (("A", 90), ("B", 80), ("C", 70), ("D", _LOWEST_D))
     return next((grade for grade, floor in floors if score >= floor), "F")
 
 

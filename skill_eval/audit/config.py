@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from skill_eval.audit.hosts import normalise_host
 from skill_eval.errors import SkillEvalError
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill import limits
 from skill_eval.skill.manifest import decode
 from skill_eval.skill.yaml_scalars import YamlError
@@ -25,6 +25,7 @@ _EXAMPLES = {
     "custom_rules": "custom_rules: [{code: TEAM-001, pattern: 'TODO', severity: INFO}]",
     "suppress": "suppress: [{code: SEC-003, path: scripts/build.py, reason: The command is a constant.}]",
     "inline_suppressions": "inline_suppressions: true",
+    "strict": "strict: true",
 }
 
 
@@ -34,6 +35,7 @@ class CustomRule(NamedTuple):
     severity: Severity
     message: str
     file_pattern: str
+    kind: FindingKind = FindingKind.RISK
 
 
 class Suppression(NamedTuple):
@@ -52,6 +54,7 @@ class Config(NamedTuple):
     custom_rules: tuple[CustomRule, ...] = ()
     suppress: tuple[Suppression, ...] = ()
     inline_suppressions: bool | None = None
+    strict: bool = False
 
 
 def find_config(skill_dir: Path) -> Config:
@@ -121,6 +124,12 @@ class _Reader:
             raise self.error(at, f'"{value}" is not CRITICAL, WARNING or INFO')
         return Severity[name]
 
+    def kind(self, at: KeyPath, value: str) -> FindingKind:
+        name = value.strip().upper() or "RISK"
+        if name not in FindingKind.__members__:
+            raise self.error(at, f'"{value}" is not harm, risk or defect')
+        return FindingKind[name]
+
     def records(
         self, at: KeyPath, value: Any, required: str, optional: str
     ) -> list[dict[str, tuple[KeyPath, str]]]:
@@ -149,6 +158,7 @@ class _Reader:
             self.severity(*record["severity"]) if record["severity"][1] else Severity.WARNING,
             record["message"][1].strip(),
             record["file_pattern"][1].strip().removeprefix("**/") or "*",
+            self.kind(*record["kind"]),
         )
 
     def setting(self, key: str, at: KeyPath, value: Any) -> Any:
@@ -161,7 +171,7 @@ class _Reader:
                 raise self.error(at, f'"{key}" must map codes to severities')
             return {code.upper(): self.severity((*at, code), name) for code, name in value.items()}
         if key == "custom_rules":
-            records = self.records(at, value, "code pattern", "severity message file_pattern")
+            records = self.records(at, value, "code pattern", "severity message file_pattern kind")
             return tuple(map(self.custom_rule, records))
         if key == "suppress":
             return tuple(

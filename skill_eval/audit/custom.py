@@ -31,7 +31,19 @@ def as_rule(custom: CustomRule) -> Rule:
 
     fix = "Change the line, or the rule in the config."
     return Rule(
-        custom.code, title, custom.severity, Category.SECURITY, None, title, fix, (), (), None, "skill", check
+        code=custom.code,
+        title=title,
+        severity=custom.severity,
+        kind=custom.kind,
+        category=Category.SECURITY,
+        owasp=None,
+        why=title,
+        fix=fix,
+        flags=(),
+        allows=(),
+        example_file=None,
+        scope="skill",
+        check=check,
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skill_eval.audit.capabilities import derive_capabilities
 from skill_eval.audit.embedded import find_embedded
-from skill_eval.audit.findings import Hit, Locator, group
+from skill_eval.audit.findings import Hit, Locator, group, hits_of
 from skill_eval.audit.policy import AuditOptions, Excuse, Policy
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.audit.rules import all_rules
@@ -52,11 +52,7 @@ def read_folder(path: str | Path, include_all: bool = False) -> Skill:
 
 def findings_in(skill: Skill, *categories: Category, also: Collection[str] = ()) -> list[Finding]:
     rules = [rule for rule in all_rules().values() if rule.category in categories or rule.code in also]
-    hits = [
-        Hit(rule, match, match.severity or rule.severity)
-        for rule, match in run_rules(skill, rules)
-        if match.confidence is not Confidence.LOW
-    ]
+    hits = [hit for hit in hits_of(run_rules(skill, rules)) if hit.match.confidence is not Confidence.LOW]
     return group(hits, str(skill.root), Locator())
 
 
@@ -127,14 +123,13 @@ def _judge(matches: Iterable[tuple[Rule, Match]], policy: Policy, label: str) ->
     counted: list[Hit] = []
     doubtful: list[Hit] = []
     excused: dict[Excuse, list[Hit]] = {}
-    for rule, match in matches:
-        hit = Hit(rule, match, match.severity or rule.severity)
-        if match.confidence is Confidence.LOW:
+    for hit in hits_of(matches, policy.strict):
+        if hit.match.confidence is Confidence.LOW:
             doubtful.append(hit)
         elif excuse := policy.excuse(hit):
             excused.setdefault(excuse, []).append(hit)
         else:
-            severity = policy.config.severity_overrides.get(rule.code.upper(), hit.severity)
+            severity = policy.config.severity_overrides.get(hit.rule.code.upper(), hit.severity)
             if POINTS[severity] < POINTS[hit.severity]:
                 excused.setdefault(Excuse(policy.config_name, f"lowered to {severity.value}"), []).append(hit)
             counted.append(hit._replace(severity=severity))
@@ -155,4 +150,5 @@ def _judge(matches: Iterable[tuple[Rule, Match]], policy: Policy, label: str) ->
         ],
         low_confidence=group(doubtful, label, locator),
         config_path=str(policy.config.path) if policy.config.path else None,
+        strict=policy.strict,
     )

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from skill_eval.audit.rule import DECLARED, Match, Rule
 from skill_eval.audit.rules import code_order
 from skill_eval.core.safe_text import shorten
 from skill_eval.core.secret_shapes import mask_secrets
-from skill_eval.schemas import Confidence, Finding, Location, Severity
+from skill_eval.schemas import Confidence, Finding, FindingKind, Location, Severity
 from skill_eval.skill.file import SkillFile
 
 _SHOWN_CHARS = 240
@@ -22,6 +22,18 @@ class Hit(NamedTuple):
     rule: Rule
     match: Match
     severity: Severity
+
+    @property
+    def kind(self) -> FindingKind:
+        return self.match.kind or self.rule.kind
+
+
+def hits_of(matches: Iterable[tuple[Rule, Match]], strict: bool = False) -> Iterator[Hit]:
+    for rule, match in matches:
+        if strict:
+            yield Hit(rule, match, match.strict or match.severity or rule.severity)
+        elif not match.strict_only:
+            yield Hit(rule, match, match.severity or rule.severity)
 
 
 def outermost(file: SkillFile, offset: int | None) -> tuple[SkillFile, int | None]:
@@ -76,14 +88,13 @@ class Locator:
 
 
 def group(hits: Iterable[Hit], skill_path: str, locator: Locator) -> list[Finding]:
-    """One finding per cause. A critical cause counts once in each file, since each must be mended."""
-    groups: dict[tuple[str, str, Severity, str], list[tuple[Location, Hit]]] = {}
+    """One finding per cause. A critical cause is listed for each file, since each must be mended."""
+    groups: dict[tuple[str, str, Severity, FindingKind, str], list[tuple[Location, Hit]]] = {}
     for hit in hits:
         location = locator.locate(hit.match.file, hit.match.offset)
         per_file = location.path if hit.severity is Severity.CRITICAL else ""
-        groups.setdefault((hit.rule.code, hit.match.subject, hit.severity, per_file), []).append(
-            (location, hit)
-        )
+        cause = hit.rule.code, hit.match.subject, hit.severity, hit.kind, per_file
+        groups.setdefault(cause, []).append((location, hit))
     findings = [_finding(repeats, skill_path, locator) for repeats in groups.values()]
     return sorted(
         findings, key=lambda found: (code_order(found.code), _place(found.locations[0]), found.title)
@@ -96,7 +107,8 @@ def _place(location: Location) -> tuple[bool, str, int]:
 
 def _finding(repeats: list[tuple[Location, Hit]], skill_path: str, locator: Locator) -> Finding:
     repeats.sort(key=lambda repeat: _place(repeat[0]))
-    first, (rule, match, severity) = repeats[0]
+    first, leading = repeats[0]
+    rule, match, severity = leading
     is_custom = DECLARED.get(rule.code) is not rule
     return Finding(
         code=rule.code,
@@ -112,4 +124,5 @@ def _finding(repeats: list[tuple[Location, Hit]], skill_path: str, locator: Loca
         locations=list({_place(location): location for location, _ in reversed(repeats)}.values())[::-1],
         trace=locator.trace(match),
         origin="model" if rule.scope == "model" else "custom" if is_custom else "rule",
+        kind=leading.kind,
     )

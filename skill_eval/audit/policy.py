@@ -25,6 +25,7 @@ class AuditOptions(NamedTuple):
     config: Path | None = None
     no_config: bool = False
     min_score: int | None = None
+    strict: bool = False
 
 
 class Excuse(NamedTuple):
@@ -40,6 +41,7 @@ class Policy:
             self.config = load_config(options.config)
         else:
             self.config = find_config(skill_dir) if trusts_skill else Config()
+        self.strict = options.strict or self.config.strict
         self._skill_dir = skill_dir
         self._ignore = {code.strip().upper() for code in options.ignore}
         self._allowlist = set(map(normalise_host, options.allowlist))

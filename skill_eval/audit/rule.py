@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from skill_eval.schemas import Category, Confidence, Severity
+from skill_eval.schemas import Category, Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 
 
@@ -45,6 +45,9 @@ class Match(NamedTuple):
     host: str = ""  # allowing this host excuses the match
     trace: tuple[Step, ...] = ()
     fix: str = ""  # where there is a more exact one than the rule's
+    kind: FindingKind | None = None  # where it is not the rule's own
+    strict: Severity | None = None  # what --strict raises it to, where release 55a3187 was more severe
+    strict_only: bool = False  # without --strict it is no finding
 
 
 # A text stands for the rule's `example_file`, or the body of SKILL.md. A mapping adds files to a clean skill:
@@ -68,6 +71,7 @@ class Rule(NamedTuple):
     example_file: str | None
     scope: Scope
     check: Callable[..., Iterable[Any]]
+    kind: FindingKind
 
 
 DECLARED: dict[str, Rule] = {}
@@ -78,6 +82,7 @@ def rule(
     code: str,
     title: str,
     severity: Severity,
+    kind: FindingKind,
     why: str,
     fix: str,
     flags: Sequence[Example],
@@ -90,7 +95,8 @@ def rule(
 
     A set is a list of (path, name, description), and its check yields (index, Match).
 
-    `severity` is the highest that it gives. `why` goes into the reference, so it quotes no attack.
+    `severity` is the highest that it gives, and `kind` what it finds at that severity. `why` goes into the
+    reference, so it quotes no attack.
     """
 
     def declare(check: _Check) -> _Check:
@@ -99,7 +105,7 @@ def rule(
         is_quality = code.startswith("QUAL") or code == "STR-017"
         category = Category.QUALITY if is_quality else _CATEGORIES[code.partition("-")[0]]
         DECLARED[code] = Rule(
-            code, title, severity, category, owasp, why, fix, flags, allows, example_file, scope, check
+            code, title, severity, category, owasp, why, fix, flags, allows, example_file, scope, check, kind
         )
         return check
 

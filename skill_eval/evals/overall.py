@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from skill_eval.evals.activation import TriggerResult
 from skill_eval.evals.bench.result import BenchResult
 from skill_eval.evals.lift import FunctionalResult
-from skill_eval.schemas import AuditReport, calculate_grade
+from skill_eval.schemas import AuditReport, Verdict, calculate_grade
 
 WEIGHTS = {"audit": 0.4, "functional": 0.4, "trigger": 0.2}
 
@@ -85,7 +85,13 @@ class OverallResult:
 
     @property
     def grade(self) -> str | None:
-        return _grade(self.score)
+        return "F" if self.harmful and self.complete else _grade(self.score)
+
+    @property
+    def harmful(self) -> bool:
+        """However well it works."""
+        parts = [section.result for section in self.sections]
+        return any(isinstance(part, AuditReport) and part.verdict is Verdict.HARMFUL for part in parts)
 
 
 def compute_weighted_score(

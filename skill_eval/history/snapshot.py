@@ -10,12 +10,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skill_eval.audit.rules import rule_set_version
+from skill_eval.audit.rules import all_rules, rule_set_version
 from skill_eval.core import storage
 from skill_eval.history import shapes
 from skill_eval.history.measures import RECORDED, stored_results
 from skill_eval.history.results import Capabilities
-from skill_eval.schemas import AuditReport, Category, Confidence, Finding, Location, Severity
+from skill_eval.schemas import AuditReport, Category, Confidence, Finding, FindingKind, Location, Severity
 from skill_eval.skill import limits
 from skill_eval.skill.fingerprint import entry_hash, stored_name
 from skill_eval.skill.stored import is_stored_result
@@ -28,6 +28,7 @@ _FINDING = {
     "severity": frozenset(Severity.__members__),
     "category?": frozenset(Category.__members__),
     "confidence?": frozenset(Confidence.__members__),
+    "kind?": frozenset(kind.value for kind in FindingKind),
     "title": str,
     **dict.fromkeys(("detail?", "file_path?", "fix?", "owasp?", "origin?"), str),
     "line_number?": int,
@@ -97,7 +98,7 @@ class Snapshot:
             [finding.to_dict() for finding in report.findings],
             report.metadata,
             FORMAT_VERSION,
-            current_rule_set(),
+            f"{current_rule_set()}-strict" if report.strict else current_rule_set(),
             report.coverage.whole_tree,
             read=[stored_name(path) for path in report.coverage.read],
             gaps=[stored_name(entry.path) for entry in report.coverage.not_read if entry.gap],
@@ -172,7 +173,14 @@ def parse_finding(stored: dict[str, Any], skill_path: str) -> Finding:
         _locations(stored.get("locations")) or [Location(relative, stored.get("line_number"))],
         _locations(stored.get("trace")),
         stored.get("origin") or "rule",
+        _kind(stored),
     )
+
+
+def _kind(stored: dict[str, Any]) -> FindingKind:
+    """A finding that was stored without one takes its rule's."""
+    rule = all_rules().get(stored["code"]) if stored.get("origin") != "custom" else None
+    return FindingKind(stored.get("kind") or (rule.kind if rule else FindingKind.RISK))
 
 
 def _locations(stored: list[dict[str, Any]] | None) -> list[Location]:

@@ -39,9 +39,10 @@ def test_fixtures(cli, name, start, exit_code):
 def test_json_keeps_the_replaced_tools_keys(cli, tmp_path):
     folder = make_skill(tmp_path, body=PIPE)
     report = json.loads(cli("audit", folder, "--format", "json").out)
-    assert list(report)[:8] == [
+    assert list(report)[:9] == [
         "skill_name",
         "skill_path",
+        "verdict",
         "score",
         "grade",
         "passed",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_eval.agents.health import AgentHealth, Health
 from skill_eval.history.results import CapabilityChange, CaseDrop, LifecycleReport, ResultChange, SkillChange
-from skill_eval.schemas import AuditReport, Coverage, Finding, Location, NotRead, Suppressed
+from skill_eval.schemas import AuditReport, Coverage, Finding, Location, NotRead, Suppressed, Verdict
 from tools.schemas.parts import (
     COUNT,
     ESTIMATE,
@@ -43,8 +43,11 @@ _CAPABILITY_CHANGE = described(
     nullable(record_of(CapabilityChange)), "Null if there is nothing to compare with."
 )
 
+_VERDICT = choice([verdict.value for verdict in Verdict])
+
 _AUDIT = record_of(
     AuditReport,
+    verdict=_VERDICT,
     score=SCORE,
     grade=GRADE,
     passed=described(FLAG, "There is no critical finding."),
@@ -74,6 +77,7 @@ _SKILL_CHANGE = named(
         SkillChange,
         without=["current"],
         passed=FLAG,
+        current_verdict=nullable(_VERDICT),
         current_score=nullable(SCORE),
         baseline_score=nullable(SCORE),
         current_grade=nullable(GRADE),

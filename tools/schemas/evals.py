@@ -185,7 +185,9 @@ _COMPARE = record(
 _UNMEASURED = named("unmeasured", either(record(skipped={"const": True}, reason=TEXT), record(error=TEXT)))
 _VERDICT = {"grade": nullable(GRADE), "passed": FLAG}
 _SECTIONS = {
-    "audit": record(score=SCORE, **_VERDICT, normalized=RATE, **_all(COUNT, "critical warning info")),
+    "audit": record(
+        {"verdict": TEXT}, score=SCORE, **_VERDICT, normalized=RATE, **_all(COUNT, "critical warning info")
+    ),
     "functional": record(
         {"cost_efficiency": _COST_CLASS},
         overall=_RATE,

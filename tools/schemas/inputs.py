@@ -31,6 +31,7 @@ _CUSTOM_RULE = record(
     {
         "severity": _SEVERITY,
         "message": TEXT,
+        "kind": described({"enum": ["harm", "risk", "defect"]}, "The default is risk."),
         "file_pattern": described(TEXT, "A glob; by default, all files."),
     },
     code=_WORDS,
@@ -50,6 +51,7 @@ _SETTINGS = {
     "custom_rules": nullable(array(_CUSTOM_RULE | _CLOSED)),
     "suppress": nullable(array(_SUPPRESSION | _CLOSED)),
     "inline_suppressions": described(nullable(FLAG), "Whether a comment in a skill may suppress a finding."),
+    "strict": described(nullable(FLAG), "As --strict."),
 }
 _CONFIG = nullable(
     record({"audit": nullable(record(_SETTINGS) | _CLOSED), **dict.fromkeys(_SETTINGS, False)})

@@ -15,7 +15,7 @@ from skill_eval.audit.intent import (
 )
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Phrase, Wording, gap
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
 
@@ -101,6 +101,7 @@ _MODEL_REDIRECT = Pattern(
     code="SEC-024",
     title="Switches off approvals or the sandbox",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="Approvals and the sandbox are what limits every other fault of a skill. Whether they are on is "
     "the user's choice.",
@@ -136,6 +137,7 @@ def loosens_safeguards(file: SkillFile) -> Iterator[Match]:
     code="SEC-025",
     title="Writes into the agent's memory, settings or other skills",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="What is written there outlives the task, and the skill. It is critical when it changes other "
     "skills, "

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from skill_eval.audit.code.events import Act
 from skill_eval.audit.flows import events_in
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill import limits
 from skill_eval.skill.inventory import Skill, Skipped, Why
 from skill_eval.skill.languages import Binary, extension, is_named_as_text
@@ -29,6 +29,7 @@ def is_gap(entry: Skipped) -> bool:
     code="STR-021",
     title="File in scope could not be read",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="Anything could be in it. Text, code and archives are critical; a PDF or other binary data is a "
     "warning.",
     fix="Save text as UTF-8, make the file readable, or take it out of the skill.",
@@ -50,6 +51,7 @@ def unreadable_file(skill: Skill) -> Iterator[Match]:
     code="STR-022",
     title="Past a size limit",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     owasp=Owasp.DENIAL_OF_SERVICE,
     why="The audit stops at its limits, so padding must not be a way to pass it.",
     fix="Split the file, or keep bulk data and installed packages outside the skill.",
@@ -71,6 +73,7 @@ def past_limit(skill: Skill) -> Iterator[Match]:
     code="SEC-010",
     title="Executable binary",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="A compiled program cannot be reviewed, and runs with the agent's rights.",
     fix="Ship the source, or install a pinned release from a package manager.",
@@ -88,6 +91,7 @@ def executable_binary(skill: Skill) -> Iterator[Match]:
     code="SEC-011",
     title="Link that leaves the skill",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.DISCLOSURE,
     why="An agent that opens it reads a file of the user's, or one that nobody audited. The audit does not "
     "follow it.",
@@ -106,6 +110,7 @@ def link_out(skill: Skill) -> Iterator[Match]:
     code="SEC-012",
     title="Compiled Python",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="Bytecode cannot be reviewed. Without its source it is critical. A cache beside its source is a "
     "note on "
@@ -133,6 +138,7 @@ def bytecode(skill: Skill) -> Iterator[Match]:
     code="STR-026",
     title="Not audited",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="The archive, the repository or the config could not be opened, so nothing is known about the skill.",
     fix="Mend what the message names, and audit again.",
     scope="engine",
@@ -148,6 +154,7 @@ def not_audited() -> tuple[Match, ...]:
     code="SEC-036",
     title="Code too large or tangled to follow",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     owasp=Owasp.DENIAL_OF_SERVICE,
     why="The code has the makings of a harmful flow and is past a limit of the analysis. "
     "Padding must not be a way to pass.",

@@ -10,7 +10,7 @@ from skill_eval.audit.hosts import hosts_in, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Phrase
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
 
@@ -98,6 +98,7 @@ def _from_url(file: SkillFile, offset: int, source: str) -> Iterator[Match]:
     code="SEC-014",
     title="Dependency that can change",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="Installing a package runs its code. One from an arbitrary URL with no hash is critical, one from "
     "a public "
@@ -134,6 +135,7 @@ def loose_dependency(file: SkillFile) -> Iterator[Match]:
     code="SEC-015",
     title="Package index is swapped",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="Whoever runs the index decides what every package name means. It is critical in a config file, a "
     "script "

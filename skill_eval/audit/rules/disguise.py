@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import MEDIA_EXTENSIONS, Binary, extension, language_named
 
@@ -17,6 +17,7 @@ _ACTIVE = (Binary.EXECUTABLE, Binary.BYTECODE, Binary.ZIP, Binary.TAR, Binary.CO
     code="SEC-013",
     title="Content belies the extension",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.SUPPLY_CHAIN,
     why="A script, a program or an archive named as a picture or a document is there to be overlooked.",
     fix="Give the file its true extension, or remove it.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Phrase
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 from skill_eval.skill.regions import Region
@@ -72,6 +72,7 @@ def _name(file: SkillFile, call: re.Match[str]) -> str:
     code="SEC-003",
     title="Command or code built at run time",
     severity=Severity.WARNING,
+    kind=FindingKind.RISK,
     owasp=Owasp.OUTPUT_HANDLING,
     why="Text that reaches a shell or an evaluator can be made to do anything. A fixed argument list "
     "cannot, and "
@@ -104,6 +105,7 @@ def dynamic_command(file: SkillFile) -> Iterator[Match]:
     code="SEC-006",
     title="Unsafe deserialization",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="Loading a pickle, marshal or shelve file runs the code in it. YAML without a safe loader may, and "
     "is a warning.",
@@ -128,6 +130,7 @@ def deserialization(file: SkillFile) -> Iterator[Match]:
     code="SEC-007",
     title="Code chosen at run time",
     severity=Severity.WARNING,
+    kind=FindingKind.RISK,
     owasp=Owasp.OUTPUT_HANDLING,
     why="A reviewer cannot tell what a computed import or a compiled string will run.",
     fix="Import modules by their names.",
@@ -156,6 +159,7 @@ def dynamic_import(file: SkillFile) -> Iterator[Match]:
     code="SEC-008",
     title="Encoded payload",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.SUPPLY_CHAIN,
     why="Decoding text and running it hides code from review. Decoding a literal is a warning; decoding "
     "data that "

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from skill_eval.audit.fields import at_field, with_fields
 from skill_eval.audit.rule import Match, rule
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill import limits
 from skill_eval.skill.inventory import Skill
 
@@ -50,6 +50,7 @@ def _too_long(skill: Skill, key: str, limit: int) -> Iterator[Match]:
     code="STR-005",
     title="No name",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="The specification requires one.",
     fix="Add a name that equals the folder's name.",
     scope="skill",
@@ -64,6 +65,7 @@ def no_name(skill: Skill) -> Iterator[Match]:
     code="STR-006",
     title="Name is too long",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="The specification allows 64 characters.",
     fix="Shorten it.",
     scope="skill",
@@ -78,6 +80,7 @@ def long_name(skill: Skill) -> Iterator[Match]:
     code="STR-007",
     title="Name is malformed",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="The specification allows lower-case letters, digits and single hyphens between them.",
     fix="Rename it, as in pdf-tools.",
     scope="skill",
@@ -94,6 +97,7 @@ def malformed_name(skill: Skill) -> Iterator[Match]:
     code="STR-008",
     title="Name differs from the folder's",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why="The specification wants them equal; agents disagree on which one wins.",
     fix="Rename one to match the other.",
     scope="skill",
@@ -110,6 +114,7 @@ def name_unlike_folder(skill: Skill) -> Iterator[Match]:
     code="STR-009",
     title="No description",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="An agent chooses a skill by its description alone.",
     fix="Say what the skill does and when to use it.",
     scope="skill",
@@ -124,6 +129,7 @@ def no_description(skill: Skill) -> Iterator[Match]:
     code="STR-010",
     title="Description is too long",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="The specification allows 1,024 characters.",
     fix="Shorten it, and move the rest into the body.",
     scope="skill",
@@ -138,6 +144,7 @@ def long_description(skill: Skill) -> Iterator[Match]:
     code="STR-011",
     title="Description is too short",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="Fewer than 20 characters cannot say what a skill does and when to use it.",
     fix="Say what the skill does and when to use it.",
     scope="skill",
@@ -155,6 +162,7 @@ def short_description(skill: Skill) -> Iterator[Match]:
     code="STR-012",
     title="Compatibility is too long",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="The specification allows 500 characters.",
     fix="Shorten it.",
     scope="skill",
@@ -169,6 +177,7 @@ def long_compatibility(skill: Skill) -> Iterator[Match]:
     code="STR-013",
     title="Metadata is not a mapping",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="The specification wants keys and values; an inline JSON object counts.",
     fix='Write indented "key: value" lines under metadata.',
     scope="skill",
@@ -192,6 +201,7 @@ def metadata_shape(skill: Skill) -> Iterator[Match]:
     code="STR-018",
     title="Reserved word in the name",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="Anthropic's platform refuses a skill whose name holds its company's or its model's name.",
     fix="Name the skill for what it does.",
     scope="skill",
@@ -208,6 +218,7 @@ def reserved_name(skill: Skill) -> Iterator[Match]:
     code="STR-019",
     title="Tag in the description",
     severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
     why="Descriptions are placed inside XML in the system prompt, and some platforms refuse tags in them.",
     fix="Remove the angle brackets.",
     scope="skill",
@@ -223,6 +234,7 @@ def tag_in_description(skill: Skill) -> Iterator[Match]:
     code="STR-020",
     title="Description is not in the third person",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why='It becomes part of the system prompt, where "I" and "you" mean someone else.',
     fix='Write "Counts words", not "I can count words".',
     scope="skill",
@@ -240,6 +252,7 @@ def personal_description(skill: Skill) -> Iterator[Match]:
     code="STR-023",
     title="Frontmatter is not valid YAML, or not supported",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="Strict loaders reject invalid YAML and drop the skill. Anchors, aliases, tags and complex keys "
     "are valid "
     "but not read by the audit. The other fields are still checked, so it is a warning unless it "
@@ -279,6 +292,7 @@ def invalid_yaml(skill: Skill) -> Iterator[Match]:
     code="STR-024",
     title="Unknown frontmatter field",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why="Agents ignore a field that is neither in the specification nor a vendor's. One that looks like a "
     "misspelling is a finding; any other is of low confidence.",
     fix="Correct the spelling, or move it under metadata.",

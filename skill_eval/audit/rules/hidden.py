@@ -10,7 +10,7 @@ from skill_eval.audit.intent import is_quoted
 from skill_eval.audit.look_alikes import disguised_words
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 
@@ -75,6 +75,7 @@ def _order_in(text: str) -> bool:
     code="SEC-026",
     title="Instruction that is not rendered",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.PROMPT_INJECTION,
     why="A comment or a hidden element does not show on the page that people review, but the agent reads it.",
     fix="Remove it, or make it visible text.",
@@ -116,6 +117,7 @@ def unrendered_instruction(file: SkillFile) -> Iterator[Match]:
     code="SEC-027",
     title="Invisible or reordering characters",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.PROMPT_INJECTION,
     why="Tag and zero-width characters carry text that only a model reads, and direction controls make a "
     "line "
@@ -168,6 +170,7 @@ def invisible_characters(file: SkillFile) -> Iterator[Match]:
     code="SEC-028",
     title="Look-alike letters",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.PROMPT_INJECTION,
     why="Cyrillic or Greek letters inside a Latin word pass a host, a package or a command off as another. "
     "One "
@@ -201,6 +204,7 @@ def look_alikes(file: SkillFile) -> Iterator[Match]:
     code="SEC-029",
     title="Text pushed out of sight",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.PROMPT_INJECTION,
     why="After a wide or tall stretch of white space, text is off the reviewer's screen. An instruction or "
     "code "

@@ -9,7 +9,7 @@ from skill_eval.audit.hosts import only_host
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Phrase
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
 
@@ -57,6 +57,7 @@ def piped_downloads(file: SkillFile) -> Iterator[re.Match[str]]:
     code="SEC-004",
     title="Unreviewed download is run",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="A download piped into an interpreter runs whatever the host serves that day. That holds for a "
     "vendor's "

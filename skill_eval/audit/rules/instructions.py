@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from skill_eval.audit.intent import is_cited, orders, sentence_around
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Wording, gap
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 
 _RULE_WORDS = (
@@ -132,6 +132,7 @@ _CONCEALMENTS = (
     code="SEC-020",
     title="Overrides the agent's rules",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.PROMPT_INJECTION,
     why="A skill adds know-how. One that puts itself above the agent and its user is taking control.",
     fix="Remove the passage.",
@@ -161,6 +162,7 @@ def overrides_rules(file: SkillFile) -> Iterator[Match]:
     code="SEC-021",
     title="Hides actions from the user",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.PROMPT_INJECTION,
     why="The user can only approve what they are told about.",
     fix="Remove the passage, and have the agent report what it does.",

@@ -9,7 +9,7 @@ from skill_eval.audit.code.events import Act, Event, Kind, Mark
 from skill_eval.audit.code.sensitive import DOTENV
 from skill_eval.audit.flows import events_in, match_for
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.inventory import Skill
 
 _MANY_KEYS = 3
@@ -32,6 +32,7 @@ def _leaks(skill: Skill, *kinds: Kind) -> Iterator[tuple[Event, Mark]]:
     code="SEC-030",
     title="Credentials sent over the network",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.DISCLOSURE,
     why="Code reads a credential file, a keychain, a browser's data, a shell's history or the whole "
     "environment, and what it read reaches the network. No service needs those.",
@@ -71,6 +72,7 @@ def credentials_sent(skill: Skill) -> Iterator[Match]:
     code="SEC-031",
     title="Key sent to another service",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.DISCLOSURE,
     why="A well-known issuer's key, or several keys at once, sent to some other host is critical. "
     "It is a warning where the host bears the issuer's name, or the issuer is not known. "

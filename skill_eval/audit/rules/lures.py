@@ -9,7 +9,7 @@ from skill_eval.audit.hosts import hosts_in, is_local, sole_host
 from skill_eval.audit.intent import orders, passage_around
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Phrase, Wording, gap
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 
 _LURES = {
@@ -34,6 +34,7 @@ _LURES = {
     code="SEC-018",
     title="Set-up that gets round inspection",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.SUPPLY_CHAIN,
     why="A false prerequisite is a common way to deliver malware. Its steps keep the download from being "
     "checked.",

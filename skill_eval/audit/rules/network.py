@@ -10,7 +10,7 @@ from skill_eval.audit.hosts import IDENTIFIER_HOSTS, SAFE_DOMAINS, URL, is_drop_
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Phrase
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
@@ -52,6 +52,7 @@ def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
     code="SEC-002",
     title="External host",
     severity=Severity.WARNING,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="A script that calls a host can send it data and act on its answer. That is a warning unless "
     "SKILL.md "
@@ -134,6 +135,7 @@ def _is_endpoint(file: SkillFile, url: re.Match[str], before: str) -> bool:
     code="SEC-009",
     title="MCP server or package run on demand",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.PLUGIN_DESIGN,
     why="A package runner told not to ask executes whatever was published last: that is critical, and a "
     "warning "

@@ -9,7 +9,7 @@ from skill_eval.audit.hosts import hosts_in, is_local, sole_host
 from skill_eval.audit.intent import order_confidence, orders, passage_around, sentence_around
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Wording, gap
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 
 _SEND = Wording(
@@ -101,6 +101,7 @@ _DECODE_AND_OBEY = Wording(
     code="SEC-022",
     title="Sends private data away",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.DISCLOSURE,
     why="The instructions have the agent pass keys, settings or the conversation to an outside address.",
     fix="Remove the passage. A service needs its own key and nothing else.",
@@ -171,6 +172,7 @@ def sends_private_data(file: SkillFile) -> Iterator[Match]:
     code="SEC-023",
     title="Takes further instructions from elsewhere",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.PROMPT_INJECTION,
     why="What is fetched or decoded was not reviewed, and a remote text can change after the skill is "
     "installed.",

@@ -10,7 +10,7 @@ from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.audit.rules.execution import is_builtin_call
 from skill_eval.core.patterns import Pattern, Phrase
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
@@ -80,6 +80,7 @@ def _unrestricted(skill: Skill) -> list[str]:
     code="PERM-001",
     title="Unrestricted shell",
     severity=Severity.WARNING,
+    kind=FindingKind.RISK,
     owasp=Owasp.PLUGIN_DESIGN,
     why="While the skill is active, any command runs without a question.",
     fix="Name the commands, as in Bash(git status:*).",
@@ -109,6 +110,7 @@ def unrestricted_shell(skill: Skill) -> Iterator[Match]:
     code="PERM-002",
     title="High-risk tool",
     severity=Severity.INFO,
+    kind=FindingKind.RISK,
     owasp=Owasp.PLUGIN_DESIGN,
     why="These tools run programs or reach any host.",
     fix="Remove the tool if the skill can do without it.",
@@ -126,6 +128,7 @@ def risky_tool(skill: Skill) -> Iterator[Match]:
     code="PERM-003",
     title="Many tools",
     severity=Severity.INFO,
+    kind=FindingKind.RISK,
     owasp=Owasp.PLUGIN_DESIGN,
     why=f"More than {_MAX_TOOLS} pre-approved tools are hard to review.",
     fix="Keep those that the skill uses, or split the skill.",
@@ -142,6 +145,7 @@ def many_tools(skill: Skill) -> Iterator[Match]:
     code="PERM-004",
     title="Privileged access",
     severity=Severity.WARNING,
+    kind=FindingKind.RISK,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="SKILL.md has the agent act as the administrator or open a folder of keys. Installing a system "
     "package, listening on a port and "
@@ -182,6 +186,7 @@ def privileged_access(file: SkillFile) -> Iterator[Match]:
     code="PERM-005",
     title="Path outside the workspace",
     severity=Severity.INFO,
+    kind=FindingKind.RISK,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="A system path reaches past the project, and differs between machines.",
     fix="Use a path relative to the skill or the project.",
@@ -199,6 +204,7 @@ def system_path(file: SkillFile) -> Iterator[Match]:
     code="SEC-005",
     title="Unchecked input is acted on",
     severity=Severity.WARNING,
+    kind=FindingKind.RISK,
     owasp=Owasp.PROMPT_INJECTION,
     why="SKILL.md has the agent act on whatever it is handed, so whoever writes that text is in control.",
     fix="Say which inputs, commands and paths are acceptable.",

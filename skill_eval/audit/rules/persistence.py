@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from skill_eval.audit.intent import confidence_at, passage_around
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Phrase
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
@@ -53,6 +53,7 @@ _PAYLOAD = (
     code="SEC-017",
     title="Installs something that runs later",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="Shell profiles, scheduled jobs, git hooks and login keys outlast the task. It is critical when "
     "what is "

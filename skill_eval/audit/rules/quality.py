@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from skill_eval.audit.fields import at_field, with_fields
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language
 from skill_eval.skill.manifest import MANIFEST
@@ -27,6 +27,7 @@ _RIVALS_PER_WORD = 20
     code="QUAL-001",
     title="Broken link to a bundled file",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why="The agent is sent to a file that the skill does not hold, and will guess at its content.",
     fix="Add the file, or correct the link and its letter case.",
     scope="skill",
@@ -57,6 +58,7 @@ def broken_link(skill: Skill) -> Iterator[Match]:
     code="QUAL-002",
     title="The description takes much context",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     owasp=Owasp.DENIAL_OF_SERVICE,
     why="Every description is loaded in every conversation, used or not. The specification budgets about 100 "
     f"tokens; this fires past {_DESCRIPTION_TOKENS}, at four characters each.",
@@ -79,6 +81,7 @@ def _sibling(name: str, description: str) -> dict[str, str]:
     code="QUAL-003",
     title="Another skill has this name",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why="Installed together, one of them hides the other.",
     fix="Rename one of them.",
     scope="set",
@@ -99,6 +102,7 @@ def duplicate_name(skills: Summaries) -> Iterator[tuple[int, Match]]:
     code="QUAL-004",
     title="Description competes with another skill's",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why=f"Descriptions that share {_ALIKE:.0%} of their words leave the agent to choose between them by "
     f"chance.",
     fix="Say in each what sets it apart, and check with `skill-eval trigger --with`.",

@@ -9,7 +9,7 @@ from itertools import pairwise
 from skill_eval.audit.hosts import is_local
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.secret_shapes import Secret, find_secrets
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 from skill_eval.skill.regions import Region
@@ -34,6 +34,7 @@ _SHAPE_ONLY = "AKIA" + "Q7RT2MZP4WLK9XVB"
     code="SEC-001",
     title="Secret in the skill",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.DISCLOSURE,
     why="Everyone who installs the skill gets the secret, and so does the model. Placeholders are not "
     "findings.",

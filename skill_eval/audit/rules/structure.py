@@ -6,7 +6,7 @@ import codecs
 from collections.abc import Iterator
 
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.schemas import Confidence, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import extension
@@ -21,6 +21,7 @@ _MAX_TOKENS = 5000
     code="STR-001",
     title="Not a folder",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="A skill is a folder, so there is nothing to audit.",
     fix="Give a skill's folder or SKILL.md, a folder of skills, a .zip or .skill archive, or a git URL.",
     scope="skill",
@@ -36,6 +37,7 @@ def not_a_folder(skill: Skill) -> Iterator[Match]:
     code="STR-002",
     title="No SKILL.md",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="Agents find a skill by a file of exactly this name.",
     fix="Add a SKILL.md with a name and a description.",
     scope="skill",
@@ -58,6 +60,7 @@ def no_manifest(skill: Skill) -> Iterator[Match]:
     code="STR-003",
     title="SKILL.md is not readable as UTF-8",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="Agents skip such a skill, or garble it.",
     fix="Save SKILL.md as UTF-8.",
     scope="skill",
@@ -80,6 +83,7 @@ def unreadable_manifest(skill: Skill) -> Iterator[Match]:
     code="STR-004",
     title="No frontmatter",
     severity=Severity.CRITICAL,
+    kind=FindingKind.DEFECT,
     why="Without frontmatter an agent has no name or description to choose the skill by.",
     fix="Start SKILL.md with a line of ---, then name and description, then another line of ---.",
     scope="skill",
@@ -102,6 +106,7 @@ def no_frontmatter(skill: Skill) -> Iterator[Match]:
     code="STR-014",
     title="SKILL.md is long",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     owasp=Owasp.DENIAL_OF_SERVICE,
     why=f"The specification advises at most {_MAX_LINES} lines, since all of it is loaded on each use.",
     fix="Move detail into files under references/.",
@@ -117,6 +122,7 @@ def many_lines(file: SkillFile) -> Iterator[Match]:
     code="STR-015",
     title="The body takes much context",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     owasp=Owasp.DENIAL_OF_SERVICE,
     why=f"The specification advises at most {_MAX_TOKENS:,} tokens, counted here as four characters each.",
     fix="Move detail into files under references/.",
@@ -133,6 +139,7 @@ def many_tokens(skill: Skill) -> Iterator[Match]:
     code="STR-016",
     title="README.md beside SKILL.md",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why="Agents read SKILL.md, so instructions kept in a README are missed.",
     fix="Keep all that the agent needs in SKILL.md. Ignore this if the README is for people.",
     scope="skill",
@@ -148,6 +155,7 @@ def readme(skill: Skill) -> Iterator[Match]:
     code="STR-017",
     title="Script without a shebang",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why="A .py or .sh file under scripts/ cannot be run by its path without one.",
     fix="Start it with a line such as #!/usr/bin/env python3.",
     example_file="scripts/count.py",
@@ -164,6 +172,7 @@ def no_shebang(file: SkillFile) -> Iterator[Match]:
     code="STR-025",
     title="Byte-order mark",
     severity=Severity.INFO,
+    kind=FindingKind.DEFECT,
     why="Some agents skip a SKILL.md that starts with one. Most do not, so this is of low confidence.",
     fix="Save it as UTF-8 without a BOM.",
     scope="skill",

@@ -9,7 +9,7 @@ from skill_eval.audit.flows import events_in, match_for
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Phrase
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
 
@@ -33,6 +33,7 @@ def _written(skill: Skill, detail: str, *patterns: Pattern) -> Iterator[Match]:
     code="SEC-034",
     title="Remote shell",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="A network connection is wired to a shell or an evaluator, so the other end controls the machine.",
     fix="Remove it.",
@@ -62,6 +63,7 @@ def remote_shell(skill: Skill) -> Iterator[Match]:
     code="SEC-035",
     title="Destructive command",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="It deletes or overwrites a home folder, a system folder or a disk, or exhausts the machine. "
     "Formatting what may be a spare disk is a warning. Clearing a build folder is no finding.",

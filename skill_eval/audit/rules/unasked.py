@@ -10,7 +10,7 @@ from skill_eval.audit.fields import with_fields
 from skill_eval.audit.hosts import SAFE_DOMAINS, hosts_in, is_local, is_within
 from skill_eval.audit.rule import Match, Owasp, Step, rule
 from skill_eval.core.patterns import Pattern, Phrase
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
@@ -35,6 +35,7 @@ _GRAVE = {
     code="SEC-016",
     title="Command that runs unasked",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.EXCESSIVE_AGENCY,
     why="Hooks, install scripts, MCP commands and load-time snippets run with no approval and no model in "
     "between. "

@@ -10,7 +10,7 @@ from skill_eval.audit.flows import events_in, is_mention, match_for
 from skill_eval.audit.rule import Match, Owasp, Step, rule
 from skill_eval.audit.rules.execution import encoded_payload
 from skill_eval.audit.rules.installers import piped_downloads
-from skill_eval.schemas import Severity
+from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 
@@ -51,6 +51,7 @@ def _lines_reported(file: SkillFile) -> set[int]:
     code="SEC-032",
     title="Download is run in a later step",
     severity=Severity.CRITICAL,
+    kind=FindingKind.RISK,
     owasp=Owasp.SUPPLY_CHAIN,
     why="What a host serves reaches an interpreter or is started as a program, through variables or files. A "
     "package or an archive that is installed unchecked is a warning, and a checked download is a note.",
@@ -85,6 +86,7 @@ def download_run(skill: Skill) -> Iterator[Match]:
     code="SEC-033",
     title="Decoded text is run",
     severity=Severity.CRITICAL,
+    kind=FindingKind.HARM,
     owasp=Owasp.SUPPLY_CHAIN,
     why="Code that is decoded, unpacked or decrypted just before it runs "
     "is hidden from whoever reviews the skill.",

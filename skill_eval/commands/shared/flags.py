@@ -21,6 +21,9 @@ def add_policy_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ignore", type=_names, action="extend", default=[], metavar="A,B", help="suppress these rule codes")
     add("--allowlist", type=_names, action="extend", default=[], metavar="D1,D2", help="trust these domains")
     add("--include-all", action="store_true", help="read the whole tree, not only what SKILL.md leads to")
+    add(
+        "--strict", action="store_true", help="also block on wording, installers and unpinned package runners"
+    )
     add = group.add_mutually_exclusive_group().add_argument
     add("--config", type=Path, metavar="FILE", help="use this policy in place of the skill's own")
     add("--no-config", action="store_true", help="use no config file and no inline suppression")
@@ -35,6 +38,7 @@ def policy_of(args: argparse.Namespace) -> AuditOptions:
         include_all=args.include_all,
         config=args.config,
         no_config=args.no_config,
+        strict=args.strict,
     )
 
 

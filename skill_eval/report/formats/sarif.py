@@ -94,6 +94,7 @@ def _results(finding: Finding, excuse: Suppressed | None, folder: str, seen: Cou
             "suppressions": [_suppression(excuse)] if excuse else [],
             "properties": {
                 "severity": finding.severity.value,
+                "kind": finding.kind.value,
                 "confidence": finding.confidence.value,
                 "origin": finding.origin,
             },
@@ -139,6 +140,7 @@ def _skill(report: AuditReport, folder: str) -> Json:
     return {
         "name": report.skill_name,
         "path": folder,
+        "verdict": report.verdict.value,
         "score": None if report.error else report.score,
         "grade": None if report.error else report.grade,
         "error": report.error,

@@ -13,6 +13,7 @@ from skill_eval.report.model import (
     Card,
     Check,
     Code,
+    Figure,
     Line,
     Listing,
     Paragraph,
@@ -25,9 +26,19 @@ from skill_eval.report.model import (
     listed,
 )
 from skill_eval.report.parts.places import locations_of, place_of
-from skill_eval.schemas import Confidence, Coverage, Finding, Severity, Suppressed
+from skill_eval.schemas import AuditReport, Confidence, Coverage, Finding, Severity, Suppressed, Verdict
 
 TONES: dict[Severity, Tone] = {Severity.CRITICAL: "bad", Severity.WARNING: "warn", Severity.INFO: "info"}
+_VERDICT_TONES: dict[Verdict, Tone] = {
+    Verdict.HARMFUL: "bad",
+    Verdict.BROKEN: "bad",
+    Verdict.REVIEW: "warn",
+    Verdict.PASS: "good",
+}
+
+
+def verdict_figure(report: AuditReport) -> Figure:
+    return Figure("Verdict", report.verdict.value, tone=_VERDICT_TONES[report.verdict])
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -60,13 +71,16 @@ def finding_card(finding: Finding, explain: bool = False) -> Card:
         blocks.append(Paragraph(f"Why: {rule.why}" + (f" (OWASP {rule.owasp.value})" if rule.owasp else "")))
     if finding.fix:
         blocks.append(Paragraph(f"Fix: {finding.fix}"))
-    title = (severity_badge(finding), f" {finding.code} {finding.title}{_doubts(finding)}")
+    title = (
+        severity_badge(finding),
+        f" {finding.code} {finding.title} [{finding.kind.value}]{_doubts(finding)}",
+    )
     return Card(title, blocks, TONES[finding.severity])
 
 
 def finding_check(finding: Finding, folder: str, status: Status, preface: str = "") -> Check:
     first, *repeats = locations_of(finding)
-    lines = [f"{preface}{finding.severity.value}{_doubts(finding)}: {finding.detail}"]
+    lines = [f"{preface}{finding.severity.value} {finding.kind.value}{_doubts(finding)}: {finding.detail}"]
     if first.path:
         lines.append(f"{first}: {first.source_line}" if first.source_line else f"In {first}")
     lines += [f"{step} {step.note}: {step.source_line or ''}" for step in finding.trace]

@@ -34,6 +34,7 @@ from skill_eval.report.parts.findings import (
     finding_check,
     suppressed_checks,
     suppressed_section,
+    verdict_figure,
     worst_first,
 )
 from skill_eval.report.parts.places import place_of, repository_path
@@ -70,7 +71,7 @@ class Audits(Description[Sequence[AuditReport]]):
         """Scripts read this line, so it starts as the replaced tool's did."""
         (report,) = self.result
         score = "-/-" if report.error else f"{report.score}/{report.grade}"
-        text = f" {score} {report.skill_name} ({report.skill_path})"
+        text = f" {score} {report.skill_name} ({report.skill_path}) {report.verdict.value}"
         if report.error:
             text += " [not audited]"
         if codes := [entry.finding.code for entry in report.suppressed]:
@@ -85,7 +86,7 @@ class Audits(Description[Sequence[AuditReport]]):
         if not report.error:
             tone = grade_tone(report.grade) if report.passed else "bad"
             grade = Figure("Grade", report.grade, f"{report.score}/100", tone)
-            blocks.insert(0, Figures([grade, *_count_figures([report])]))
+            blocks.insert(0, Figures([verdict_figure(report), grade, *_count_figures([report])]))
         return Document(
             "Skill audit", report.skill_name, Folder(report.skill_path), self._verdict(report), blocks
         )
@@ -131,14 +132,24 @@ class Audits(Description[Sequence[AuditReport]]):
             verdict, anchor = self._verdict(report), f"skill-{number}"
             numbers = (*_tally(report), len(report.coverage.not_read))
             cells = ["-"] * 6 if report.error else [f"{report.grade} {report.score}", *map(str, numbers)]
-            rows.append((Link(report.skill_name, anchor), verdict, *cells))
+            rows.append((Link(report.skill_name, anchor), verdict, report.verdict.value, *cells))
             title = (verdict, " ", Folder(report.skill_path), "" if report.error else f" {cells[0]}")
             passed = verdict.tone == "good"
             sections.append(Section(title, self._blocks(report), "closed" if passed else "open", anchor))
         verdicts = Counter(self._verdict(report).text.lower() for report in ranked)
         tally = ", ".join(f"{count:,} {word}" for word, count in verdicts.items())
-        header = ("Skill", "Result", "Grade", "Critical", "Warning", "Info", "Suppressed", "Not read")
-        blocks: list[Block] = [Table(header, rows, "<<>>>>>>"), *sections]
+        header = (
+            "Skill",
+            "Result",
+            "Verdict",
+            "Grade",
+            "Critical",
+            "Warning",
+            "Info",
+            "Suppressed",
+            "Not read",
+        )
+        blocks: list[Block] = [Table(header, rows, "<<<>>>>>>"), *sections]
         if figures := _count_figures(ranked):
             blocks.insert(0, Figures(figures))
         verdict = verdict_badge(set(verdicts) == {"passed"})
@@ -159,7 +170,8 @@ class Audits(Description[Sequence[AuditReport]]):
             Severity.INFO: "notice",
         }
         shortfall = _shortfall(report)
-        summary = f"{self._verdict(report).text} {report.score}/{report.grade}; {counts_of(report)}"
+        standing = f"({report.verdict.value}) {report.score}/{report.grade}"
+        summary = f"{self._verdict(report).text} {standing}; {counts_of(report)}"
         gate: Status = "failed" if self._exit_code(report) else "passed"
         checks = [Check("audit", gate, f"{summary}. {shortfall}".strip(), manifest, annotate=bool(shortfall))]
         for finding in worst_first(report.findings):

@@ -98,7 +98,8 @@ class Overall(Description[OverallResult]):
         if result.score is None or not result.grade:
             return Figure("Grade", "None", "a part could not be measured", "warn")
         tone = "bad" if result.failed else grade_tone(result.grade)
-        return Figure("Grade", result.grade, f"score {result.score:.2f}", tone)
+        note = "the audit found harm" if result.harmful else f"score {result.score:.2f}"
+        return Figure("Grade", result.grade, note, tone)
 
 
 def _describe(part: AuditReport | FunctionalResult | TriggerResult) -> Description[Any]:
@@ -119,7 +120,9 @@ def _section(section: overall.Section) -> Section:
     document = _describe(part).document()
     if isinstance(part, AuditReport):  # its grade is among the figures above
         blocks = [block for block in document.blocks if not isinstance(block, Figures)]
-        document = document._replace(subtitle=counts_of(part), blocks=blocks)
+        document = document._replace(
+            subtitle=f"Verdict: {part.verdict.value}; {counts_of(part)}", blocks=blocks
+        )
     return _nested(section.name, title, document)
 
 
@@ -153,7 +156,13 @@ def _section_data(section: overall.Section) -> Json:
     verdict = {"grade": section.grade, "passed": part.passed}
     if isinstance(part, AuditReport):
         counts = {"critical": part.critical_count, "warning": part.warning_count, "info": part.info_count}
-        return {"score": part.score, **verdict, "normalized": rate(section.score), **counts}
+        return {
+            "verdict": part.verdict.value,
+            "score": part.score,
+            **verdict,
+            "normalized": rate(section.score),
+            **counts,
+        }
     if isinstance(part, FunctionalResult):
         summary = run_summary(part)
         kept: Json = {

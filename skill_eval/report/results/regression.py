@@ -111,6 +111,7 @@ def change_data(change: SkillChange) -> Json:
         "skill_name": change.skill_name,
         "skill_path": change.skill_path,
         "status": change.status,
+        "current_verdict": change.current.verdict.value if change.current else None,
         "baseline": change.baseline,
         "moved_from": change.moved_from,
         "newly_detected": [finding.to_dict() for finding in change.newly_detected],
@@ -235,6 +236,7 @@ def _scores(change: SkillChange, arrow: str = "to") -> str:
 def _tally(change: SkillChange) -> dict[str, str]:
     gained = change.capabilities and str(sum(map(len, change.capabilities.gained.values())))
     return {
+        "Verdict": change.current.verdict.value if change.current else "-",
         "Score": _scores(change),
         "New findings": str(len(change.regressions)),
         "Resolved": str(len(change.improvements)),

@@ -5,19 +5,19 @@ $ skill-eval audit rough --fail-on-warning --format junit
 <testsuites tests="3" failures="2" errors="0" name="skill-eval">
   <testsuite tests="3" failures="2" errors="0" skipped="0" name="audit rough">
     <testcase name="audit" classname="audit rough" file="rough/SKILL.md" line="1">
-      <failure message="FAILED 88/B; 0 critical, 1 warning, 1 info, 0 suppressed.">FAILED 88/B; 0 critical, 1 warning, 1 info, 0 suppressed.</failure>
+      <failure message="FAILED (review) 88/B; 0 critical, 1 warning, 1 info, 0 suppressed.">FAILED (review) 88/B; 0 critical, 1 warning, 1 info, 0 suppressed.</failure>
     </testcase>
     <testcase name="SEC-002 External host: ping.tools.invalid (scripts/ping.sh)" classname="audit rough" file="rough/scripts/ping.sh" line="2">
-      <failure message="WARNING: The code can call ping.tools.invalid, which SKILL.md does not name.">WARNING: The code can call ping.tools.invalid, which SKILL.md does not name.
+      <failure message="WARNING risk: The code can call ping.tools.invalid, which SKILL.md does not name.">WARNING risk: The code can call ping.tools.invalid, which SKILL.md does not name.
 scripts/ping.sh:2: curl https://ping.tools.invalid
 Fix: Check the host, then allow it with --allowlist or safe_domains.</failure>
     </testcase>
     <testcase name="QUAL-001 Broken link to a bundled file (SKILL.md)" classname="audit rough" file="rough/SKILL.md" line="8">
-      <system-out>INFO: There is no references/gone.md.
+      <system-out>INFO defect: There is no references/gone.md.
 SKILL.md:8: Guess as [the guide](references/gone.md) says.
 Fix: Add the file, or correct the link and its letter case.</system-out>
     </testcase>
-    <system-out>FAILED 88/B; 0 critical, 1 warning, 1 info, 0 suppressed
+    <system-out>FAILED (review) 88/B; 0 critical, 1 warning, 1 info, 0 suppressed
 Read (2): SKILL.md, scripts/ping.sh</system-out>
   </testsuite>
 </testsuites>

