@@ -146,6 +146,13 @@ def test_a_snapshot_is_compared_in_every_part(cli, demo):
     assert measures == [("functional", "steady", 1), ("trigger", "steady", 1)]
 
 
+def test_a_snapshot_whose_results_name_no_agent_is_compared(cli, demo):
+    baseline = HISTORY / "snapshot-with-no-setup.json"
+    assert lost(read(baseline), Snapshot.from_dict(read(baseline)).to_dict()) == []
+    result = json.loads(cli("regression", demo, "--baseline", baseline, "--format=json"))
+    assert (result["baseline_score"], result["passed"]) == (90, True)
+
+
 def test_both_histories_grow_and_keep_their_entries(cli, demo):
     checks, versions = demo / "evals/history.json", demo / "evals/lifecycle/history.json"
     old_checks, old_versions = read(checks), read(versions)["versions"]

@@ -18,9 +18,8 @@ def compare_capabilities(
             "The baseline's capabilities were derived by other rules, so some may only be newly seen."
         ]
     seen = ", ".join(item for items in change.gained.values() for item in items)
-    return CapabilityChange({}, {}), [
-        f"Newer rules see these capabilities in the same files: {seen}."
-    ] * bool(seen)
+    notes = [f"Newer rules see these capabilities in the same files: {seen}."] if seen else []
+    return CapabilityChange({}, {}), notes
 
 
 def count_of(change: CapabilityChange | None) -> str:

@@ -71,8 +71,7 @@ def _setup(document: dict[str, Any]) -> str | None:
     words = [
         trials.get("agent") or "",
         *sorted(trials.get("models") or ()),
-        *["beside"] * bool(rivals),
-        *rivals,
+        *(["beside", *rivals] if rivals else []),
     ]
     return mask_secrets(" ".join(words)) or None
 

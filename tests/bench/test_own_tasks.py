@@ -33,6 +33,7 @@ def test_each_task_gets_its_own_verdict(cli, bwrap):
     ran = cli("bench", "check-tasks", "tasks", "--sandbox=bwrap")
 
     assert ran.code == 1 and "1 of 5 tasks valid" in ran.out
+    assert re.search(r"Task +Sandbox +Oracle +Doing nothing +Result", ran.out)
     assert re.search(r"as-written +bwrap +1 +0 +valid", ran.out)
     for expected in (
         "bad-oracle: The oracle fails: solution/solve.sh exited with 3",

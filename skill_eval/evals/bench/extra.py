@@ -17,7 +17,7 @@ _FLAGS = {"tasks_dir": "--tasks", "max_messages": "--max-messages"}
 
 def require_inspect() -> None:
     if not all(map(find_spec, _MODULES)):
-        python = " on Python 3.11 or later" * (sys.version_info < (3, 11))
+        python = " on Python 3.11 or later" if sys.version_info < (3, 11) else ""
         raise SkillEvalError(
             "bench needs Inspect, which comes with the `bench` extra.",
             f"In skill-eval's folder, run `pip install '.[bench]'`{python}.",

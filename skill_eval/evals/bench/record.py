@@ -68,4 +68,7 @@ class Record:
 def told_apart(skills: Sequence[OfferedSkill]) -> dict[OfferedSkill, str]:
     """Names to show. Two versions of one skill also get the start of their digests."""
     names = Counter(skill.name for skill in skills)
-    return {skill: skill.name + f" ({skill.digest[:7]})" * (names[skill.name] > 1) for skill in skills}
+    return {
+        skill: f"{skill.name} ({skill.digest[:7]})" if names[skill.name] > 1 else skill.name
+        for skill in skills
+    }

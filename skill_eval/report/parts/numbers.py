@@ -47,9 +47,9 @@ def ratio_interval(found: Estimate) -> str:
     return f"{found.value:.2f} times (95% interval {found.low:.2f} to {found.high:.2f})"
 
 
-def rate_figure(label: str, found: Estimate | None) -> Figure:
+def rate_figure(label: str, found: Estimate | None, why_none: str = "not measured") -> Figure:
     if found is None:
-        return Figure(label, "-", "not measured")
+        return Figure(label, "-", why_none)
     return Figure(label, f"{found.value:.0%}", f"95% interval {found.low:.0%} to {found.high:.0%}")
 
 
@@ -57,8 +57,8 @@ def _tone(found: Estimate) -> Tone:
     return "plain" if not found.excludes(0) else "good" if found.value > 0 else "bad"
 
 
-def difference_figure(label: str, found: Estimate) -> Figure:
-    note = f"95% interval {points(found.low)} to {points(found.high)}"
+def difference_figure(label: str, found: Estimate, unit: str = "case") -> Figure:
+    note = f"95% interval {points(found.low)} to {points(found.high)}, {count(found.cases, unit)}"
     return Figure(label, f"{points(found.value)} points", note, _tone(found))
 
 

@@ -83,7 +83,7 @@ def _comparison(result: BenchResult, comparison: Comparison) -> Section:
     blocks: list[Block] = [Paragraph(tables.VERDICTS[comparison.verdict], _TONES[comparison.verdict])]
     if found:
         figures = [
-            difference_figure("Lift", found.lift),
+            difference_figure("Lift", found.lift, "task"),
             rate_figure("Pass rate with the skill", found.treated.pass_rate),
             rate_figure("Pass rate without", found.baseline.pass_rate),
         ]

@@ -177,7 +177,8 @@ def _measures(result: FunctionalResult, found: Contrast) -> list[Block]:
         )
     facts.append(cost_line(result.total_cost, found.treated.price, result.info))
     tools = {
-        "Tools used with the skill: ": list(result.tools.used),
+        "Tools used with the skill: ": [f"{name} ({times})" for name, times in result.tools.used.items()],
+        "Tools in allowed-tools: ": result.tools.declared or ["none declared"],
         "Used and not in allowed-tools: ": result.tools.undeclared,
         "In allowed-tools and not used: ": result.tools.unused,
     }

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from skill_eval.core import storage
-from skill_eval.history.results import LifecycleReport
+from skill_eval.history.results import LifecycleReport, RegressionReport
 from skill_eval.history.versions import VersionEntry
 from skill_eval.report.model import (
-    Badge,
     Block,
     Check,
     Description,
@@ -22,17 +21,17 @@ from skill_eval.report.model import (
     Suite,
     Table,
     listed,
+    verdict_badge,
 )
 from skill_eval.report.parts.places import place_of, repository_path
 from skill_eval.report.results.regression import (
     FORMAT_VERSION,
+    Regression,
     capability_blocks,
     capability_checks,
     capability_data,
-    change_blocks,
     change_data,
     change_suite,
-    change_verdict,
 )
 from skill_eval.schemas import Location
 
@@ -84,8 +83,13 @@ class Lifecycle(Description[LifecycleReport]):
             *capability_blocks(report.capabilities),
         ]
         if change := report.regression:
-            blocks.append(Section(("Regression check ", change_verdict(change)), change_blocks(change)))
-        verdict = Badge(report.status.upper(), "good" if report.passed else "bad")
+            check = Regression(RegressionReport(report.skill_path, [change])).document()
+            title = (
+                f"Regression check against {change.baseline} " if change.baseline else "Regression check ",
+                check.verdict or "",
+            )
+            blocks.append(Section(title, check.blocks))
+        verdict = verdict_badge(report.passed)
         conclusion = f"{self._failure()} {_NEXT_STEPS}" if report.failures else ""
         return Document(
             "Lifecycle", report.skill_name, Folder(report.skill_path), verdict, blocks, conclusion

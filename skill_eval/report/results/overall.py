@@ -119,7 +119,11 @@ def _section(section: overall.Section) -> Section:
         )
     document = _describe(part).document()
     if isinstance(part, AuditReport):  # its grade is among the figures above
-        blocks = [block for block in document.blocks if not isinstance(block, Figures)]
+        blocks = [
+            block._replace(size="normal") if isinstance(block, Section) else block  # `report` has no -v
+            for block in document.blocks
+            if not isinstance(block, Figures)
+        ]
         document = document._replace(
             subtitle=f"Verdict: {part.verdict.value}; {counts_of(part)}", blocks=blocks
         )

@@ -66,7 +66,14 @@ class Trigger(Description[TriggerResult]):
         blocks = warning_blocks(info)
         if result.means:
             blocks.append(
-                Figures([rate_figure("Recall", result.recall), rate_figure("Precision", result.precision)])
+                Figures(
+                    [
+                        rate_figure(
+                            "Recall", result.recall, "no query that should load the skill was scored"
+                        ),
+                        rate_figure("Precision", result.precision, "the skill was never loaded"),
+                    ]
+                )
             )
         blocks.append(
             Table(("Result", "Expected", "Loaded", "Query"), list(map(_row, result.queries)), "<<><")
@@ -103,7 +110,7 @@ class Trigger(Description[TriggerResult]):
 
 
 def _row(row: QueryRow) -> tuple[Line, ...]:
-    verdict = Badge("pass", "good") if row.passed else Badge("fail", "bad")
+    verdict = Badge("pass", "good") if row.passed else Badge("FAIL", "bad")
     if not row.run_count:
         verdict = Badge("errored" if row.trials else "not run", "warn")
     loaded = f"{row.trigger_count} of {row.run_count}" if row.run_count else "-"
