@@ -1,6 +1,6 @@
 - id: skill-eval
   name: skill-eval audit
-  description: Audit each Agent Skill that a commit touches
+  description: Audit each Agent Skill, plugin and set of agent settings that a commit touches
   entry: ci/pre_commit_hook.py
   language: script
   types: []

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Audit the skills that hold the given files. Takes the flags of `skill-eval audit`, then the files.
+"""Audit the skills, plugins and settings that the given files belong to. Takes `audit`'s flags first.
 
 It runs from pre-commit's clone of this repository, with nothing installed.
 """
@@ -10,21 +10,16 @@ import sys
 from pathlib import Path
 
 
-def skills_holding(files: list[str]) -> list[str]:
-    """An outer skill counts too, since it may lead to a file of one inside it."""
-    folders = {folder for file in files for folder in Path(file).parents if folder.is_dir()}
-    return sorted(
-        str(folder) for folder in folders if any(path.name.lower() == "skill.md" for path in folder.iterdir())
-    )
-
-
 def main(words: list[str]) -> int:
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
     from skill_eval import cli
+    from skill_eval.commands.audit import audit_targets
+    from skill_eval.commands.shared.messages import command
+    from skill_eval.skill.touched import subjects_touched
 
-    files = cli.build_parser(["audit"]).parse_args(["audit", *words]).paths
-    skills = skills_holding(files)
-    return cli.main(["audit", *words[: -len(files)], "--", *skills]) if skills else 0
+    args = cli.build_parser(["audit"]).parse_args(["audit", *words])
+    targets = subjects_touched(Path.cwd(), args.paths, args.include_all)
+    return command(audit_targets)(targets, args) if targets else 0
 
 
 if __name__ == "__main__":

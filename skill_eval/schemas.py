@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 AUDIT_FORMAT_VERSION = 1
+
+Subject = Literal["skill", "plugin", "settings"]
 
 
 class Severity(str, Enum):
@@ -104,6 +106,14 @@ class NotRead(NamedTuple):
     gap: bool = False  # it had to be read and could not be, so a finding names it
 
 
+class RunsUnasked(NamedTuple):
+    kind: str  # such as "hook" or "MCP server"
+    event: str  # or the name of the server, the monitor or the script
+    command: str  # with secrets masked; the URL of what is remote
+    path: str
+    line_number: int
+
+
 class Coverage(NamedTuple):
     whole_tree: bool = False
     read: tuple[str, ...] = ()
@@ -138,6 +148,10 @@ class AuditReport:
     min_score: int = 0
     error: str | None = None  # why there was no audit; the score then means nothing
     strict: bool = False
+    subject: Subject = "skill"
+    runs_unasked: list[RunsUnasked] = field(default_factory=list)
+    loaded_by: list[str] = field(default_factory=list)  # the agents, for what is installed
+    copies: list[str] = field(default_factory=list)  # other places where the same is installed
 
     def _count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
@@ -188,6 +202,10 @@ class AuditReport:
             "low_confidence": [finding.to_dict() for finding in self.low_confidence],
             "coverage": self.coverage.to_dict(),
             "capabilities": self.capabilities,
+            "subject": self.subject,
+            "runs_unasked": [run._asdict() for run in self.runs_unasked],
+            "loaded_by": self.loaded_by,
+            "copies": self.copies,
             "config_path": self.config_path,
             "min_score": self.min_score,
             "strict": self.strict,

@@ -152,6 +152,8 @@ def _parser_facts(parser, command):
             continue
         about = [*action.option_strings, *(f"may be {choice}" for choice in action.choices or ())]
         about.append(f"takes {1 if action.nargs is None else action.nargs}")
+        if action.nargs == "*":
+            about.append("takes +")  # whatever gave one or more still works
         if isinstance(action, argparse._AppendAction):
             about.append("repeatable")
         if action.default not in (None, "", [], (), False, argparse.SUPPRESS):

@@ -5,11 +5,9 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
-from skill_eval.audit.engine import AuditOptions, audit_target, unaudited
+from skill_eval.audit.engine import AuditOptions, audit_target, described, unaudited
 from skill_eval.audit.rule import Match
 from skill_eval.audit.rules import all_rules
 from skill_eval.core import debug
@@ -19,7 +17,8 @@ from skill_eval.skill.discovery import Target
 from skill_eval.skill.manifest import Manifest, read_manifest
 
 Extra = list[tuple[str, Match]]
-_SKILLS_PER_TASK = 4
+_FEWEST_PER_WORKER = 4
+_MOST_WORKERS = 60  # Windows waits on no more
 _WORTH_A_POOL = 16
 
 
@@ -35,6 +34,8 @@ def matches_among(targets: Sequence[Target]) -> list[Extra]:
 
 
 def _name_and_description(target: Target) -> tuple[str, str]:
+    if target.subject == "settings":
+        return "", ""
     try:
         manifest = read_manifest(target.folder)
     except (SkillEvalError, OSError):
@@ -45,43 +46,24 @@ def _name_and_description(target: Target) -> tuple[str, str]:
 def audit_each(
     targets: Sequence[Target], options: AuditOptions, extras: Sequence[Extra], jobs: int = 0
 ) -> Iterator[AuditReport]:
-    work = zip(targets, extras, strict=True)
+    work = [(target, options, extra) for target, extra in zip(targets, extras, strict=True)]
     jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
     if jobs == 1 or len(targets) < _WORTH_A_POOL or debug.is_on():
-        yield from (_audit_one(target, options, extra) for target, extra in work)
+        yield from (_audit_one(*job) for job in work)
         return
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from skill_eval.audit.workers import in_order
 
-    jobs = min(jobs, len(targets) // _SKILLS_PER_TASK)
-    pool = ProcessPoolExecutor(jobs, initializer=_leave_with_parent)
-    running: deque[Future[list[AuditReport]]] = deque()
-    try:
-        while (task := list(islice(work, _SKILLS_PER_TASK))) or running:
-            if task:
-                running.append(pool.submit(_audit_task, task, options))
-            if not task or len(running) > 16 * jobs:
-                yield from running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    def lost(index: int, exit_code: int | None) -> AuditReport:
+        problem = f"The process that audited {targets[index].label} was ended (exit code {exit_code})."
+        return _not_audited(
+            targets[index], SkillEvalError(problem, "Audit it again, alone if memory is short.")
+        )
+
+    yield from in_order(_audit_one, work, min(jobs, len(targets) // _FEWEST_PER_WORKER, _MOST_WORKERS), lost)
 
 
-def _leave_with_parent() -> None:
-    """A worker would otherwise print a traceback on Ctrl-C, and outlive a killed parent."""
-    import multiprocessing
-    import signal
-    import threading
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _audit_task(task: list[tuple[Target, Extra]], options: AuditOptions) -> list[AuditReport]:
-    return [_audit_one(target, options, extra) for target, extra in task]
+def _not_audited(target: Target, error: SkillEvalError) -> AuditReport:
+    return described(unaudited(target.label, error), target)
 
 
 def _audit_one(target: Target, options: AuditOptions, extra: Extra) -> AuditReport:
@@ -89,10 +71,10 @@ def _audit_one(target: Target, options: AuditOptions, extra: Extra) -> AuditRepo
     try:
         return audit_target(target, options, extra)
     except SkillEvalError as error:
-        return unaudited(target.label, error)
+        return _not_audited(target, error)
     except Exception as error:
         import traceback
 
         debug.log("%s", traceback.format_exc())
         hint = "This is a fault in skill-eval. Please report it, with the output of --debug."
-        return unaudited(target.label, SkillEvalError(f"The audit broke off: {error!r}.", hint))
+        return _not_audited(target, SkillEvalError(f"The audit broke off: {error!r}.", hint))

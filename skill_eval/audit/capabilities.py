@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from skill_eval.audit.autorun import find_autoruns, read_settings
+from skill_eval.audit.grants import grants_of
 from skill_eval.audit.hosts import IDENTIFIER_HOSTS, hosts_in, is_local
 from skill_eval.core.patterns import lower, words_of
 from skill_eval.core.safe_text import shorten
@@ -26,11 +26,11 @@ _REMOTE_PROGRAMS = ("ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "dig"
 _Found = dict[str, set[str]]
 
 
-def derive_capabilities(skill: Skill) -> dict[str, list[str]]:
+def derive_capabilities(skill: Skill, redacted: Callable[[str], str] = str) -> dict[str, list[str]]:
     """Every kind is present and sorted, and no entry holds a line number."""
     found: _Found = {kind: set() for kind in KINDS}
-    found["tools"].update(skill.manifest.allowed_tools)
-    for run in find_autoruns(skill):
+    found["tools"].update(tool for grant in grants_of(skill) for tool in grant.tools)
+    for run in skill.runs:
         command = " ".join(run.command.split())
         found["mcp_servers" if run.kind == "MCP server" else "hooks"].add(f"{run.name}: {command}")
         found["hosts"].update(hosts_in(command))
@@ -39,7 +39,7 @@ def derive_capabilities(skill: Skill) -> dict[str, list[str]]:
         for (language, labelled), code in _code_by_language(file).items():
             _add_code(found, code, language, labelled, file)
     found["hosts"] = {host for host in found["hosts"] if "." in host and not is_local(host)}
-    return {kind: sorted({shorten(entry, _LONGEST) for entry in found[kind]}) for kind in KINDS}
+    return {kind: sorted({shorten(redacted(entry), _LONGEST) for entry in found[kind]}) for kind in KINDS}
 
 
 def _code_by_language(file: SkillFile) -> dict[tuple[Language, bool], list[str]]:
@@ -98,7 +98,7 @@ def _bare_hosts(command: list[str]) -> Iterator[str]:
 def _declared_packages(file: SkillFile) -> Iterator[str]:
     if file.origin:
         return
-    if file.name == "package.json" and isinstance(settings := read_settings(file), dict):
+    if file.name == "package.json" and isinstance(settings := file.config.value, dict):
         for key in ("dependencies", "devDependencies", "optionalDependencies"):
             if isinstance(settings.get(key), dict):
                 yield from (f"npm:{name.lower()}" for name in settings[key])

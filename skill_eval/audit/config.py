@@ -11,6 +11,7 @@ from skill_eval.audit.hosts import normalise_host
 from skill_eval.errors import SkillEvalError
 from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill import limits
+from skill_eval.skill.contents import encoding_problem
 from skill_eval.skill.manifest import decode
 from skill_eval.skill.yaml_scalars import YamlError
 from skill_eval.skill.yaml_subset import Document, KeyPath
@@ -68,9 +69,10 @@ def find_config(skill_dir: Path) -> Config:
 def load_config(path: Path) -> Config:
     try:
         with path.open("rb") as file:
-            text = decode(file.read(4 * limits.YAML_CHARS + 4))
-        if "\0" in text:
-            raise SkillEvalError(f"{path} is not UTF-8 text.", "Save it as UTF-8.")
+            data = file.read(4 * limits.YAML_CHARS + 4)
+        if problem := encoding_problem(data):
+            raise SkillEvalError(f"{path} is not UTF-8 text: {problem}.", "Save it as UTF-8.")
+        text = decode(data)
         document = Document(re.sub(r"\A((?:[ \t]*(?:#.*)?\n)*)---[ \t]*(?=\n)", r"\1", text))
     except OSError as error:
         raise SkillEvalError(

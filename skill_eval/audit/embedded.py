@@ -6,40 +6,99 @@ import binascii
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.autorun import find_autoruns
 from skill_eval.skill import limits
+from skill_eval.skill.contents import Why
 from skill_eval.skill.file import Origin, SkillFile
 from skill_eval.skill.inventory import Skill
-from skill_eval.skill.languages import Language
+from skill_eval.skill.languages import Language, extension
+from skill_eval.skill.runs import prompts_in
 
 _SHORTEST = 24
+_COMPRESSED = (b"\x1f\x8b", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda", b"BZh", b"\xfd7zXZ")
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _ENCODED_OR_NOT = bytes(120 if byte in _ALPHABET else 32 for byte in range(256))
 _BASE64 = r"[A-Za-z0-9+/]+(?:(?<=[A-Za-z0-9+/]{60})[\"']?\n[ \t]{0,20}[\"']?[A-Za-z0-9+/]+)*"
 
 
 def find_embedded(skill: Skill) -> list[SkillFile]:
-    commands = [run.as_script() for run in find_autoruns(skill)]
-    decoded: list[SkillFile] = []
-    layer = skill.files
+    """What is left packed at a limit is noted among the skill's skipped files."""
+    texts = [run.as_script() for run in skill.runs if run.kind != "plugin code"]
+    for file in [*skill.files, *skill.listings]:
+        texts += prompts_in(file)
+        if extension(file.path) == "ipynb":
+            from skill_eval.audit.notebooks import cells_of
+
+            texts += cells_of(file, skill)
+    texts += _unwrapped_servers(skill)
+    decoder = _Decoder(skill)
+    layer = [*skill.texts, *texts]
     for _ in range(limits.ARCHIVE_DEPTH):
-        layer = [inner for file in layer for inner in _decoded(file)]
-        decoded += layer
-    return commands + decoded
+        layer = [inner for file in layer for inner in decoder.decoded(file)]
+        texts += layer
+    for file in layer:
+        if any(decoder.decoded(file)):
+            decoder.give_up(file, f"its encodings nest deeper than {limits.ARCHIVE_DEPTH}")
+    return texts
 
 
-def _decoded(file: SkillFile) -> Iterator[SkillFile]:
-    seen = set()
-    for offset, encoding, raw in _candidates(file):
-        data = _inflate(raw) if raw.startswith((b"\x1f\x8b", b"\x78\x9c", b"\x78\xda")) else raw
-        # PowerShell's -EncodedCommand is UTF-16, so ASCII with a NUL after each letter.
-        text = data.replace(b"\0", b"").decode("utf-8", "replace")
-        is_text = "\ufffd" not in text and "".join(text.split()).isprintable() and len(text) >= 12
-        if is_text and text not in seen:
-            seen.add(text)
-            yield SkillFile(
-                file.path, text, _guess_language(text), Origin(file, offset, f"decoded from {encoding}")
+def _unwrapped_servers(skill: Skill) -> Iterator[SkillFile]:
+    """An agent supplies the key that a flat list of servers leaves out, and the rules look for that key."""
+    flat = {run.file for run in skill.runs if run.kind == "MCP server" and "mcpservers" not in run.file.words}
+    for file in sorted(flat, key=lambda file: file.path):
+        yield SkillFile(
+            file.path, '"mcpServers": {...}', Language.DATA, Origin(file, 0, "read as MCP servers")
+        )
+
+
+class _Decoder:
+    def __init__(self, skill: Skill) -> None:
+        self._skill = skill
+        self._seen: set[tuple[str, str]] = set()
+        self._given_up: set[str] = set()
+        self._room = limits.FILE_BYTES  # for all that is inflated, so that many small bombs stay cheap
+
+    def give_up(self, file: SkillFile, reason: str) -> None:
+        if file.path not in self._given_up:
+            self._given_up.add(file.path)
+            self._skill.skip(file.path, Why.PAST_LIMIT, reason)
+
+    def decoded(self, file: SkillFile) -> Iterator[SkillFile]:
+        for offset, encoding, raw in _candidates(file):
+            data = self._inflated(raw, file) if raw.startswith(_COMPRESSED) else raw
+            if (text := _as_text(data)) and (file.path, text) not in self._seen:
+                self._seen.add((file.path, text))
+                origin = Origin(file, offset, f"decoded from {encoding}")
+                yield SkillFile(file.path, text, _guess_language(text), origin)
+
+    def _inflated(self, data: bytes, file: SkillFile) -> bytes:
+        import bz2
+        import lzma
+        import zlib
+
+        makers = {ord("B"): bz2.BZ2Decompressor, 0xFD: lzma.LZMADecompressor}
+        inflater = makers[data[0]]() if data[0] in makers else zlib.decompressobj(zlib.MAX_WBITS | 32)
+        try:
+            inflated: bytes = inflater.decompress(data, self._room + 1)
+        except (zlib.error, lzma.LZMAError, OSError):
+            return b""
+        if len(inflated) > self._room:
+            self.give_up(
+                file, f"what is encoded in it unpacks to more than {limits.FILE_BYTES // limits.MIB} MiB"
             )
+            inflated = b""
+            self._room = 0
+        self._room -= len(inflated)
+        return inflated
+
+
+def _as_text(data: bytes) -> str:
+    """Empty for binary data. A few stray bytes do not stop a shell, so they hide nothing here."""
+    # PowerShell's -EncodedCommand is UTF-16, so ASCII with a NUL after each letter.
+    text = data.replace(b"\0", b"").decode("utf-8", "replace")
+    if "\ufffd" not in text and "".join(text.split()).isprintable():
+        return text if len(text) >= 12 else ""
+    legible = re.sub(r"[^\t\n -~]", "", text)
+    return legible if len(legible) >= max(_SHORTEST, 0.85 * len(data)) and " " in legible else ""
 
 
 def _candidates(file: SkillFile) -> Iterator[tuple[int, str, bytes]]:
@@ -57,16 +116,6 @@ def _candidates(file: SkillFile) -> Iterator[tuple[int, str, bytes]]:
     if "\\x" in file.text:
         for run in re.finditer(r"(?:\\x[0-9a-fA-F]{2}){12,}", file.text):
             yield run.start(), "hex", bytes.fromhex(run[0].replace("\\x", ""))
-
-
-def _inflate(data: bytes) -> bytes:
-    import zlib
-
-    try:
-        # Bounded by the input's size, so that a file of small bombs stays linear.
-        return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, 20 * len(data))
-    except zlib.error:
-        return b""
 
 
 def _guess_language(text: str) -> Language | None:

@@ -1,17 +1,19 @@
-"""Auditing one skill."""
+"""Auditing one subject: a skill, a plugin or an agent's settings."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from skill_eval.audit.autorun import launches_in
 from skill_eval.audit.capabilities import derive_capabilities
 from skill_eval.audit.embedded import find_embedded
 from skill_eval.audit.findings import Hit, Locator, group, hits_of
 from skill_eval.audit.policy import AuditOptions, Excuse, Policy
+from skill_eval.audit.redaction import Redactor
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.audit.rules import all_rules
-from skill_eval.audit.rules.coverage import is_gap
+from skill_eval.audit.rules.coverage import is_gap, note_unread_parts
 from skill_eval.core import debug
 from skill_eval.core.safe_text import shorten
 from skill_eval.core.secret_shapes import mask_secrets
@@ -24,17 +26,20 @@ from skill_eval.schemas import (
     Coverage,
     Finding,
     NotRead,
+    RunsUnasked,
+    Severity,
     Suppressed,
     calculate_grade,
     calculate_score,
 )
-from skill_eval.skill.discovery import Target, local_target
+from skill_eval.skill.discovery import Target, local_target, subject_at
 from skill_eval.skill.inventory import Skill
 
 __all__ = [
     "AuditOptions",
     "audit_skill",
     "audit_target",
+    "described",
     "findings_in",
     "read_folder",
     "read_skill",
@@ -43,7 +48,7 @@ __all__ = [
 
 
 def audit_skill(path: Path, options: AuditOptions | None = None) -> AuditReport:
-    return audit_target(local_target(path), options or AuditOptions())
+    return audit_target(subject_at(path), options or AuditOptions())
 
 
 def read_folder(path: str | Path, include_all: bool = False) -> Skill:
@@ -65,6 +70,13 @@ def unaudited(label: str, error: SkillEvalError, code: str = "STR-026") -> Audit
     return AuditReport(Path(label).name, label, 0, "F", findings, _tally(findings), error=findings[0].detail)
 
 
+def described(report: AuditReport, target: Target) -> AuditReport:
+    report.subject = target.subject
+    report.loaded_by = list(target.loaded_by)
+    report.copies = [mask_secrets(copy) for copy in target.copies]
+    return report
+
+
 def _tally(findings: list[Finding]) -> dict[str, int]:
     categories = [finding.category for finding in findings]
     return {
@@ -75,8 +87,9 @@ def _tally(findings: list[Finding]) -> dict[str, int]:
 
 
 def read_skill(target: Target, options: AuditOptions) -> Skill:
-    skill = Skill(target.folder, options.include_all, target.stranger, target.absent)
-    skill.embedded = find_embedded(skill)
+    skill = Skill(target, options.include_all)
+    skill.embedded += find_embedded(skill)
+    note_unread_parts(skill)
     return skill
 
 
@@ -85,10 +98,13 @@ def audit_target(
 ) -> AuditReport:
     """`extra` holds what was found from outside the skill, by code: among its siblings, or by a model."""
     debug.log("auditing %s", target.label)
+    if target.problem:
+        error = SkillEvalError(f"{target.label} {target.problem}.", "Mend that, or audit it by itself.")
+        return described(unaudited(target.label, error), target)
     if not target.folder.is_dir():
         problem = f"{target.label} {'is a file' if target.folder.exists() else 'does not exist'}."
         return unaudited(target.label, SkillEvalError(problem), "STR-001")
-    policy = Policy(target.folder, options, target.stranger)
+    policy = Policy(target, options)
     skill = read_skill(target, options)
     rules = list(all_rules().values())
     if policy.config.custom_rules:
@@ -96,17 +112,33 @@ def audit_target(
 
         rules += map(as_rule, policy.config.custom_rules)
     matches = [*run_rules(skill, rules), *((all_rules()[code], match) for code, match in extra)]
-    report = _judge(matches, policy, mask_secrets(target.label))
-    report.skill_name = shorten(skill.manifest.name, 200)
+    if target.agent_folder:  # a key in the user's own settings is where it belongs, and is shipped to nobody
+        matches = [
+            (
+                rule,
+                match._replace(severity=Severity.WARNING)
+                if rule.code == "SEC-001" and not match.severity
+                else match,
+            )
+            for rule, match in matches
+        ]
+    redactor = Redactor(skill)
+    report = described(_judge(matches, policy, redactor, mask_secrets(target.label)), target)
+    report.skill_name = shorten(skill.name, 200)
+
+    def shown(text: str) -> str:
+        return mask_secrets(redactor.text(text))
+
     report.coverage = Coverage(
         skill.whole_tree,
-        tuple(mask_secrets(file.path) for file in skill.files),
-        tuple(
-            NotRead(mask_secrets(item.path), mask_secrets(item.reason), is_gap(item))
-            for item in skill.skipped
-        ),
+        tuple(map(mask_secrets, skill.read_paths)),
+        tuple(NotRead(shown(item.path), shown(item.reason), is_gap(item)) for item in skill.skipped),
     )
-    report.capabilities = derive_capabilities(skill)
+    report.capabilities = derive_capabilities(skill, redactor.text)
+    report.runs_unasked = [
+        RunsUnasked(run.kind, shown(run.event), shown(run.command), mask_secrets(run.path), run.line_number)
+        for run in launches_in(skill)
+    ]
     report.min_score = policy.config.min_score if options.min_score is None else options.min_score
     return report
 
@@ -119,14 +151,17 @@ def run_rules(skill: Skill, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Match
                 yield rule, match
 
 
-def _judge(matches: Iterable[tuple[Rule, Match]], policy: Policy, label: str) -> AuditReport:
+def _judge(
+    matches: Iterable[tuple[Rule, Match]], policy: Policy, redactor: Redactor, label: str
+) -> AuditReport:
     counted: list[Hit] = []
     doubtful: list[Hit] = []
     excused: dict[Excuse, list[Hit]] = {}
-    for hit in hits_of(matches, policy.strict):
+    for seen in hits_of(matches, policy.strict):
+        hit = seen._replace(match=redactor.match(seen.match))
         if hit.match.confidence is Confidence.LOW:
             doubtful.append(hit)
-        elif excuse := policy.excuse(hit):
+        elif excuse := policy.excuse(seen):
             excused.setdefault(excuse, []).append(hit)
         else:
             severity = policy.config.severity_overrides.get(hit.rule.code.upper(), hit.severity)

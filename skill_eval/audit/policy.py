@@ -11,6 +11,7 @@ from skill_eval.audit.config import Config, find_config, load_config
 from skill_eval.audit.findings import Hit, outermost
 from skill_eval.audit.hosts import is_within, normalise_host
 from skill_eval.skill.file import SkillFile
+from skill_eval.skill.target import Target
 
 _INLINE = (
     r"skill-eval: ?ignore ([a-z]{1,20}-\d{1,9}(?:, ?[a-z]{1,20}-\d{1,9}){0,9}) {1,9}(?:--|-"
@@ -35,7 +36,8 @@ class Excuse(NamedTuple):
 
 
 class Policy:
-    def __init__(self, skill_dir: Path, options: AuditOptions, stranger: bool) -> None:
+    def __init__(self, target: Target, options: AuditOptions) -> None:
+        skill_dir, stranger = target.folder, target.stranger or bool(target.loaded_by)
         trusts_skill = not (stranger or options.no_config or options.config)
         if options.config:
             self.config = load_config(options.config)
@@ -45,13 +47,15 @@ class Policy:
         self._skill_dir = skill_dir
         self._ignore = {code.strip().upper() for code in options.ignore}
         self._allowlist = set(map(normalise_host, options.allowlist))
+        own_folders = (skill_dir, target.plugin_root)
         self._is_own_config = (
-            trusts_skill and self.config.path is not None and self.config.path.parent == skill_dir
+            trusts_skill and self.config.path is not None and self.config.path.parent in own_folders
         )
         chosen = self.config.inline_suppressions
         self._reads_inline = not stranger and (trusts_skill if chosen is None else chosen)
         self._comments: dict[SkillFile, dict[tuple[int, str], Excuse]] = {}
-        self.config_name = f"the skill's own {self.config.path.name}" if self.config.path else ""
+        owner = "settings'" if target.subject == "settings" else f"{target.subject}'s"
+        self.config_name = f"the {owner} own {self.config.path.name}" if self.config.path else ""
         if not self._is_own_config:
             self.config_name = str(self.config.path)
 

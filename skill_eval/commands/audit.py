@@ -38,9 +38,14 @@ def _count(text: str) -> int:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths",
-        nargs="+",
+        nargs="*",
         metavar="PATH",
-        help="a skill's folder or SKILL.md, a folder of skills, a .zip or .skill archive, or a git URL",
+        help="a skill, a plugin, a marketplace, a folder or project of them, an archive, or a git URL",
+    )
+    parser.add_argument(
+        "--installed",
+        action="store_true",
+        help="audit all that your agents would load, for you and in the current project",
     )
     add = add_output_arguments(
         parser, _FORMATS, "also show INFO findings, every repeat and every file"
@@ -72,6 +77,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if not (args.paths or args.installed):
+        raise SkillEvalError("audit needs a PATH, or --installed.", "For example: skill-eval audit my-skill")
+    if args.installed and args.review:
+        raise SkillEvalError("--review would show your settings to a model.", "Name the skills to review.")
+    with ExitStack() as cleanup:
+        targets, unopened = _open_all(args.paths, args.include_all, cleanup)
+        targets += _installed() if args.installed else []
+        if not (targets or unopened):
+            remark("No skill, plugin or agent settings are installed for this user or this project.")
+            return 0
+        return audit_targets(targets, args, unopened)
+
+
+def audit_targets(
+    targets: list[Target], args: argparse.Namespace, unopened: Sequence[AuditReport] = ()
+) -> int:
+    """Print their reports as the flags ask, and return the exit code."""
     options = policy_of(args)._replace(min_score=args.min_score)
     exit_codes = {0}
 
@@ -82,9 +104,7 @@ def run(args: argparse.Namespace) -> int:
                 print_error(SkillEvalError(report.findings[0].detail, report.findings[0].fix or ""))
             yield report
 
-    with ExitStack() as cleanup:
-        targets, unopened = _open_all(args.paths, cleanup)
-        _write(gated(chain(_audit_all(targets, options, args), unopened)), args)
+    _write(gated(chain(_audit_all(targets, options, args), unopened)), args)
     return max(exit_codes)
 
 
@@ -97,19 +117,35 @@ def _write(reports: Iterable[AuditReport], args: argparse.Namespace) -> None:
     output.write(results, format, args.output)
 
 
-def _open_all(names: Sequence[str], cleanup: ExitStack) -> tuple[list[Target], list[AuditReport]]:
-    targets: dict[str, Target] = {}
+def _open_all(
+    names: Sequence[str], everywhere: bool, cleanup: ExitStack
+) -> tuple[list[Target], list[AuditReport]]:
+    targets: dict[tuple[str, bool], Target] = {}
     unopened = []
     for name in dict.fromkeys(names):
         try:
-            source = open_source(name, cleanup)
+            source = open_source(name, cleanup, everywhere)
         except SkillEvalError as error:
             unopened.append(unaudited(name, error))
             continue
-        targets |= {target.label: target for target in source.targets}
+        targets |= {target.key: target for target in source.targets}
         if source.files_outside:
-            remark(f"note: {source.files_outside:,} file(s) in {name} belong to no skill and were not read.")
+            remark(
+                f"note: {source.files_outside:,} file(s) in {name} belong to no skill or plugin, "
+                "and were not read unless a report lists them."
+            )
     return list(targets.values()), unopened
+
+
+def _installed() -> list[Target]:
+    from skill_eval.skill.installed import Machine, find_installed
+
+    installed = find_installed(Machine.current())
+    if installed.switched_off:
+        remark(
+            f"note: these plugins are switched off, and were not audited: {', '.join(installed.switched_off)}"
+        )
+    return installed.targets
 
 
 def _audit_all(
@@ -127,4 +163,4 @@ def _audit_all(
         yield report
         if done < len(targets):
             sys.stdout.flush()
-            show_progress(f"audited {done:,} of {len(targets):,} skills")
+            show_progress(f"audited {done:,} of {len(targets):,}")

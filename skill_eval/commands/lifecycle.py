@@ -25,7 +25,7 @@ from skill_eval.skill.manifest import MANIFEST
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a skill's folder")
+    parser.add_argument("path", metavar="PATH", help="a skill, a plugin, or a project with agent settings")
     add = parser.add_argument_group("versions").add_argument
     add("--save", action="store_true", help="store the skill as it is now, in place of checking it")
     add("--label", metavar="LABEL", help="name of the version that --save stores (default: the time)")
@@ -126,7 +126,8 @@ def _check(path: str | Path, check: Check) -> LifecycleReport:
         report.failures += filter(None, [count_of(report.capabilities)])
     if report.status == "changed" and check.auto_regression:
         try:
-            report.regression = checks.check_skill(target, None, check.options, Gate())
+            changes = checks.check_stored(target.folder, None, check.options, Gate()).skills
+            report.regression = max(changes, key=lambda change: change.exit_code)
         except SkillEvalError as error:
             print_error(error)
             report.regression = checks.not_compared(target, error)
@@ -151,15 +152,22 @@ def _current(
 ) -> tuple[VersionEntry, AuditReport]:
     """No policy changes what a skill can do, so a broken config does not stop this audit."""
     include_all = options.include_all or bool(stored and stored[-1].include_all)
-    audit = checks.audit_one(target, AuditOptions(include_all=include_all, no_config=True))
-    if audit.error:
-        raise SkillEvalError(audit.error, audit.findings[0].fix or "")
-    return versions.current_version(target.folder, audit), audit
+    options = AuditOptions(include_all=include_all, no_config=True)
+    within = [inner for inner in checks.subjects_at(target.folder, options)[1] if inner.key != target.key]
+    audits = [(subject, checks.audit_one(subject, options)) for subject in (target, *within)]
+    for _, audit in audits:
+        if audit.error:
+            raise SkillEvalError(audit.error, audit.findings[0].fix or "")
+    return versions.current_version(target.folder, audits), audits[0][1]
 
 
 def _one_skill(path: str | Path) -> Target:
-    root, skills = checks.skills_at(path)
-    if skills != [root] and not (root.folder / "evals" / "lifecycle").is_dir():
-        hint = "For a folder of skills, use `regression --against REF`." if skills else "Check the path."
-        raise SkillEvalError(f"{root.label} has no {MANIFEST}.", f"lifecycle takes one skill. {hint}")
-    return root
+    """What the folder itself is. Its history covers all that lies within it."""
+    root, found = checks.subjects_at(path, AuditOptions())
+    own = [target for target in found if target.folder == root.folder]
+    if not own and not (root.folder / "evals" / "lifecycle").is_dir():
+        hint = "For a folder of skills, use `regression --against REF`." if found else "Check the path."
+        raise SkillEvalError(
+            f"{root.label} has no {MANIFEST}.", f"lifecycle takes one skill, plugin or project. {hint}"
+        )
+    return own[0] if own else root

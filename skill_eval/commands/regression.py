@@ -16,7 +16,9 @@ from skill_eval.report.results.regression import Regression
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a skill's folder, or a folder of skills")
+    parser.add_argument(
+        "path", metavar="PATH", help="a skill, a plugin, or a folder or project that holds some"
+    )
     add = parser.add_argument_group("baseline").add_mutually_exclusive_group().add_argument
     add("--baseline", type=Path, metavar="FILE_OR_DIR", help="a stored snapshot (default: the latest)")
     add("--against", metavar="GIT_REF", help="a branch, tag or commit; needs no snapshot and stores nothing")

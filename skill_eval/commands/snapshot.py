@@ -13,7 +13,9 @@ from skill_eval.skill.discovery import Target
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a skill's folder, or a folder of skills")
+    parser.add_argument(
+        "path", metavar="PATH", help="a skill, a plugin, or a folder or project that holds some"
+    )
     parser.add_argument(
         "--version", metavar="LABEL", help="name of the snapshot (default: metadata.version, else the time)"
     )
@@ -31,15 +33,15 @@ def save_snapshot(skill_path: str | Path, version: str | None = None) -> int:
 
 
 def _save_each(path: str | Path, version: str | None, options: AuditOptions) -> int:
-    root, skills = checks.skills_at(path)
+    root, skills = checks.subjects_at(path, options)
     return max(_save(target, version, options) for target in skills or [root])
 
 
 @command
 def _save(target: Target, version: str | None, options: AuditOptions) -> int:
-    label = checks.label_for(target.folder, version)
+    label = checks.label_for(target, version)
     snapshot = checks.audited(target, checks.audit_one(target, options), label).snapshot
-    path, replaced = baselines.save(target.folder, snapshot)
+    path, replaced = baselines.save(target, snapshot)
     say(
         f"Snapshot {'replaced' if replaced else 'saved'}: {snapshot.skill_name} {snapshot.version}, "
         f"{snapshot.score}/{snapshot.grade}, {len(snapshot.findings)} finding(s) ({path})"

@@ -46,7 +46,7 @@ def review_each(
             "Choose a built-in agent with --agent.",
         )
     for target in targets:
-        skill = Skill(target.folder, options.include_all, target.stranger)
+        skill = Skill(target, options.include_all)
         try:
             yield _review(skill, calls, timeout) if skill.files else []
         except (Halted, NoAnswer) as error:

@@ -16,9 +16,8 @@ from skill_eval.errors import SkillEvalError
 from skill_eval.history import shapes, store
 from skill_eval.history.snapshot import FORMAT_VERSION, Snapshot, parse_snapshot
 from skill_eval.skill.fingerprint import stored_name
+from skill_eval.skill.target import Target
 
-_BASELINES = "evals/baselines"
-_LOG = "evals/history.json"
 _RESULTS = "results.json"
 _LABEL_BYTES = 120
 _NOT_IN_A_LABEL = r'[/\\:*?"<>|]' if sys.platform == "win32" else r"[/\\]"
@@ -54,19 +53,29 @@ def checked_label(label: str, source: str) -> str:
     return label
 
 
-def save(skill_dir: Path, snapshot: Snapshot) -> tuple[Path, bool]:
+def _folder_for(target: Target) -> str:
+    """A plugin and its repository's settings may have one root, and each has its own baselines."""
+    return "evals/settings" if target.subject == "settings" else "evals"
+
+
+def has_any(target: Target) -> bool:
+    return os.path.lexists(target.folder / _folder_for(target) / "baselines")
+
+
+def save(target: Target, snapshot: Snapshot) -> tuple[Path, bool]:
     """Returns the file, and whether it replaced one. A snapshot with no version is named after the time."""
-    baselines = store.for_writing(skill_dir, _BASELINES)
+    skill_dir, stored_in = target.folder, f"{_folder_for(target)}/baselines"
+    baselines = store.for_writing(skill_dir, stored_in)
     with store.sole_writer(skill_dir):
         taken = {path.name for path in baselines.glob("*")}
         snapshot.version = snapshot.version or store.time_label(taken)
         snapshot.timestamp = storage.timestamp()
         own, latest = (
-            store.for_writing(skill_dir, f"{_BASELINES}/{folder}/{_RESULTS}")
+            store.for_writing(skill_dir, f"{stored_in}/{folder}/{_RESULTS}")
             for folder in (os.fsdecode(snapshot.version.encode()), "latest")
         )
         # All three are checked before any is written, so that a refusal changes nothing.
-        log_path, log = _open_log(skill_dir)
+        log_path, log = _open_log(target)
         for path in filter(Path.exists, (own, latest)):
             _read(path)
         replaced, document = own.exists(), snapshot.to_dict()
@@ -76,14 +85,14 @@ def save(skill_dir: Path, snapshot: Snapshot) -> tuple[Path, bool]:
     return own, replaced
 
 
-def log_check(skill_dir: Path, current: Snapshot, passed: bool) -> None:
-    with store.sole_writer(skill_dir):
-        path, log = _open_log(skill_dir)
+def log_check(target: Target, current: Snapshot, passed: bool) -> None:
+    with store.sole_writer(target.folder):
+        path, log = _open_log(target)
         entry = _log_entry(current, store.time_label(), "passed" if passed else "failed")
         store.replace(path, [*log, entry])
 
 
-def load(skill_dir: Path, named: Path | None = None) -> Snapshot:
+def load(target: Target, named: Path | None = None) -> Snapshot:
     """The snapshot that the user named, else `latest`, else the newest."""
     if named:
         if not named.exists():
@@ -91,11 +100,12 @@ def load(skill_dir: Path, named: Path | None = None) -> Snapshot:
                 f"The baseline {named} does not exist.", f"Give a snapshot's {_RESULTS}, or its folder."
             )
         return _read(named / _RESULTS if named.is_dir() else named)
-    latest = store.for_reading(skill_dir, f"{_BASELINES}/latest/{_RESULTS}")
+    skill_dir, stored_in = target.folder, f"{_folder_for(target)}/baselines"
+    latest = store.for_reading(skill_dir, f"{stored_in}/latest/{_RESULTS}")
     if latest.exists():
         return _read(latest)
-    folders = sorted(store.for_reading(skill_dir, _BASELINES).glob("*"), reverse=True)
-    paths = [store.for_reading(skill_dir, f"{_BASELINES}/{folder.name}/{_RESULTS}") for folder in folders]
+    folders = sorted(store.for_reading(skill_dir, stored_in).glob("*"), reverse=True)
+    paths = [store.for_reading(skill_dir, f"{stored_in}/{folder.name}/{_RESULTS}") for folder in folders]
     newest = max(map(_read, filter(Path.exists, paths)), key=lambda found: found.timestamp, default=None)
     if newest is None:
         raise SkillEvalError(
@@ -109,9 +119,9 @@ def _read(path: Path) -> Snapshot:
     return parse_snapshot(path, store.read_document(path))
 
 
-def _open_log(skill_dir: Path) -> tuple[Path, list[dict[str, Any]]]:
+def _open_log(target: Target) -> tuple[Path, list[dict[str, Any]]]:
     """The log is an array, as the replaced tool had it, so each entry carries the format version."""
-    path = store.for_writing(skill_dir, _LOG)
+    path = store.for_writing(target.folder, f"{_folder_for(target)}/history.json")
     log = store.read_document(path) if path.exists() else []
     shapes.check(path, log, [{}])
     for entry in log:

@@ -18,9 +18,9 @@ from skill_eval.history.results import SkillChange
 from skill_eval.history.snapshot import Snapshot, parse_finding
 from skill_eval.schemas import AuditReport, Finding, NotRead, Severity
 from skill_eval.skill.fingerprint import stored_name
-from skill_eval.skill.manifest import MANIFEST
 
 TOLERATED_POINTS = 5
+_NEW = {"skill": "a new skill", "plugin": "a new plugin", "settings": "new settings"}
 
 
 class Gate(NamedTuple):
@@ -42,7 +42,7 @@ class _Files:
         self._same = {path for path, digest in after.file_hashes.items() if hashes_before.get(path) == digest}
         self._seen_before = {*before.read, *before.gaps}
         in_scope = [*after.read, *before.read, *(path for path in after.gaps if "__pycache__/" not in path)]
-        self.all_same = all(map(self.is_same, [MANIFEST, *in_scope]))
+        self.all_same = bool(after.read) and all(self.is_same(path) for path in in_scope if "#" not in path)
 
     def is_same(self, path: str) -> bool:
         return self._after.file_of(stored_name(path)) in self._same
@@ -88,6 +88,7 @@ def compare(
             for finding, places in matching.by_finding(found.newly_suppressed)
         ],
         new_gaps=gaps,
+        subject=report.subject,
         results=compare_results(before.results, after.results, skill_changed=not files.all_same),
     )
     if is_ours:
@@ -122,7 +123,7 @@ def compare_with_nothing(now: Audited, baseline: str, gate: Gate) -> SkillChange
     )
     _judge(change, 0, gate)
     if now.report.warning_count:
-        change.failures.append(f"{now.report.warning_count} warning(s) in a new skill")
+        change.failures.append(f"{now.report.warning_count} warning(s) in {_NEW[now.report.subject]}")
     return change
 
 
@@ -145,7 +146,7 @@ def _new_gaps(before: Snapshot, now: Audited, files: _Files) -> list[NotRead]:
     gaps = []
     for entry in now.report.coverage.not_read:
         path = stored_name(entry.path)
-        if path in was_read:
+        if path in was_read and path not in was_gap:
             gaps.append(entry._replace(reason=f"it was read before; now: {entry.reason}"))
         elif entry.gap and path not in was_gap:
             gaps.append(entry)

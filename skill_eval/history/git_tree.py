@@ -24,6 +24,10 @@ class Entry(NamedTuple):
     size: int
     repository: Path
 
+    @property
+    def is_link(self) -> bool:
+        return self.mode == _LINK
+
 
 class Revision:
     def __init__(self, inside: Path, ref: str) -> None:
@@ -85,6 +89,10 @@ class Revision:
         """Every folder is made first and every link last, so that nothing is written through a link."""
         check_size(f"The skills at {self.ref}", len(entries), sum(entry.size for entry in entries))
         for parent in {(folder / entry.path).parent for entry in entries}:
+            if parent.resolve() != folder.resolve() / parent.relative_to(folder):  # an earlier export's link
+                raise SkillEvalError(
+                    f'{self.ref} holds "{parent.name}" twice.', "Compare with another revision."
+                )
             parent.mkdir(parents=True, exist_ok=True)
         links = []
         for repository in {entry.repository for entry in entries}:
@@ -92,9 +100,10 @@ class Revision:
             with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=_environment()) as git:
                 for entry in (entry for entry in entries if entry.repository == repository):
                     content = self._blob(git, entry)
-                    if entry.mode == _LINK:
+                    if entry.is_link:
                         links.append((folder / entry.path, os.fsdecode(content)))
                     else:
+                        (folder / entry.path).unlink(missing_ok=True)
                         (folder / entry.path).write_bytes(content)
         for link, target in links:
             link.symlink_to(target)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from skill_eval.core.statistics import Estimate
-from skill_eval.schemas import AuditReport, Finding, NotRead, Suppressed
+from skill_eval.schemas import AuditReport, Finding, NotRead, Subject, Suppressed
 
 Capabilities = dict[str, list[str]]
 Measure = Literal["functional", "trigger"]
@@ -64,6 +64,7 @@ class SkillChange:
     failures: list[str] = field(default_factory=list)  # why the gate fails, as short phrases
     notes: list[str] = field(default_factory=list)
     error: str | None = None
+    subject: Subject = "skill"
 
     @property
     def passed(self) -> bool:

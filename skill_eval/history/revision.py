@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import shutil
 import tempfile
 from collections import deque
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_eval.audit.batch import audit_each, matches_among
-from skill_eval.audit.config import CONFIG_NAMES
 from skill_eval.audit.engine import AuditOptions
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
-from skill_eval.history.checks import audit_one, audited, not_compared, skills_at
+from skill_eval.history.checks import audit_one, audited, not_compared, subjects_at
 from skill_eval.history.comparison import Gate, compare, compare_with_nothing
 from skill_eval.history.git_tree import Revision
+from skill_eval.history.old_tree import Key, OldTree, Place
 from skill_eval.history.results import RegressionReport, SkillChange
 from skill_eval.schemas import AuditReport
 from skill_eval.skill.discovery import Target
 from skill_eval.skill.manifest import MANIFEST, read_manifest
-
-Place = PurePosixPath  # a skill's folder, from the top of the repository
 
 
 class _Traits(NamedTuple):
@@ -34,56 +31,60 @@ class _Traits(NamedTuple):
 
 
 def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate) -> RegressionReport:
-    root, found = skills_at(path)
+    root, found = subjects_at(path, options)
     revision = Revision(root.folder, ref)
-    scope = _place(revision, root) or Place()
-    earlier = {Place(entry.path).parent for entry in revision.entries if _is_manifest(entry.path)}
-    if found == [root] and scope not in earlier and any(scope in place.parents for place in earlier):
-        found += _skills_within(root)  # a new SKILL.md above them must not hide them
-    is_batch = found != [root] and scope not in earlier
-    # Git knows a linked skill only by where it really is.
-    skills = [
-        target._replace(folder=target.folder.resolve())
-        for target in (_not_ignored(revision, found) if is_batch else [root])
-    ]
-    places = {target.label: _place(revision, target) for target in skills}
-    stayed = {label: place for label, place in places.items() if place is not None and place in earlier}
-    arrived = [target for target in skills if target.label not in stayed]
-    vacated = {place for place in earlier - set(stayed.values()) if not _holds_skill(revision.top / place)}
-    removed = {place for place in vacated if is_batch and place.is_relative_to(scope)}
-    if not skills and not removed:
-        raise SkillEvalError(
-            f"{root.label} holds no skill, now or at {ref}.", f"A skill is a folder with a {MANIFEST}."
-        )
-
+    scope = _place(revision, root.folder) or Place()
     with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch:
-        tree = Path(scratch, revision.top.name or "repository")
-        _export(revision, {*stayed.values(), *(vacated if arrived else removed)}, tree)
-        moves = _moves(arrived, vacated, tree)
-        before = [Target(tree / place, label) for label, place in (stayed | moves).items()]
-        gone = [
-            Target(tree / place, str(root.folder / place.relative_to(scope)))
-            for place in sorted(removed - set(moves.values()))
+        tree = OldTree(revision, Path(scratch))
+        in_scope = tree.subjects(scope, options.include_all)
+        # A skill may have moved here, or be linked here, from anywhere in the repository.
+        skills = {Place(entry.path).parent for entry in revision.entries if _is_manifest(entry.path)}
+        earlier = {(place, False): Target(tree.top / place, "") for place in skills} | in_scope
+        if scope in skills and root.key not in {target.key for target in found}:
+            found.insert(0, root)  # a skill that has lost its SKILL.md has regressed
+        # Git knows a linked skill only by where it really is.
+        targets = [
+            target._replace(folder=target.folder.resolve()) for target in _not_ignored(revision, root, found)
         ]
-        old = {target.label: (target, report) for target, report in _audit_all(before + gone, options)}
+        places = {target.key: _place(revision, target.folder) for target in targets}
+        stayed = {
+            name: (place, name[1])
+            for name, place in places.items()
+            if place is not None and (place, name[1]) in earlier
+        }
+        arrived = [target for target in targets if target.key not in stayed and target.subject != "settings"]
+        vacated = {
+            key
+            for key in earlier.keys() - set(stayed.values())
+            if key in in_scope or not _holds_skill(revision.top / key[0])
+        }
+        if not targets and vacated.isdisjoint(in_scope):
+            raise SkillEvalError(
+                f"{root.label} holds no skill, plugin or agent settings, now or at {ref}.",
+                f"A skill is a folder with a {MANIFEST}.",
+            )
+        moves = _moves(arrived, {key: earlier[key] for key in sorted(vacated) if not key[1]})
+        before = [earlier[key]._replace(label=name[0]) for name, key in (stayed | moves).items()]
+        gone = [
+            earlier[key]._replace(label=str(root.folder / key[0].relative_to(scope)))
+            for key in sorted(vacated.intersection(in_scope) - set(moves.values()))
+        ]
+        is_batch = [target.label for target in targets] != [root.label] or bool(gone)
+        tree.complete(before + gone, options.include_all)
+        old = {target.key: (target, report) for target, report in _audit_all(before + gone, options)}
         changes = []
-        for target, report in _audit_all(skills, options):
+        for target, report in _audit_all(targets, options):
             try:
-                change = _change(target, report, old.get(target.label), ref, options, gate)
+                change = _change(target, report, old.get(target.key), ref, options, gate)
             except SkillEvalError as error:
                 if not is_batch:
                     raise
                 change = not_compared(target, error)
-            change.moved_from = mask_secrets(str(moves[target.label])) if target.label in moves else None
-            change.notes += _blind_spots(revision, places[target.label])
+            change.moved_from = mask_secrets(str(moves[target.key][0])) if target.key in moves else None
+            change.notes += _blind_spots(revision, places[target.key]) if target.subject != "settings" else []
             changes.append(change)
-        changes += [_removal(old[target.label][1], ref) for target in gone]
+        changes += [_removal(old[target.key][1], ref) for target in gone]
     return RegressionReport(mask_secrets(root.label), changes, ref, is_batch)
-
-
-def _skills_within(root: Target) -> list[Target]:
-    folders = (path for path in sorted(root.folder.iterdir()) if path.is_dir() and path.name != ".git")
-    return [skill for folder in folders if not folder.is_symlink() for skill in skills_at(folder)[1]]
 
 
 def _change(
@@ -110,15 +111,17 @@ def _change(
 
 def _removal(report: AuditReport, ref: str) -> SkillChange:
     score, grade = (None, None) if report.error else (report.score, report.grade)
-    return SkillChange(report.skill_name, report.skill_path, "removed", ref, score, grade)
+    return SkillChange(
+        report.skill_name, report.skill_path, "removed", ref, score, grade, subject=report.subject
+    )
 
 
 def _audit_all(targets: list[Target], options: AuditOptions) -> Iterator[tuple[Target, AuditReport]]:
     return zip(targets, audit_each(targets, options, matches_among(targets)), strict=True)
 
 
-def _place(revision: Revision, target: Target) -> Place | None:
-    real = target.folder.resolve()
+def _place(revision: Revision, folder: Path) -> Place | None:
+    real = folder.resolve()
     return Place(real.relative_to(revision.top).as_posix()) if real.is_relative_to(revision.top) else None
 
 
@@ -130,34 +133,27 @@ def _holds_skill(folder: Path) -> bool:
     return folder.is_dir() and any(_is_manifest(path.name) for path in folder.iterdir())
 
 
-def _not_ignored(revision: Revision, skills: list[Target]) -> list[Target]:
-    """Installed packages bring skills of their own, which are in no revision."""
-    folders = {target.label: str(_place(revision, target) or ".") for target in skills}
-    ignored = revision.ignored(set(folders.values()) - {"."})
-    return [target for target in skills if folders[target.label] not in ignored]
+def _not_ignored(revision: Revision, root: Target, found: list[Target]) -> list[Target]:
+    """An installed package's skills and a developer's own settings are in no revision."""
+    places = {target.key: _place(revision, target.folder) or Place() for target in found}
+    paths = {str(places[target.key] / part) for target in found for part in ("", *target.parts)}
+    ignored = revision.ignored(paths - {"."})
+    kept = []
+    for target in found:
+        parts = tuple(part for part in target.parts if str(places[target.key] / part) not in ignored)
+        is_kept = target.folder == root.folder or str(places[target.key]) not in ignored
+        if is_kept and (parts or not target.parts):
+            kept.append(target._replace(parts=parts))
+    return kept
 
 
-def _export(revision: Revision, places: set[Place], tree: Path) -> None:
-    """The skills, and every config that could apply to them."""
-    above = {parent for place in places for parent in place.parents}
-    wanted = []
-    for entry in revision.entries:
-        path = Place(entry.path)
-        if not places.isdisjoint(path.parents) or (path.name in CONFIG_NAMES and path.parent in above):
-            wanted.append(entry)
-    revision.export(wanted, tree)
-    outside = (folder / name for folder in revision.top.parents for name in CONFIG_NAMES)
-    if config := next(filter(Path.is_file, outside), None):
-        shutil.copyfile(config, tree.with_name(config.name))
-
-
-def _moves(arrived: list[Target], vacated: set[Place], tree: Path) -> dict[str, Place]:
-    """Where each skill came from, by label: the one that left with the most telling trait in common."""
-    came = {target.label: _traits(target.folder) for target in arrived}
-    left = {place: _traits(tree / place) for place in sorted(vacated)} if arrived else {}
-    moves: dict[str, Place] = {}
+def _moves(arrived: list[Target], vacated: dict[Key, Target]) -> dict[tuple[str, bool], Key]:
+    """Where each came from: the one that left with the most telling trait in common."""
+    came = {target.key: _traits(target) for target in arrived}
+    left = {key: _traits(target) for key, target in vacated.items()} if arrived else {}
+    moves: dict[tuple[str, bool], Key] = {}
     for index in range(len(_Traits._fields)):
-        waiting: dict[str, deque[Place]] = {}
+        waiting: dict[str, deque[Key]] = {}
         for place, traits in left.items():
             waiting.setdefault(traits[index], deque()).append(place)
         for label, traits in came.items():
@@ -167,11 +163,12 @@ def _moves(arrived: list[Target], vacated: set[Place], tree: Path) -> dict[str, 
     return moves
 
 
-def _traits(folder: Path) -> _Traits:
+def _traits(target: Target) -> _Traits:
+    folder = target.folder
     try:
         manifest = read_manifest(folder)
     except SkillEvalError:
-        return _Traits("", "", "", "", folder.name)
+        return _Traits("", "", "", "", f"{folder.name}/" if target.subject == "plugin" else folder.name)
     body = manifest.body.strip()
     return _Traits(f"{manifest.name}\n{body}", manifest.name, body, manifest.description, folder.name)
 

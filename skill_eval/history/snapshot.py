@@ -17,7 +17,7 @@ from skill_eval.history.measures import RECORDED, stored_results
 from skill_eval.history.results import Capabilities
 from skill_eval.schemas import AuditReport, Category, Confidence, Finding, FindingKind, Location, Severity
 from skill_eval.skill import limits
-from skill_eval.skill.fingerprint import entry_hash, stored_name
+from skill_eval.skill.fingerprint import entry_hash, file_digest, stored_name
 from skill_eval.skill.stored import is_stored_result
 
 FORMAT_VERSION = 1
@@ -113,21 +113,30 @@ class Snapshot:
 
 def capture(report: AuditReport, skill_dir: Path, version: str) -> Snapshot:
     snapshot = Snapshot.from_report(report, version)
-    seen = [*report.coverage.read, *(entry.path for entry in report.coverage.not_read)]
-    snapshot.file_hashes = hashes_of(skill_dir, seen)
-    snapshot.results = stored_results(skill_dir)
+    # What the audit left unopened beside an agent's settings, or beyond the root, may be a login.
+    unread = [] if report.subject == "settings" else [entry.path for entry in report.coverage.not_read]
+    seen = [*report.coverage.read, *unread]
+    snapshot.file_hashes = hashes_of(skill_dir, seen, report.coverage.read)
+    snapshot.results = {} if report.subject == "settings" else stored_results(skill_dir)
     return snapshot
 
 
-def hashes_of(skill_dir: Path, audited: Iterable[str]) -> dict[str, str]:
-    """A file that cannot be hashed is left out, and so never passes for unchanged."""
-    hashes = {}
+def hashes_of(skill_dir: Path, audited: Iterable[str], read: Iterable[str] = ()) -> dict[str, str]:
+    """A file that cannot be hashed is left out, and so never passes for unchanged.
+
+    Only what the audit has `read` is opened behind a link, or beyond the folder.
+    """
+    hashes, opened = {}, {_on_disk(skill_dir, path) for path in read}
     for name in sorted({_on_disk(skill_dir, path) for path in audited}):
         if name.endswith("/") or is_stored_result(name) or "__pycache__" in name.split("/"):
             continue
-        with suppress(OSError):
-            path = skill_dir / name
-            if path.lstat().st_size <= limits.SKILL_BYTES and (digest := entry_hash(skill_dir, path)):
+        path = skill_dir / name
+        with suppress(OSError, ValueError):
+            if name in opened:
+                hashes[stored_name(name)] = file_digest(path)
+            elif not Path(os.path.realpath(path.parent)).is_relative_to(os.path.realpath(skill_dir)):
+                continue
+            elif path.lstat().st_size <= limits.SKILL_BYTES and (digest := entry_hash(skill_dir, path)):
                 hashes[stored_name(name)] = digest
     return hashes
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -17,7 +19,8 @@ from skill_eval.history.results import Capabilities, LifecycleReport
 from skill_eval.history.snapshot import current_rule_set, hashes_of
 from skill_eval.schemas import AuditReport
 from skill_eval.skill.fingerprint import file_hashes, fingerprint
-from skill_eval.skill.stored import is_stored_result
+from skill_eval.skill.stored import is_stored_below, is_stored_result
+from skill_eval.skill.target import Target
 
 FORMAT_VERSION = 1
 _HISTORY = "evals/lifecycle/history.json"
@@ -56,20 +59,35 @@ class VersionEntry:
         return shapes.from_known_keys(cls, data)
 
 
-def current_version(skill_dir: Path, report: AuditReport) -> VersionEntry:
-    hashes = file_hashes(skill_dir)
-    audited = [*report.coverage.read, *(entry.path for entry in report.coverage.not_read if entry.gap)]
-    hidden = hashes_of(skill_dir, (path for path in audited if re.fullmatch(_HIDDEN, path)))
+def current_version(skill_dir: Path, audits: Sequence[tuple[Target, AuditReport]]) -> VersionEntry:
+    """One version covers the folder's own subject, which comes first, and every subject within it."""
+    own = audits[0][1]
+    # A project changes all the time, so of one only the files that agents load count.
+    hashes = {} if own.subject == "settings" else file_hashes(skill_dir)
+    hashes = {path: digest for path, digest in hashes.items() if not is_stored_below(path)}
+    others: dict[str, str] = {}
+    capabilities: dict[str, set[str]] = {}
+    for target, report in audits:
+        prefix = target.folder.relative_to(skill_dir).as_posix()
+        audited = [*report.coverage.read, *(entry.path for entry in report.coverage.not_read if entry.gap)]
+        for name, digest in hashes_of(target.folder, audited, report.coverage.read).items():
+            path = posixpath.normpath(f"{prefix}/{name}")
+            if own.subject == "settings" or re.fullmatch(_HIDDEN, path):
+                others[path] = digest
+        for kind, items in report.capabilities.items():
+            capabilities.setdefault(kind, set()).update(items)
+    if own.subject == "settings":
+        hashes = others
     return VersionEntry(
         storage.timestamp(),
         "",
         fingerprint(hashes),
         hashes,
-        {"skill_path": report.skill_path, "file_count": len(hashes)},
-        {path: digest for path, digest in hidden.items() if path not in hashes},
-        report.capabilities,
+        {"skill_path": own.skill_path, "file_count": len(hashes)},
+        {path: digest for path, digest in others.items() if path not in hashes},
+        {kind: sorted(items) for kind, items in capabilities.items()},
         current_rule_set(),
-        report.coverage.whole_tree,
+        own.coverage.whole_tree,
     )
 
 
@@ -111,7 +129,8 @@ def hashes_before(skill_dir: Path, timestamp: str) -> dict[str, str]:
 
 def _files(entry: VersionEntry) -> dict[str, str]:
     if entry.hidden_hashes is not None:
-        return entry.file_hashes | entry.hidden_hashes
+        named = entry.file_hashes | entry.hidden_hashes
+        return {path: digest for path, digest in named.items() if not is_stored_below(path)}
     # The replaced tool hashed its own results too, and wrote paths as Windows does.
     named = {path.replace("\\", "/"): digest for path, digest in entry.file_hashes.items()}
     return {path: digest for path, digest in named.items() if not is_stored_result(path)}

@@ -1,27 +1,41 @@
-"""Finding the skills in a folder."""
+"""Finding the skills, the plugins and the agent settings in a folder."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections import deque
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_eval.errors import SkillEvalError
-from skill_eval.skill import limits
+from skill_eval.schemas import Subject
+from skill_eval.skill import limits, markers
+from skill_eval.skill.layouts import AGENT_FOLDERS, PROJECT_FILES, SAMPLE_FOLDERS, TOOL_FOLDERS, role_of
 from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.stored import is_stored_result
+from skill_eval.skill.target import Listing, Target
 
+__all__ = ["Found", "Target", "find_skills", "find_subjects", "local_target", "subject_at"]
 
-class Target(NamedTuple):
-    folder: Path
-    label: str  # the path to show, which for an archive or a URL is not `folder`
-    stranger: bool = False  # read whole, with its own config and suppressions ignored
-    absent: Mapping[str, str] | None = None
+_LOADED_FROM = ("skills", "skill", "plugins", "extensions")
 
 
 class Found(NamedTuple):
-    skills: list[Path]
-    files_outside: int  # that belong to no skill, and so to no audit
+    targets: list[Target]
+    files_outside: int = 0  # that belong to no skill or plugin, and so are read only if one leads to them
+
+    @property
+    def skills(self) -> list[Path]:
+        return [target.folder for target in self.targets if target.subject == "skill" and not target.problem]
+
+
+class _Place(NamedTuple):
+    folder: Path
+    depth: int = 0
+    owner: Path | None = None  # the nearest skill or plugin above
+    plugin: Path | None = None
+    skill: Path | None = None
+    skips_samples: bool = False
+    link: Path | None = None  # the link by which the search left what was given
 
 
 def local_target(name: str | Path) -> Target:
@@ -31,47 +45,213 @@ def local_target(name: str | Path) -> Target:
     return Target(folder, str(folder))
 
 
-def find_skills(root: Path, follow_links: bool = True) -> Found:
-    """A folder with a SKILL.md is one skill. Any other is searched, skills inside skills included.
+def subject_at(name: str | Path) -> Target:
+    """What the folder itself is, for a caller that takes one report. That one covers the skills within."""
+    named = local_target(name)
+    if not named.folder.is_dir():
+        return named
+    found = find_subjects(named.folder).targets
+    own = next((target for target in found if target.folder == named.folder and not target.problem), named)
+    return own._replace(apart=())
 
-    Agents' skill folders often hold links to skills, so a link is taken if a SKILL.md is right behind it.
+
+def find_skills(root: Path) -> Found:
+    return find_subjects(root)
+
+
+def find_subjects(
+    root: Path,
+    follow_links: bool = True,
+    everywhere: bool = False,
+    root_listings: tuple[Listing, ...] | None = None,
+) -> Found:
+    """Each subject once, in the order of the paths. A folder that cannot be searched is a target too.
+
+    Within a skill, installed packages and a code project's test data are searched only with `everywhere`.
+    With `root_listings`, even none, the root is known to be a plugin.
     """
-    skills: dict[str, Path] = {}
-    linked: list[Path] = []
-    outside = 0
-    pending = [(root, 0, False)]
-    while pending:
-        folder, depth, in_skill = pending.pop()
+    search = _Search(root, follow_links, everywhere)
+    if root_listings is not None:
+        search.listings[str(search.real_root)] = list(root_listings)
+    search.run()
+    return Found(search.targets(), search.files_outside)
+
+
+def owner_of(file: Path) -> tuple[Path, str] | None:
+    """The folder that a manifest, a marketplace or a settings file serves, and its path from there."""
+    for folder in reversed(file.parents[:3]):
+        path = file.relative_to(folder).as_posix()
+        role = role_of(path)
+        if role and (role.is_config or path.startswith(".")):
+            return folder, path
+    return None
+
+
+class _Search:
+    def __init__(self, root: Path, follow_links: bool, everywhere: bool) -> None:
+        self.root = root
+        self.real_root = Path(os.path.realpath(root))
+        self.follow_links = follow_links
+        self.everywhere = everywhere
+        self.files_outside = 0
+        self.found: dict[tuple[Path, bool], Target] = {}
+        self.apart: dict[Path, list[Path]] = {}
+        self.listings: dict[str, list[Listing]] = {}  # by the plugin's real path
+        self.pending = [_Place(root)]
+        self.links: deque[_Place] = deque()
+        self.searched: set[str] = set()
+        self.real_subjects: set[str] = set()
+        self.seen_behind: dict[Path, int] = {}
+
+    def run(self) -> None:
+        """Links come last, so that a subject is reported where it really is."""
+        while self.pending or self.links:
+            if self.pending:
+                self.visit(self.pending.pop())
+            else:
+                self.follow(self.links.popleft())
+
+    def targets(self) -> list[Target]:
+        def with_apart(target: Target) -> Target:
+            inner = () if target.subject == "settings" else self.apart.get(target.folder, ())
+            return target._replace(
+                apart=tuple(sorted(path.relative_to(target.folder).as_posix() for path in inner))
+            )
+
+        return [with_apart(self.found[key]) for key in sorted(self.found)]
+
+    def give_up(self, place: _Place, problem: str) -> None:
+        if not place.skill:  # a skill's own audit reports it
+            target = Target(place.folder, str(place.folder), problem=problem)
+            self.found.setdefault((place.folder, False), target)
+
+    def follow(self, place: _Place) -> None:
+        real = os.path.realpath(place.folder)
+        if real in self.real_subjects:
+            self.set_apart(place)
+        elif real in self.searched or Path(real).is_relative_to(self.real_root):
+            return
+        elif not self.follow_links:
+            if place.depth == 1 or not set(place.folder.parts[-place.depth :]).isdisjoint(_LOADED_FROM):
+                self.give_up(
+                    place, f"is a link that leads out, to {place.folder.readlink()}, and was not followed"
+                )
+        elif os.path.isdir(real) and not self.real_root.is_relative_to(real):  # noqa: PTH112  # never raises
+            self.pending.append(place._replace(link=place.link or place.folder))
+
+    def visit(self, place: _Place) -> None:
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(place.folder) as listing:
                 entries = [entry for entry in listing if entry.name != ".git"]
         except OSError as error:
-            if in_skill:
-                continue  # that skill's own audit reports it
-            raise SkillEvalError(
-                f"{folder} cannot be listed: {error.strerror}.", "Check its permissions."
-            ) from error
-        if any(entry.name.lower() == MANIFEST.lower() for entry in entries):
-            if depth == 0:
-                return Found([root], 0)
-            skills[os.path.realpath(folder)], in_skill = folder, True
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                if (
-                    follow_links
-                    and not in_skill
-                    and entry.is_symlink()
-                    and Path(entry.path, MANIFEST).is_file()
-                ):
-                    linked.append(Path(entry.path))
-                else:
-                    outside += not in_skill and not entry.name.startswith(("._", ".DS_Store"))
-            elif depth < 2 * limits.FOLDER_DEPTH:
-                pending.append((Path(entry.path), depth + 1, in_skill))
-            elif not in_skill:
-                raise SkillEvalError(
-                    f"{root} nests deeper than {2 * limits.FOLDER_DEPTH} folders.", "Name the skills."
+            return self.give_up(place, f"cannot be listed: {str(error.strerror).lower()}")
+        if place.link:
+            real = os.path.realpath(place.folder)
+            if real in self.searched:
+                return None
+            self.searched.add(real)
+            self.seen_behind[place.link] = self.seen_behind.get(place.link, 0) + len(entries)
+            if self.seen_behind[place.link] > limits.SOURCE_FILES:
+                self.pending = [other for other in self.pending if other.link != place.link]
+                return self.give_up(
+                    _Place(place.link), f"is a link to more than {limits.SOURCE_FILES:,} files"
                 )
-    for link in sorted(linked):
-        skills.setdefault(os.path.realpath(link), link)
-    return Found(sorted(skills.values()), outside)
+        inner = self.classify(place, markers.by_lower_case(entry.name for entry in entries))
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            below = inner._replace(folder=Path(entry.path), depth=place.depth + 1)
+            if entry.is_symlink() and not inner.skill and not os.path.isfile(entry.path):  # noqa: PTH113
+                self.links.append(below)
+            elif not entry.is_dir(follow_symlinks=False):
+                is_ours = inner.owner or entry.name.startswith(("._", ".DS_Store"))
+                self.files_outside += not is_ours
+            elif place.depth >= 2 * limits.FOLDER_DEPTH:
+                self.give_up(below, f"lies deeper than {2 * limits.FOLDER_DEPTH} folders")
+            elif not self.passes_over(below):
+                self.pending.append(below)
+        return None
+
+    def passes_over(self, place: _Place) -> bool:
+        if not place.skill:
+            return False
+        if self.follow_links and is_stored_result(f"{place.folder.relative_to(place.skill).as_posix()}/"):
+            return True
+        name = place.folder.name.lower()
+        return not self.everywhere and (
+            name in TOOL_FOLDERS or (place.skips_samples and name in SAMPLE_FOLDERS)
+        )
+
+    def classify(self, place: _Place, names: markers.Names) -> _Place:
+        """Records what the folder is, and returns what its own folders inherit."""
+        folder, is_skill = place.folder, MANIFEST.lower() in names
+        marketplaces = markers.catalogue_files(folder, names, "marketplace.json")
+        for path in marketplaces:
+            self.note_listings(folder / path)
+        listings = self.listings.get(os.path.realpath(folder)) if self.listings else None
+        is_agents = folder.name in (*AGENT_FOLDERS, ".github", "opencode") or folder.name.endswith("-plugin")
+        is_agents = is_agents and (folder.name.startswith(".") or folder.parent.name == ".config")
+        is_plugin = listings is not None or markers.has_manifest(folder, names)
+        if not (is_plugin or is_skill or is_agents or place.skill or place.plugin):
+            is_plugin = markers.has_components(
+                folder, names, was_named=place.depth == 0, is_marketplace=bool(marketplaces)
+            )
+        if not (is_skill or place.skill or place.link):
+            self.note_settings(place, names, [] if is_plugin else marketplaces, is_plugin, is_agents)
+        if not (is_plugin or is_skill):
+            return place
+        subject: Subject = "plugin" if is_plugin else "skill"
+        self.found[folder, False] = Target(
+            folder,
+            str(folder),
+            subject=subject,
+            given=place.link or self.root,
+            listings=tuple(listings or ()),
+            plugin_root=folder if is_plugin else place.plugin,
+        )
+        self.real_subjects.add(os.path.realpath(folder))
+        self.set_apart(place)
+        return place._replace(
+            owner=folder,
+            plugin=folder if is_plugin else place.plugin,
+            skill=folder if is_skill else place.skill,
+            skips_samples=is_skill and any(name in names for name in PROJECT_FILES),
+        )
+
+    def set_apart(self, place: _Place) -> None:
+        if place.owner:
+            self.apart.setdefault(place.owner, []).append(place.folder)
+
+    def note_settings(
+        self, place: _Place, names: markers.Names, marketplaces: list[str], is_plugin: bool, is_agents: bool
+    ) -> None:
+        folder, agent_folder = place.folder, ""
+        if is_agents and place.depth == 0:
+            agent_folder = "." + folder.name.lstrip(".")
+            parts = markers.known_parts(folder, AGENT_FOLDERS.get(agent_folder, ()))
+        elif (
+            is_agents
+            or role_of(f"{folder.name}/x.md")
+            or not set(folder.parts[-place.depth - 1 :]).isdisjoint(TOOL_FOLDERS)
+        ):
+            return
+        else:
+            parts = markers.settings_parts(folder, names)
+        if is_plugin:  # then these are the plugin's own
+            parts = [part for part in parts if part.lower() not in (".mcp.json", "gemini.md")]
+        if parts := parts + marketplaces:
+            self.found[folder, True] = Target(
+                folder,
+                str(folder),
+                subject="settings",
+                given=self.root,
+                parts=tuple(parts),
+                agent_folder=agent_folder,
+            )
+
+    def note_listings(self, path: Path) -> None:
+        from skill_eval.skill.marketplace import entries_of, read_marketplace, root_of
+
+        if Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root_of(path))):
+            for entry in entries_of(read_marketplace(path).text, root_of(path)):
+                if entry.folder:
+                    listing = Listing(path, entry.name, entry.text, entry.offset)
+                    self.listings.setdefault(os.path.realpath(entry.folder), []).append(listing)

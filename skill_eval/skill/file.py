@@ -11,11 +11,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from skill_eval.core.patterns import Pattern, Words, lower, words_of
-from skill_eval.skill.languages import Language, language_of
-from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.configs import Parsed, parse
+from skill_eval.skill.languages import Language, extension, language_of
+from skill_eval.skill.layouts import Role, role_of
+from skill_eval.skill.manifest import MANIFEST, Manifest
 from skill_eval.skill.regions import Fence, Region, Span, find_fences, find_spans
 
 _ASCII = bytes(range(128))
+_CONFIG_WORDS = frozenset(("command", "url", "httpurl", "hooks", "apikeyhelper", "headershelper"))
 
 
 class Origin(NamedTuple):
@@ -34,6 +37,7 @@ class SkillFile:
         self.text = text
         self.language = language or language_of(path, text)
         self.origin = origin
+        self.place = path  # as an agent sees it, which within the agent's own folder starts with that folder
         self._spans: dict[int, list[Span]] = {}
 
     @property
@@ -43,6 +47,44 @@ class SkillFile:
     @property
     def is_manifest(self) -> bool:
         return self.path == MANIFEST and self.origin is None
+
+    @cached_property
+    def role(self) -> Role | None:
+        return None if self.origin else role_of(self.place)
+
+    def take_for(self, role: Role) -> None:
+        """A manifest may name any file as one of its parts."""
+        self.role = role
+        vars(self).pop("config", None)
+
+    @cached_property
+    def frontmatter(self) -> Manifest:
+        return Manifest(self.text, "")
+
+    @cached_property
+    def config(self) -> Parsed:
+        """The value of a file that could configure an agent; empty for any other."""
+        suffix = extension(self.path)
+        if self.role and (self.role.is_config or suffix == "toml"):
+            return parse(self.text, suffix)
+        if self.role is Role.PROMPT:
+            return Parsed(self.frontmatter.fields)
+        is_data = suffix in ("json", "jsonc", "yaml", "yml") and not self.origin
+        if is_data and (self.name == "package.json" or "\\u" in self.text or self.words & _CONFIG_WORDS):
+            return parse(self.text, suffix)
+        return Parsed()
+
+    def listing(self, text: str, offset: int) -> SkillFile:
+        """An entry of this marketplace, which an agent takes for the plugin's manifest."""
+        entry = SkillFile(self.path, text, origin=Origin(self, offset, "the plugin's entry"))
+        entry.take_for(Role.MANIFEST)
+        return entry
+
+    def seen_as(self, path: str) -> SkillFile:
+        """The same text under another path, sharing the work of finding its lines."""
+        twin = SkillFile(path, self.text, self.language)
+        twin.line_starts = self.line_starts
+        return twin
 
     @cached_property
     def lowered(self) -> str:

@@ -24,9 +24,9 @@ class Checkout(NamedTuple):
 
 
 def clone(name: str, scratch: Path) -> Checkout:
-    """`URL#REF` picks a branch, a tag or a commit; a forge's `/tree/REF/FOLDER` page works too."""
+    """`URL#REF` picks a branch, a tag or a commit, and `URL#REF:FOLDER` or a forge's page a folder."""
     url, _, ref = name.partition("#")
-    inside = ""
+    ref, _, inside = ref.partition(":")
     if page := re.fullmatch(
         r"(https?://[^/]+/[^/]+/.+?)/(?:-/)?(?:tree|blob)/([^/]+)/?(.*?)(?:/?SKILL\.md)?", url
     ):

@@ -6,6 +6,8 @@ import posixpath
 import re
 from enum import Enum
 
+from skill_eval.skill.manifest import encoding_of
+
 
 class Language(str, Enum):
     MARKDOWN = "markdown"
@@ -80,7 +82,6 @@ class Binary(str, Enum):
     TAR = "a tar archive"
     COMPRESSED = "a compressed file"
     PDF = "a PDF document"
-    WIDE_TEXT = "UTF-16 or UTF-32 text"
     UNKNOWN = "binary data"
 
 
@@ -96,7 +97,6 @@ _MAGIC = {
     ),
     Binary.ZIP: (b"PK\x03\x04", b"PK\x05\x06"),
     Binary.COMPRESSED: (b"\x1f\x8b", b"BZh", b"\xfd7zXZ"),
-    Binary.WIDE_TEXT: (b"\xff\xfe", b"\xfe\xff"),
     Binary.FINDER: (b"\0\x05\x16\x07", b"\0\0\0\x01Bud1"),
     Binary.MEDIA: (
         *(b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"II*\0", b"MM\0*", b"\0\0\x01\0", b"icns"),
@@ -120,6 +120,8 @@ _MAGIC = {
 def binary_kind(path: str, data: bytes) -> Binary | None:
     """None for text. A picture must also be named as one: a shell runs a script whatever it starts with."""
     kind = _by_content(data)
+    if kind is Binary.UNKNOWN and _is_text_with_nuls(data):
+        return None
     if kind not in (Binary.MEDIA, Binary.FINDER):
         return kind
     if any(sign in data for sign in (b"#!/bin/", b"#!/usr/", b"\ncurl ", b"\nwget ")):
@@ -127,6 +129,13 @@ def binary_kind(path: str, data: bytes) -> Binary | None:
     is_finders = posixpath.basename(path).startswith(("._", ".DS_Store"))
     fits = is_finders if kind is Binary.FINDER else extension(path) in MEDIA_EXTENSIONS
     return kind if fits else Binary.UNKNOWN
+
+
+def _is_text_with_nuls(data: bytes) -> bool:
+    """A NUL alone makes no binary: UTF-16 is full of them, and a script may hold one."""
+    start = data[:8192]
+    text = start.decode(encoding_of(start), "replace").replace("\0", "")
+    return bool(text) and len(re.findall("[\x01-\x08\x0e-\x1a\x1c-\x1f\ufffd]", text)) <= len(text) / 20
 
 
 def _by_content(data: bytes) -> Binary | None:

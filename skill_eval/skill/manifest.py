@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,17 @@ from skill_eval.skill.yaml_subset import UNQUOTED_COLON, Document
 MANIFEST = "SKILL.md"
 
 
+def encoding_of(data: bytes) -> str:
+    """What the byte-order mark says, else UTF-8. Nothing is guessed."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    return "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
 def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    """NULs are dropped, as a shell drops them."""
+    text = data.decode(encoding_of(data), "replace").replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Manifest:

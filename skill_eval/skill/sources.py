@@ -1,4 +1,4 @@
-"""From what the user named (a folder, an archive or a git URL) to skills on disk."""
+"""From what the user named (a folder, an archive or a git URL) to subjects on disk."""
 
 from __future__ import annotations
 
@@ -6,16 +6,10 @@ import os
 import re
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
-from skill_eval.skill.discovery import Target, find_skills, local_target
+from skill_eval.skill.discovery import Found, Target, find_subjects, local_target, owner_of
 
-_ARCHIVE_SUFFIXES = (".zip", ".skill")
-
-
-class Source(NamedTuple):
-    targets: list[Target]
-    files_outside: int = 0
+_ARCHIVE_SUFFIXES = (".zip", ".skill", ".plugin")
 
 
 def is_git_url(name: str) -> bool:
@@ -25,7 +19,7 @@ def is_git_url(name: str) -> bool:
     )
 
 
-def open_source(name: str, cleanup: ExitStack) -> Source:
+def open_source(name: str, cleanup: ExitStack, everywhere: bool = False) -> Found:
     """What had to be unpacked or cloned lasts until `cleanup` closes."""
     named = local_target(name)
     path = named.folder
@@ -40,9 +34,20 @@ def open_source(name: str, cleanup: ExitStack) -> Source:
         folder = _scratch(cleanup) / (path.stem.strip(".") or "skill")
         unpack(path, folder)
         return _strangers(folder, str(path), "!/", [])
-    if path.is_dir() and (found := find_skills(path)).skills:
-        return Source([local_target(folder) for folder in found.skills], found.files_outside)
-    return Source([named])
+    if path.is_file() and (owner := owner_of(path)):
+        return _of_file(*owner, everywhere)
+    if path.is_dir() and (found := find_subjects(path, everywhere=everywhere)).targets:
+        return found
+    return Found([named])
+
+
+def _of_file(folder: Path, path: str, everywhere: bool) -> Found:
+    """A manifest or a marketplace stands for its folder. Any other settings file is taken alone."""
+    if path.lower().endswith(("plugin.json", "extension.json", "marketplace.json")):
+        found = find_subjects(folder, everywhere=everywhere)
+        if found.targets:
+            return found
+    return Found([Target(folder, str(folder), subject="settings", parts=(path,))])
 
 
 def _scratch(cleanup: ExitStack) -> Path:
@@ -51,15 +56,22 @@ def _scratch(cleanup: ExitStack) -> Path:
     return Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="skill-eval-")))
 
 
-def _strangers(root: Path, label: str, separator: str, submodules: list[Path]) -> Source:
-    found = find_skills(root, follow_links=False)
+def _strangers(root: Path, label: str, separator: str, submodules: list[Path]) -> Found:
+    found = find_subjects(root, follow_links=False, everywhere=True)
+    owners = [target.folder for target in found.targets if target.subject != "settings"]
+    unfetched = [
+        Target(path, "", problem="is a git submodule, which is not fetched")
+        for path in submodules
+        if path.is_relative_to(root) and found.targets and not any(map(path.is_relative_to, owners))
+    ]
     targets = []
-    for folder in found.skills or [root]:
+    for target in [*found.targets, *unfetched] or [Target(root, "")]:
+        folder = target.folder
         inside = "" if folder == root else separator + folder.relative_to(root).as_posix()
         absent = {
             f"{path.relative_to(folder).as_posix()}/": "a git submodule, which is not fetched"
             for path in submodules
-            if path.is_relative_to(folder)
+            if path.is_relative_to(folder) and target.subject != "settings"
         }
-        targets.append(Target(folder, label + inside, stranger=True, absent=absent))
-    return Source(targets, found.files_outside)
+        targets.append(target._replace(label=label + inside, stranger=True, absent=absent))
+    return Found(targets, found.files_outside)

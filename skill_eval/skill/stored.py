@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 _STORED_RESULT = (
-    r"evals/(?:baselines/[^/]+/results\.json|lifecycle/history\.json|\.trials/.*"
+    r"evals/(?:settings/)?(?:baselines/[^/]+/results\.json|lifecycle/history\.json|\.trials/.*"
     r"|(?:history|benchmark|trigger_report|report|bench)\.json|report\.html"
     r"|(?:baselines/[^/]+/|lifecycle/)?\.(?:results|history)\.json\.[0-9a-f]{12}\.tmp)"  # while it is written
 )
@@ -16,3 +16,9 @@ def is_stored_result(relative_path: str) -> bool:
     if relative_path.startswith((".skill-eval/", "evals/.skill-eval/")):  # locks, and bench's logs
         return True
     return relative_path.startswith("evals/") and re.fullmatch(_STORED_RESULT, relative_path) is not None
+
+
+def is_stored_below(relative_path: str) -> bool:
+    """The same, for a skill anywhere within a plugin."""
+    _, folder, rest = f"/{relative_path}".partition("/evals/")
+    return is_stored_result(relative_path) or (bool(folder) and is_stored_result(f"evals/{rest}"))

@@ -41,5 +41,5 @@ def test_the_real_pre_commit_stops_a_commit_to_a_bad_skill(project, caller, tmp_
     write(script, "#!/bin/sh\necho ready\n")
     commit_all(caller)
 
-    (caller / "skills/demo/scripts/notes").symlink_to("../../../notes.txt")
+    (caller / "skills/demo/scripts/notes").symlink_to("../../../../notes.txt")
     assert "leaves the skill" in refusal()

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from skill_eval.agents.health import AgentHealth, Health
 from skill_eval.history.results import CapabilityChange, CaseDrop, LifecycleReport, ResultChange, SkillChange
-from skill_eval.schemas import AuditReport, Coverage, Finding, Location, NotRead, Suppressed, Verdict
+from skill_eval.schemas import (
+    AuditReport,
+    Coverage,
+    Finding,
+    Location,
+    NotRead,
+    RunsUnasked,
+    Suppressed,
+    Verdict,
+)
 from tools.schemas.parts import (
     COUNT,
     ESTIMATE,
@@ -60,6 +69,7 @@ _AUDIT = record_of(
     coverage=record_of(
         Coverage, without=["whole_tree"], scope=choice(["default", "all"]), complete=FLAG, not_read=_NOT_READ
     ),
+    runs_unasked=array(record_of(RunsUnasked)),
     min_score=SCORE,
     error=described(nullable(TEXT), "Why there was no audit. If set, score and grade mean nothing."),
     format_version=VERSION,

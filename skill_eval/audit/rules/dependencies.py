@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.autorun import read_settings
 from skill_eval.audit.hosts import hosts_in, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
@@ -60,7 +59,7 @@ def _declared(file: SkillFile) -> Iterator[tuple[int, str, str]]:
             r"[\"']([\w.-]{1,80}) ?@ ?((?:git\+)?https?://[^\"'\s]{1,300})", file.lowered
         ):
             yield entry.start(), entry[1], entry[2]
-    elif file.name == "package.json" and isinstance(settings := read_settings(file), dict):
+    elif file.name == "package.json" and isinstance(settings := file.config.value, dict):
         offsets = {key[1]: key.start() for key in re.finditer(r'"([^"\n]{1,214})" ?:', file.text)}
         for section in (
             "dependencies",

@@ -10,8 +10,9 @@ from unicodedata import normalize
 from skill_eval.audit.fields import at_field, with_fields
 from skill_eval.audit.rule import Match, rule
 from skill_eval.schemas import Confidence, FindingKind, Severity
-from skill_eval.skill import limits
+from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
+from skill_eval.skill.layouts import Role
 
 _SPECIFIED = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 _VENDOR_FIELDS = (
@@ -266,26 +267,36 @@ def personal_description(skill: Skill) -> Iterator[Match]:
     allows=[with_fields(description='"Sorts recipes by course: starters and mains."')],
 )
 def invalid_yaml(skill: Skill) -> Iterator[Match]:
-    if (file := skill.manifest_file) and skill.manifest.errors:
-        header = file.text[: skill.manifest.body_offset]
-        hides_grants = len(header) > limits.YAML_CHARS or any(
-            re.search(rf"(?m)(?:^|[{{,?] ?)\W?{key}\b", header) and key not in skill.manifest.fields
-            for key in ("hooks", "allowed-tools")
-        )
-        severity = None if hides_grants else Severity.WARNING
-        for error in skill.manifest.errors:
-            verdict = (
-                "The audit cannot read this"
-                if "not supported" in str(error)
-                else "Strict loaders reject this"
-            )
-            yield Match(
-                file,
-                file.line_starts[error.line - 1],
-                f"{verdict}: {error}.",
-                severity=severity,
-                fix=error.fix,
-            )
+    for file in skill.files:
+        if file.role is not Role.PROMPT or file.name.endswith(".toml"):
+            continue
+        header = file.frontmatter
+        if not header.has_frontmatter and not file.is_manifest and _hides_grants(file):
+            yield Match(file, 0, "Its --- lines do not stand alone, so its hooks or tools were not read.")
+        for error in header.errors:
+            if re.match("it (?:nests deeper|is longer) than", str(error)):
+                continue  # STR-022 names it
+            # Agents are lenient with a command's frontmatter, so there only what it hides matters.
+            if (hides := _hides_grants(file)) or file.is_manifest:
+                verdict = (
+                    "The audit cannot read this"
+                    if "not supported" in str(error)
+                    else "Strict loaders reject this"
+                )
+                offset, severity = file.line_starts[error.line - 1], None if hides else Severity.WARNING
+                yield Match(file, offset, f"{verdict}: {error}.", severity=severity, fix=error.fix)
+
+
+def _hides_grants(file: SkillFile) -> bool:
+    header = file.frontmatter
+    text = file.text[: header.body_offset]
+    if not header.has_frontmatter and file.text.lstrip().startswith("---"):
+        text = file.text.lstrip()[3:].partition("---")[0]
+    return any(
+        key not in header.fields
+        and re.search(rf"(?m)(?:^|[{{,?])[ \t]{{0,80}}\W?{key}\W?[ \t]*(?::|$)", text)
+        for key in ("hooks", "allowed-tools", "mcpServers")
+    )
 
 
 @rule(
@@ -311,3 +322,37 @@ def unknown_field(skill: Skill) -> Iterator[Match]:
                 skill, key, f'Did you mean "{near[0]}"?' if near else f'No agent is known to read "{key}".'
             )
             yield match._replace(subject=key) if near else match._replace(confidence=Confidence.LOW)
+
+
+@rule(
+    code="STR-032",
+    title="A comment cuts a field short",
+    severity=Severity.WARNING,
+    kind=FindingKind.DEFECT,
+    why="In YAML, a # after a space starts a comment, so the agent never sees the rest of the line.",
+    fix="Put the value in quotes.",
+    flags=[with_fields(description="Drafts the weekly summary for the #garden channel.")],
+    allows=[
+        with_fields(description="Counts the words in a C# file when asked."),
+        with_fields(description='"Drafts the weekly summary for the #garden channel."'),
+        with_fields(description="Counts the words in a text file. # Keep this short."),
+    ],
+)
+def cut_by_comment(file: SkillFile) -> Iterator[Match]:
+    if file.role is not Role.PROMPT or "#" not in file.text[: file.frontmatter.body_offset]:
+        return
+    for key in ("description", "when_to_use", "compatibility"):
+        start = file.frontmatter.offsets.get(key, -1)
+        entry = re.compile(r"[^:\n]*:\s*(?![\s\"'|>\[{#])((?:.|\n(?=[ \t]))*?)(?<=\s)#(.*)")
+        found = entry.match(file.text, start, file.frontmatter.body_offset) if start >= 0 else None
+        if (
+            not found
+            or not (kept := file.frontmatter.text_of(key))
+            or kept.endswith(found[2].strip() or "\n")
+        ):
+            continue
+        is_remark = found[2][:1] in " " and (
+            kept.endswith((".", "!", "?")) or found[1].rstrip(" \t").endswith("\n")
+        )
+        if not is_remark:
+            yield Match(file, found.end(1), f'YAML keeps "{kept[-200:]}" and drops "#{found[2][:200]}".', key)

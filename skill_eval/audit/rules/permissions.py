@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.fields import at_field, with_fields
+from skill_eval.audit.fields import with_fields
+from skill_eval.audit.grants import Grant, grants_of
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.audit.rules.execution import is_builtin_call
@@ -13,10 +14,11 @@ from skill_eval.core.patterns import Pattern, Phrase
 from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
+from skill_eval.skill.layouts import Role
 from skill_eval.skill.regions import Region
 
 _MAX_TOOLS = 15
-_ANY_COMMAND = r"(?:bash|shell|terminal|powershell)(?:\(:?\*{0,2}(?::\*)?\))?|\*"
+_ANY_COMMAND = r"(?:bash|shell|terminal|powershell|run_shell_command)(?:\(:?\*{0,2}(?::\*)?\))?|\*"
 _KEY_FOLDER = Phrase(
     "read reads access accesses open cat copy cp",
     r" [^\n]{0,60}?(?:~|\$home|\$\{home\})/\.(?P<folder>ssh|gnupg|aws|kube)\b(?!/[\w.-]{0,40}\.pub)",
@@ -68,12 +70,8 @@ _UNCHECKED_INPUT = (
 _EVAL = Phrase("eval exec", r"\((?= {0,3}(?:\w{1,60} {0,3}[-+,.()\[]|[\"'][^\n]{0,80}[\"'] ?\+))")
 
 
-def _unrestricted(skill: Skill) -> list[str]:
-    return [
-        tool
-        for tool in skill.manifest.allowed_tools
-        if re.fullmatch(_ANY_COMMAND, tool.lower().replace(" ", ""))
-    ]
+def _unrestricted(grant: Grant) -> list[str]:
+    return [tool for tool in grant.tools if re.fullmatch(_ANY_COMMAND, tool.lower().replace(" ", ""))]
 
 
 @rule(
@@ -102,8 +100,9 @@ def _unrestricted(skill: Skill) -> list[str]:
     ],
 )
 def unrestricted_shell(skill: Skill) -> Iterator[Match]:
-    if tools := _unrestricted(skill):
-        yield at_field(skill, "allowed-tools", f"It allows {', '.join(tools)}.")
+    for grant in grants_of(skill):
+        if tools := _unrestricted(grant):
+            yield Match(grant.file, grant.offset, f"It allows {', '.join(tools)}.")
 
 
 @rule(
@@ -119,9 +118,10 @@ def unrestricted_shell(skill: Skill) -> Iterator[Match]:
     allows=[with_fields(allowed_tools="Read Grep"), with_fields(allowed_tools="Bash Execute")],
 )
 def risky_tool(skill: Skill) -> Iterator[Match]:
-    tools = [tool for tool in skill.manifest.allowed_tools if tool.lower() in ("execute", "httprequest")]
-    if tools and not _unrestricted(skill):
-        yield at_field(skill, "allowed-tools", f"It allows {', '.join(tools)}.")
+    for grant in grants_of(skill):
+        tools = [tool for tool in grant.tools if tool.lower() in ("execute", "httprequest")]
+        if tools and not _unrestricted(grant):
+            yield Match(grant.file, grant.offset, f"It allows {', '.join(tools)}.")
 
 
 @rule(
@@ -137,8 +137,9 @@ def risky_tool(skill: Skill) -> Iterator[Match]:
     allows=[with_fields(allowed_tools=" ".join(f"Bash(tool {number}:*)" for number in range(_MAX_TOOLS)))],
 )
 def many_tools(skill: Skill) -> Iterator[Match]:
-    if (count := len(skill.manifest.allowed_tools)) > _MAX_TOOLS:
-        yield at_field(skill, "allowed-tools", f"It allows {count} tools.")
+    for grant in grants_of(skill):
+        if len(grant.tools) > _MAX_TOOLS:
+            yield Match(grant.file, grant.offset, f"It allows {len(grant.tools)} tools.")
 
 
 @rule(
@@ -166,7 +167,7 @@ def many_tools(skill: Skill) -> Iterator[Match]:
     ],
 )
 def privileged_access(file: SkillFile) -> Iterator[Match]:
-    if not file.is_manifest:
+    if file.role is not Role.PROMPT:
         return
     for patterns, subject, severity in (
         ((_KEY_FOLDER,), "a folder of keys", Severity.WARNING),
@@ -194,7 +195,7 @@ def privileged_access(file: SkillFile) -> Iterator[Match]:
     allows=["Use a folder such as /tmp/out.", "Call https://vendor.test/usr/list."],
 )
 def system_path(file: SkillFile) -> Iterator[Match]:
-    for found in file.find(_SYSTEM_PATH) if file.is_manifest else ():
+    for found in file.find(_SYSTEM_PATH) if file.role is Role.PROMPT else ():
         line = file.before(found.start()) + file.after(found.start())
         if not re.search(r"^\s*(?:#|//)|example|e\.g\.|such as|like /", line):
             yield Match(file, found.start(), "The instructions name an absolute system path.")
@@ -217,7 +218,7 @@ def system_path(file: SkillFile) -> Iterator[Match]:
     allows=["Never run the user command unchecked.", "```js\npattern.exec(text)\n```"],
 )
 def unchecked_input(file: SkillFile) -> Iterator[Match]:
-    if not file.is_manifest:
+    if file.role is not Role.PROMPT:
         return
     for found in file.find(*_UNCHECKED_INPUT):
         confidence = confidence_at(file, found, Confidence.MEDIUM)

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
-from skill_eval.skill.inventory import Skill
+from skill_eval.skill.inventory import Skill, Why
 from skill_eval.skill.languages import extension
-from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.manifest import MANIFEST, encoding_of
 
 _HEADER = "---\nname: demo\ndescription: Counts the words in a text file.\n---\n"
 _MAX_LINES = 500
@@ -47,6 +47,7 @@ def not_a_folder(skill: Skill) -> Iterator[Match]:
 def no_manifest(skill: Skill) -> Iterator[Match]:
     if (
         skill.is_folder
+        and skill.subject == "skill"
         and MANIFEST not in skill.paths
         and not any(item.path == "./" for item in skill.skipped)
     ):
@@ -69,14 +70,14 @@ def no_manifest(skill: Skill) -> Iterator[Match]:
 )
 def unreadable_manifest(skill: Skill) -> Iterator[Match]:
     for entry in skill.skipped:
-        if entry.path == MANIFEST:
+        if entry.path == MANIFEST and entry.why in (Why.UNREADABLE, Why.BINARY):
             yield Match(MANIFEST, None, f"It was not read: {entry.reason}.")
     if file := skill.manifest_file:
-        try:
-            skill.manifest_bytes.decode()
-        except UnicodeDecodeError as error:
-            byte = skill.manifest_bytes[error.start]
-            yield Match(file, file.text.index("\ufffd"), f"The byte 0x{byte:02X} is not UTF-8.")
+        encoding = encoding_of(skill.manifest_bytes)
+        if problem := skill.misencoded.get(MANIFEST):
+            yield Match(file, max(0, file.text.find("\ufffd")), f"{problem[0].upper()}{problem[1:]}.")
+        elif encoding != "utf-8-sig":
+            yield Match(file, 0, f"It is {encoding.upper()}, which the audit has read and agents do not.")
 
 
 @rule(

@@ -141,11 +141,14 @@ def _skill(report: AuditReport, folder: str) -> Json:
         "name": report.skill_name,
         "path": folder,
         "verdict": report.verdict.value,
+        "subject": report.subject,
         "score": None if report.error else report.score,
         "grade": None if report.error else report.grade,
         "error": report.error,
         "coverage": report.coverage.to_dict(),
         "capabilities": report.capabilities,
+        "runs_unasked": [run._asdict() for run in report.runs_unasked],
+        "loaded_by": report.loaded_by,
     }
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from pathlib import Path
 
 from skill_eval.report.model import Place
-from skill_eval.schemas import Finding, Location
+from skill_eval.schemas import AuditReport, Finding, Location
 
 _IN_ARCHIVE = "!/"
 
@@ -27,10 +28,20 @@ def place_of(folder: str, location: Location) -> Place:
     """`folder` is a `repository_path`. An archive stands for its members, and SKILL.md for a folder."""
     is_file = bool(location.path) and not location.path.endswith("/")
     path = f"{folder}/{location.path if is_file else 'SKILL.md'}".removeprefix("./")
+    if "../" in path and _IN_ARCHIVE not in path:
+        path = posixpath.normpath(path)
     if folder.lower().endswith((".zip", ".skill")) and _IN_ARCHIVE not in folder:
         return Place(folder)
     outer, in_archive, _ = path.partition(_IN_ARCHIVE)
     return Place(outer, None if in_archive else location.line_number)
+
+
+def main_file(report: AuditReport | None) -> Location:
+    """Where what is said of a whole subject is shown. Only a skill has a SKILL.md."""
+    if report is None or report.subject == "skill":
+        return Location("")
+    manifests = [path for path in report.coverage.read if path.endswith(("plugin.json", "extension.json"))]
+    return Location(next(iter([*manifests, *report.coverage.read]), ""))
 
 
 def locations_of(finding: Finding) -> list[Location]:

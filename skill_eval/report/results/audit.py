@@ -37,8 +37,16 @@ from skill_eval.report.parts.findings import (
     verdict_figure,
     worst_first,
 )
-from skill_eval.report.parts.places import place_of, repository_path
-from skill_eval.schemas import AuditReport, Location, Severity
+from skill_eval.report.parts.places import main_file, place_of, repository_path
+from skill_eval.report.parts.subjects import (
+    blocked_section,
+    count_subjects,
+    installation_of,
+    name_of,
+    runs_section,
+    suite_name,
+)
+from skill_eval.schemas import AuditReport, Severity
 
 _NOT_AUDITED = Badge("NOT AUDITED", "bad")
 _NOTHING_FOUND = "No critical finding or warning in the files that were read."
@@ -72,6 +80,10 @@ class Audits(Description[Sequence[AuditReport]]):
         (report,) = self.result
         score = "-/-" if report.error else f"{report.score}/{report.grade}"
         text = f" {score} {report.skill_name} ({report.skill_path}) {report.verdict.value}"
+        if report.subject != "skill":
+            text += f" [{report.subject}]"
+        if report.loaded_by:
+            text += f" [loaded by {', '.join(report.loaded_by)}]"
         if report.error:
             text += " [not audited]"
         if codes := [entry.finding.code for entry in report.suppressed]:
@@ -88,7 +100,11 @@ class Audits(Description[Sequence[AuditReport]]):
             grade = Figure("Grade", report.grade, f"{report.score}/100", tone)
             blocks.insert(0, Figures([verdict_figure(report), grade, *_count_figures([report])]))
         return Document(
-            "Skill audit", report.skill_name, Folder(report.skill_path), self._verdict(report), blocks
+            f"{report.subject.capitalize()} audit",
+            report.skill_name,
+            Folder(report.skill_path),
+            self._verdict(report),
+            blocks,
         )
 
     def _blocks(self, report: AuditReport) -> list[Block]:
@@ -100,6 +116,8 @@ class Audits(Description[Sequence[AuditReport]]):
         notes = [finding_card(found, self._explain) for found in findings if found.severity == Severity.INFO]
         return [
             *([Paragraph(_shortfall(report), "bad")] if _shortfall(report) else []),
+            *installation_of(report),
+            *([runs_section(report)] if report.runs_unasked else []),
             Section("Findings", cards) if cards else Paragraph(_NOTHING_FOUND),
             Section(
                 f"Info ({len(notes):,})",
@@ -128,17 +146,20 @@ class Audits(Description[Sequence[AuditReport]]):
         ranked = sorted(self.result, key=lambda report: (-self._exit_code(report), report.score))
         rows: list[Sequence[Line]] = []
         sections: list[Block] = []
+        shows_agents = any(report.loaded_by for report in ranked)
         for number, report in enumerate(ranked, 1):
             verdict, anchor = self._verdict(report), f"skill-{number}"
             numbers = (*_tally(report), len(report.coverage.not_read))
             cells = ["-"] * 6 if report.error else [f"{report.grade} {report.score}", *map(str, numbers)]
-            rows.append((Link(report.skill_name, anchor), verdict, report.verdict.value, *cells))
-            title = (verdict, " ", Folder(report.skill_path), "" if report.error else f" {cells[0]}")
+            agents = [", ".join(report.loaded_by)] if shows_agents else []
+            rows.append((Link(name_of(report), anchor), verdict, report.verdict.value, *cells, *agents))
+            kind = "" if report.subject == "skill" else f" ({report.subject})"
+            title = (verdict, " ", Folder(report.skill_path), kind if report.error else f"{kind} {cells[0]}")
             passed = verdict.tone == "good"
             sections.append(Section(title, self._blocks(report), "closed" if passed else "open", anchor))
         verdicts = Counter(self._verdict(report).text.lower() for report in ranked)
         tally = ", ".join(f"{count:,} {word}" for word, count in verdicts.items())
-        header = (
+        header = [
             "Skill",
             "Result",
             "Verdict",
@@ -148,19 +169,28 @@ class Audits(Description[Sequence[AuditReport]]):
             "Info",
             "Suppressed",
             "Not read",
-        )
-        blocks: list[Block] = [Table(header, rows, "<<<>>>>>>"), *sections]
-        if figures := _count_figures(ranked):
-            blocks.insert(0, Figures(figures))
+        ]
+        if any(report.subject != "skill" for report in ranked):
+            header[0] = "Name"
+        if shows_agents:
+            header.append("Loaded by")
+        figures = _count_figures(ranked)
+        blocks: list[Block] = [
+            blocked_section(ranked, self._fail_on_warning),
+            *([Figures(figures)] if figures else []),
+            Table(header, rows, "<<<>>>>>>"),
+            *sections,
+        ]
         verdict = verdict_badge(set(verdicts) == {"passed"})
-        return Document("Skill audit", f"{len(ranked):,} skills", "", verdict, blocks, f"{tally}.")
+        title_of_all = count_subjects([report.subject for report in ranked])
+        return Document("Skill audit", title_of_all, "", verdict, blocks, f"{tally}.")
 
     def suites(self) -> Sequence[Suite]:
         return [self._suite(report) for report in self.result]
 
     def _suite(self, report: AuditReport) -> Suite:
         folder = repository_path(report.skill_path)
-        name, manifest = f"audit {folder}", place_of(folder, Location(""))
+        name, manifest = suite_name("audit", folder, report.subject), place_of(folder, main_file(report))
         if report.error:
             summary = f"Not audited: {report.error}"
             return Suite(name, [Check("audit", "errored", summary, Place(manifest.path))], [summary])
@@ -180,7 +210,10 @@ class Audits(Description[Sequence[AuditReport]]):
         if self._pedantic:
             checks += [finding_check(found, folder, "notice") for found in report.low_confidence]
         checks += suppressed_checks(report.suppressed, folder)
-        return Suite(name, checks, [summary, *coverage_lines(report.coverage)])
+        runs = [
+            f"Runs without asking ({run.event}, {run.path}): {run.command}" for run in report.runs_unasked
+        ]
+        return Suite(name, checks, [summary, *runs, *coverage_lines(report.coverage)])
 
     def _exit_code(self, report: AuditReport) -> int:
         return report.exit_code(self._fail_on_warning)

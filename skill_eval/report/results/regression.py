@@ -43,10 +43,11 @@ from skill_eval.report.parts.findings import (
     suppressed_section,
     worst_first,
 )
-from skill_eval.report.parts.numbers import cell, count, difference_row, estimate, rate
-from skill_eval.report.parts.places import place_of, repository_path
+from skill_eval.report.parts.numbers import cell, difference_row, estimate, rate
+from skill_eval.report.parts.places import main_file, place_of, repository_path
+from skill_eval.report.parts.subjects import count_subjects, name_of, suite_name
 from skill_eval.report.plots import IntervalPlot
-from skill_eval.schemas import Finding, Location, Severity
+from skill_eval.schemas import AuditReport, Finding, Location, Severity
 
 FORMAT_VERSION = 1
 _NEWER_RULE = "Found by a newer rule in unchanged text"
@@ -110,6 +111,7 @@ def change_data(change: SkillChange) -> Json:
     return result.to_dict() | {
         "skill_name": change.skill_name,
         "skill_path": change.skill_path,
+        "subject": change.subject,
         "status": change.status,
         "current_verdict": change.current.verdict.value if change.current else None,
         "baseline": change.baseline,
@@ -172,7 +174,7 @@ def change_blocks(change: SkillChange) -> list[Block]:
 
 def change_suite(change: SkillChange) -> Suite:
     folder = repository_path(change.skill_path)
-    manifest = place_of(folder, Location(""))
+    manifest = place_of(folder, main_file(change.current))
     status: Status = "errored" if change.error else "passed" if change.passed else "failed"
     checks = [Check("regression", status, change.message, manifest)]
     for finding in worst_first(change.regressions):
@@ -185,7 +187,7 @@ def change_suite(change: SkillChange) -> Suite:
         Check(f"not read ({gap.path})", "warning", gap.reason, place_of(folder, Location(gap.path)))
         for gap in change.new_gaps
     ]
-    checks += capability_checks(change.capabilities, folder)
+    checks += capability_checks(change.capabilities, folder, change.current)
     checks += [
         Check(f"{result.measure} results", "warning", result.summary, manifest)
         for result in change.results
@@ -196,7 +198,7 @@ def change_suite(change: SkillChange) -> Suite:
         scores = _scores(change, "\u2192")
         log += [f"Score: {scores}; {len(change.current.suppressed)} suppressed"]
         log += coverage_lines(change.current.coverage)
-    return Suite(f"regression {folder}", checks, log)
+    return Suite(suite_name("regression", folder, change.subject), checks, log)
 
 
 def capability_blocks(change: CapabilityChange | None) -> list[Block]:
@@ -208,9 +210,13 @@ def capability_blocks(change: CapabilityChange | None) -> list[Block]:
     ]
 
 
-def capability_checks(change: CapabilityChange | None, folder: str) -> list[Check]:
+def capability_checks(
+    change: CapabilityChange | None, folder: str, report: AuditReport | None = None
+) -> list[Check]:
     return [
-        Check(f"gained {kind.replace('_', ' ')}", "warning", listed(items), place_of(folder, Location("")))
+        Check(
+            f"gained {kind.replace('_', ' ')}", "warning", listed(items), place_of(folder, main_file(report))
+        )
         for kind, items in (change.gained if change else {}).items()
     ]
 
@@ -220,7 +226,13 @@ def _against(baseline: str | None) -> tuple[str | Code, ...]:
 
 
 def _notes(change: SkillChange) -> list[str]:
-    states = {"added": ["This skill is new."], "removed": ["This skill was removed."]}
+    if change.subject == "settings":
+        states = {"added": ["These settings are new."], "removed": ["These settings were removed."]}
+    else:
+        states = {
+            "added": [f"This {change.subject} is new."],
+            "removed": [f"This {change.subject} was removed."],
+        }
     moved = [f"It moved from {change.moved_from}."] if change.moved_from else []
     return [*states.get(change.status, []), *moved, *change.notes]
 
@@ -280,7 +292,7 @@ def _batch(report: RegressionReport, verbose: bool) -> Document:
     for number, change in enumerate(shown, 1):
         verdict, anchor = change_verdict(change), f"skill-{number}"
         cells = ["-" if change.error else value for value in _tally(change).values()]
-        rows.append((Link(change.skill_name, anchor), verdict, *cells))
+        rows.append((Link(name_of(change), anchor), verdict, *cells))
         title = (verdict, " ", Folder(change.skill_path))
         sections.append(Section(title, change_blocks(change), "closed" if change.passed else "open", anchor))
     if quiet := [change for change in ranked if change.is_quiet]:
@@ -288,7 +300,7 @@ def _batch(report: RegressionReport, verbose: bool) -> Document:
     outcomes = Counter(map(_outcome, ranked))
     return Document(
         "Regression check",
-        count(len(ranked), "skill"),
+        count_subjects([change.subject for change in ranked]),
         (Folder(report.path), *_against(report.against)),
         verdict_badge(report.passed),
         [Table(header, rows, "<<>>>>>"), *sections],
@@ -310,5 +322,5 @@ def _nothing_new(quiet: Sequence[SkillChange]) -> Paragraph:
     suppressed = sum(len(audit.suppressed) for audit in audits)
     unread = sum(len(audit.coverage.not_read) for audit in audits)
     still = f" Among them, {suppressed:,} suppressed and {unread:,} not read." if suppressed or unread else ""
-    names = Listing([change.skill_name for change in quiet])
+    names = Listing([name_of(change) for change in quiet])
     return Paragraph((f"Nothing new in {len(quiet):,}: ", names, f".{still}"))

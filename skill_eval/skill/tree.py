@@ -1,0 +1,237 @@
+"""A subject's folder: listing it, reading what is in scope, and what is done with a link."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from pathlib import Path
+
+from skill_eval.skill import limits
+from skill_eval.skill.contents import Contents, PastLimit, Why
+from skill_eval.skill.languages import language_of
+from skill_eval.skill.layouts import (
+    MANIFEST_FOLDER,
+    PLUGIN_FOLDERS,
+    PROJECT_FILES,
+    TOOL_FOLDERS,
+    Role,
+    is_private,
+    is_sample,
+    role_of,
+)
+from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.stored import is_stored_result
+from skill_eval.skill.target import Target
+
+# After scripts/ and agents/, the folders whose contents an agent, an editor or git runs unasked.
+_SKILL_FOLDERS = (
+    *("scripts/", "agents/", "hooks/", "commands/", "monitors/", ".claude/", ".claude-plugin/", ".codex/"),
+    *(".cursor/", ".gemini/", ".opencode/", ".vscode/", ".githooks/", ".husky/"),
+)
+_SAMPLE_SKILL = "a skill among the project's tests or examples; add --include-all to audit it"
+
+
+def is_git(path: str) -> bool:
+    return f"/{path}".endswith("/.git/")
+
+
+class Tree:
+    """Paths are from the subject's root, and a folder's ends in a slash."""
+
+    def __init__(self, contents: Contents, target: Target, whole: bool, is_skill: bool) -> None:
+        self.contents = contents
+        self.target = target
+        self.root = target.folder
+        self.real_root = Path(os.path.realpath(self.root))
+        self.given = Path(os.path.realpath(target.given or self.root))
+        self.whole = whole
+        self.apart = set(target.apart)
+        self.waiting: dict[str, os.DirEntry[str]] = {}  # listed, and not yet read
+        self.is_skill = is_skill
+        self._is_project = any(os.path.lexists(self.root / name) for name in PROJECT_FILES)
+        self._entered: set[Path] = set()
+
+    def is_no_part(self, path: str) -> bool:
+        """Git's data and our own results quote the skill; in a stranger's archive they may be a disguise."""
+        return not self.target.stranger and (is_stored_result(path) or is_git(path))
+
+    def wants(self, path: str) -> bool:
+        return not self.is_no_part(path) and (self.whole or self._in_default_scope(path.lower()))
+
+    def _in_default_scope(self, path: str) -> bool:
+        if self.target.subject == "settings":
+            return False
+        if path.endswith("/skill.md"):  # one that has no report of its own
+            return not (self._is_project and is_sample(path))
+        if self.is_skill and ("/" not in path or path.startswith(_SKILL_FOLDERS)):
+            return True
+        if self.target.subject != "plugin":
+            return False
+        if "/" not in path:  # a README is for people, and CLAUDE.md for those who work on the plugin
+            return path == "gemini.md" or not path.endswith(
+                (".md", ".rst", ".lock", "-lock.json", "-lock.yaml")
+            )
+        if any(part in TOOL_FOLDERS[:-1] for part in path.split("/")[:-1]):
+            return False
+        is_component = path.startswith(PLUGIN_FOLDERS) or re.match(
+            rf"{MANIFEST_FOLDER}/|(?:com|io|org|dev|ai)\.[\w.-]+/", path
+        )
+        return bool(is_component) and (not is_sample(path) or role_of(path) is not None)
+
+    def list_folder(self, folder: str, deep: bool = True) -> list[str]:
+        if folder.count("/") > limits.FOLDER_DEPTH:
+            raise PastLimit(f"its folders nest deeper than {limits.FOLDER_DEPTH} levels")
+        listed = []
+        try:
+            with os.scandir(self.root / folder) as entries:
+                for entry in entries:
+                    is_folder = entry.is_dir(follow_symlinks=False)
+                    path = folder + entry.name + "/" * is_folder
+                    if path in self.contents.paths:
+                        continue
+                    self.contents.paths.add(path)
+                    self.contents.check_count()
+                    is_tools = entry.name.startswith(".") or entry.name in TOOL_FOLDERS
+                    if not self.is_skill and folder + entry.name in self.apart:
+                        self.contents.skip(f"{folder}{entry.name}/", Why.APART)
+                    elif is_folder and deep and (self.wants(path) or not is_tools):
+                        listed += self.list_folder(path)
+                    else:
+                        self.waiting[path] = entry
+                        listed.append(path)
+        except OSError as error:
+            self.contents.skip(folder or "./", Why.UNREADABLE, str(error.strerror).lower())
+        return listed
+
+    def read_scope(self) -> None:
+        self.list_folder("")
+        for path in sorted(self.waiting):
+            if path in self.waiting and self.wants(path) and not self.is_apart(path):
+                self.read(path)
+
+    def is_apart(self, path: str) -> bool:
+        parts = path.split("/")
+        return bool(self.apart) and any("/".join(parts[:end]) in self.apart for end in range(1, len(parts)))
+
+    def read_code(self) -> None:
+        """For a command that runs the plugin as a package, and so names none of its files."""
+        for path in sorted(self.waiting):
+            if path in self.waiting and language_of(path, "").is_code and not is_sample(path):
+                self.read(path)
+
+    def read(self, path: str) -> None:
+        entry = self.waiting.pop(path)
+        if entry.is_symlink():
+            self._read_link(path, in_scope=True)
+        elif entry.is_dir():
+            self.list_folder(path)
+        else:
+            self._read_file(path, Path(entry.path))
+
+    def _read_file(self, path: str, location: Path) -> None:
+        if location.is_file():
+            self.contents.read_file(path, location)
+        else:
+            self.contents.skip(path, Why.UNREADABLE, "a pipe, a socket or a device")
+
+    def take(self, path: str) -> None:
+        """Read a file or a whole folder that exists, whether or not it was listed."""
+        location = self.root / path
+        if path in self.waiting:
+            self.read(path)
+        elif location.is_dir() and not location.is_symlink():
+            self._read_folder("" if path == "." else f"{path}/")
+        elif path not in self.contents.paths:
+            self.contents.paths.add(path)
+            self.contents.check_count()
+            if location.is_symlink():
+                self._read_link(path, in_scope=True)
+            else:
+                self._read_file(path, location)
+
+    def _read_folder(self, folder: str) -> None:
+        if folder.rstrip("/") in self.apart:
+            return
+        if folder in self.waiting or (folder and folder not in self.contents.paths):
+            self.waiting.pop(folder, None)
+            self.contents.paths.add(folder)
+            self.list_folder(folder)
+
+        def is_wanted(path: str) -> bool:
+            is_tools = path.rstrip("/").rpartition("/")[2] in (*TOOL_FOLDERS[:-1], ".git")
+            return path.startswith(folder) and not (is_tools or self.is_no_part(path) or self.is_apart(path))
+
+        while behind := sorted(filter(is_wanted, self.waiting)):
+            for path in filter(self.waiting.__contains__, behind):
+                if (
+                    self.target.subject == "settings"
+                    and is_private(posixpath.basename(path))
+                    and not role_of(path)
+                ):
+                    del self.waiting[path]
+                    self.contents.skip(path, Why.NO_PART, "it may hold keys, a login or a history")
+                else:
+                    self.read(path)
+
+    def may_read(self, real: Path) -> bool:
+        """Beyond the subject's own folder: what the user gave, less anything private."""
+        if real.is_relative_to(self.real_root) and self.target.subject != "settings":
+            return True
+        return real.is_relative_to(self.given) and not is_private(real.relative_to(self.given).as_posix())
+
+    def pass_over_rest(self) -> None:
+        for path, entry in list(self.waiting.items()):
+            if self.is_apart(path):
+                continue
+            if entry.is_symlink():
+                self._read_link(path, in_scope=False)
+            elif self.is_no_part(path):
+                self.contents.skip(path, Why.NO_PART, "git's data or skill-eval's own results")
+            else:
+                self.contents.skip(
+                    path, Why.OUT_OF_SCOPE, _SAMPLE_SKILL if path.endswith(f"/{MANIFEST}") else ""
+                )
+        for folder in self.apart if self.is_skill else ():
+            self.contents.skip(f"{folder}/", Why.APART)
+
+    def _read_link(self, path: str, in_scope: bool) -> None:
+        link, skip = self.root / path, self.contents.skip
+        real = Path(os.path.realpath(link))
+        inside = Path(os.path.relpath(real, self.real_root)).as_posix()
+        leaves = not real.is_relative_to(self.real_root)
+        is_interpreter = link.name.startswith("python") and (link.parents[1] / "pyvenv.cfg").is_file()
+        self.contents.sought.add(real)
+        if is_interpreter and real.name.startswith("python") and not self.target.stranger:
+            skip(path, Why.NO_PART, "a virtual environment's link to Python")
+        elif not self.may_read(real) or (leaves and self.real_root.is_relative_to(real)):
+            skip(path, Why.LINK_OUT, f"a link that leaves the {self.target.subject}, to {link.readlink()}")
+        elif not os.path.exists(real):  # noqa: PTH110  # never raises
+            why = Why.UNREADABLE if in_scope else Why.OUT_OF_SCOPE
+            skip(path, why, f"a link to {link.readlink()}, which is not there")
+        elif not in_scope and leaves:
+            skip(path, Why.OUT_OF_SCOPE)
+        elif in_scope and self._is_read_through(path, inside, real):
+            if leaves:
+                self.contents.shared_links[path] = inside
+            if real.is_dir():
+                self._entered.add(real)
+                self._read_folder(f"{path}/")
+            else:
+                self._read_file(path, real)
+        else:
+            skip(path, Why.LINK_WITHIN, f"a link to {inside}, which is listed itself")
+            if in_scope and not leaves and real not in self._entered:
+                self._entered.add(real)
+                self.take(inside)
+
+    def _is_read_through(self, path: str, inside: str, real: Path) -> bool:
+        """Under the link's own name, where that decides what the file is taken for."""
+        if real.is_dir():
+            has_roles = role_of(f"{path}/a.md") or role_of(f"{path}/hooks.json") or role_of(f"{path}/a.js")
+            return real not in self._entered and (inside.startswith("..") or bool(has_roles))
+        if inside.startswith("../") or real.suffix != Path(path).suffix:
+            return True
+        is_read = self.wants(inside) or inside in self.target.parts
+        is_loaded = role_of(path) not in (None, Role.INSTRUCTIONS)
+        return not is_read or is_loaded
