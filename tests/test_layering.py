@@ -22,7 +22,7 @@ LAYERS = [
 ]
 LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
 # The last two are programs of their own, which talk to their parent by printing.
-MAY_PRINT = ("commands/", "report/output.py", "core/debug.py", "agents/guard.py", "agents/inspect_worker.py")
+MAY_PRINT = ("commands/", "report/output.py", "core/debug.py", "sandbox/guard.py", "agents/inspect_worker.py")
 
 
 def modules(package):

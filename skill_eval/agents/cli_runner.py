@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.base import AgentNotAvailableError, StreamingRunner
-from skill_eval.agents.process import GuardedProcess, Line, scratch_folder
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.agents.transcript import Transcript
 from skill_eval.agents.workspace import installed, repository_root
 from skill_eval.core import debug
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
+from skill_eval.sandbox.process import GuardedProcess, Line, scratch_folder
 
 _ASK_SECONDS = 60
 # Set by a git hook; they would point the agent's git at the user's repository.

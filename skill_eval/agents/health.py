@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from contractbench_inspect.sandbox import SANDBOXES, sandbox_status
 from skill_eval.agents.cli_runner import CliRunner
-from skill_eval.agents.process import scratch_folder
 from skill_eval.agents.protocol import Access, AgentRequest, Ending
 from skill_eval.agents.registry import describe_access, require_runner, run_agent
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
+from skill_eval.sandbox.process import scratch_folder
 
 _LIVE_PROMPT = "Reply with the one word: ready"
 _LIVE_SECONDS = 60

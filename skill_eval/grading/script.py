@@ -9,10 +9,10 @@ import threading
 from collections import deque
 from pathlib import Path
 
-from skill_eval.agents.process import GuardedProcess, scratch_folder
 from skill_eval.core.safe_text import shorten
 from skill_eval.grading.checks import Verdict
 from skill_eval.grading.work import GradingError, Work
+from skill_eval.sandbox.process import GuardedProcess, scratch_folder
 
 _INTERPRETERS = {".py": [sys.executable], ".sh": ["bash"], ".js": ["node"], ".mjs": ["node"]}
 # No key of the user's reaches the script through its environment.

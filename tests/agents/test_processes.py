@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from skill_eval.agents.process import GuardedProcess, scratch_folder
 from skill_eval.agents.protocol import AgentRequest, Ending, Fault
 from skill_eval.agents.registry import run_agent
+from skill_eval.sandbox.process import GuardedProcess, scratch_folder
 from tests.agents.fake_cli import fake_cli
 from tests.agents.model_server import Say, in_turn
 from tests.agents.real_agents import MODELS, make_skill, shell, user_environment, write

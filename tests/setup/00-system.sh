@@ -4,7 +4,7 @@ set -euo pipefail
 command -v apt-get >/dev/null || exit 0
 
 missing=()
-for need in bwrap:bubblewrap nsenter:util-linux rg:ripgrep curl:curl git:git; do
+for need in bwrap:bubblewrap nsenter:util-linux rg:ripgrep curl:curl git:git strace:strace openssl:openssl; do
   command -v "${need%%:*}" >/dev/null || missing+=("${need##*:}")
 done
 command -v chromium >/dev/null || command -v google-chrome >/dev/null || missing+=(chromium)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import queue
 import subprocess
 import sys
@@ -35,6 +36,7 @@ class GuardedProcess:
         scratch: Path,
         stdin: str = "",
         grace: float = 0,
+        pass_fds: Sequence[int] = (),
     ) -> None:
         """`scratch` is a folder from `scratch_folder`. It is removed even if skill-eval is killed.
 
@@ -42,7 +44,8 @@ class GuardedProcess:
         """
         self.exit_code: int | None = None  # set if the command ends by itself
         self._lines: queue.SimpleQueue[Line | None] = queue.SimpleQueue()
-        input_file = scratch / "stdin"
+        self.printed_bytes = 0
+        input_file = scratch / "stdin" if stdin else Path(os.devnull)
         input_file.write_bytes(stdin.encode(errors="replace"))
         self._guard = subprocess.Popen(
             [sys.executable, "-I", "-S", str(_GUARD), str(scratch), str(input_file), str(grace), *command],
@@ -51,6 +54,7 @@ class GuardedProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
+            pass_fds=pass_fds,
             start_new_session=True,  # Ctrl-C is for skill-eval, which then stops its agents in order
         )
         for stream in (self._guard.stdout, self._guard.stderr):
@@ -60,9 +64,12 @@ class GuardedProcess:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.kill()
+        self._guard.wait()
+
+    def kill(self) -> None:
         assert self._guard.stdin
         self._guard.stdin.close()
-        self._guard.wait()
 
     def lines(self, timeout: float, cancel: threading.Event) -> Iterator[Line]:
         """Ends when the command does, when the time is up, or on `cancel`."""
@@ -88,6 +95,7 @@ class GuardedProcess:
     def _pump(self, stream: IO[bytes]) -> None:
         with stream:
             while data := stream.readline(_LONGEST_LINE):
+                self.printed_bytes += len(data)
                 self._lines.put(Line(data.decode(errors="replace"), stream is self._guard.stderr))
         self._lines.put(None)
 
