@@ -7,15 +7,16 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from skill_eval.agents.base import AgentRunner
 from skill_eval.agents.prices import price_of
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
-from skill_eval.agents.registry import default_model, require_runner, run_agent
+from skill_eval.agents.registry import default_model, require_confined, require_runner, run_agent
 from skill_eval.core import debug
+from skill_eval.sandbox.workspace import Confinement
 
 DEFAULT_RETRIES = 2
 RETRY_SECONDS = 1.0  # before the first retry; each later wait is three times as long
@@ -55,8 +56,10 @@ class AgentCalls:
         judge_model: str | None = None,
         retries: int = DEFAULT_RETRIES,
         max_cost: float | None = None,
+        confinement: Confinement | None = None,
     ) -> None:
         self.agent = agent
+        self.confinement = confinement
         self.judge_agent = judge_agent or agent
         self.judge_model = judge_model or (model if self.judge_agent == agent else None)
         self.model_identity = model or default_model(agent)
@@ -65,6 +68,7 @@ class AgentCalls:
         self.cancel = threading.Event()
         self.halt: Halt | None = None
         self.spent = 0.0
+        self._model = model
         self._retries = retries
         self._max_cost = max_cost
         self._runners: dict[str, AgentRunner] = {}
@@ -73,7 +77,11 @@ class AgentCalls:
     def runner(self, name: str) -> AgentRunner:
         with self._lock:
             if name not in self._runners:
-                self._runners[name] = require_runner(name)
+                runner = require_runner(name)
+                if self.confinement:
+                    model = self._model if name == self.agent else self.judge_model
+                    require_confined(runner, self.confinement, model)
+                self._runners[name] = runner
             return self._runners[name]
 
     def stop(self, cause: str, message: str) -> None:
@@ -98,7 +106,7 @@ class AgentCalls:
             yield retry + 2
 
     def call(self, name: str, request: AgentRequest) -> AgentRun:
-        run = run_agent(self.runner(name), request)
+        run = run_agent(self.runner(name), replace(request, confinement=self.confinement))
         with self._lock:
             self.spent += price_of(run).total_cost
         if run.ending is Ending.CANCELLED:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.logins import Login
+from skill_eval.agents.logins.claude import read_login
 from skill_eval.agents.protocol import Access, AgentRequest, Fault, Usage
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, read_settings, write_settings
@@ -150,8 +152,12 @@ class ClaudeRunner(CliRunner):
         env = user.get("env")
         return [user.get("model"), env.get("ANTHROPIC_MODEL") if isinstance(env, dict) else None]
 
+    def login(self, model: str | None) -> Login:
+        return read_login(_user_settings())
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
-        user = _user_settings()
+        login = self.login(request.model) if request.confinement else None
+        user = login.settings if login else _user_settings()
         settings = {name: user[name] for name in _LOGIN_SETTINGS if name in user}
         if request.access is not Access.WORK:
             # A skill can run commands without any tool: by its hooks, and by !`command` in its text.
@@ -171,4 +177,4 @@ class ClaudeRunner(CliRunner):
             arguments.append("--setting-sources=project")
         if request.model:
             arguments.append(f"--model={request.model}")
-        return Launch(arguments, request.prompt, env)
+        return Launch(arguments, request.prompt, env, login=login)

@@ -8,19 +8,25 @@ import shutil
 import threading
 import time
 from abc import abstractmethod
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.base import AgentNotAvailableError, StreamingRunner
+from skill_eval.agents.logins import Login
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.agents.transcript import Transcript
 from skill_eval.agents.workspace import installed, repository_root
 from skill_eval.core import debug
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
+from skill_eval.sandbox.confined import Sandbox
+from skill_eval.sandbox.gateway import Gateway
 from skill_eval.sandbox.process import GuardedProcess, Line, scratch_folder
+from skill_eval.sandbox.programs import installation
+from skill_eval.sandbox.relay import Relay
+from skill_eval.sandbox.workspace import Confinement, run_in_workspace
 
 _ASK_SECONDS = 60
 # Set by a git hook; they would point the agent's git at the user's repository.
@@ -33,6 +39,7 @@ class Launch:
     stdin: str  # the prompt: as an argument it could be read as a flag, or be too long
     env: dict[str, str | None] = field(default_factory=dict)  # changes to ours; None removes
     grace: float = 0  # seconds to clean up in, between an interrupt and the kill
+    login: Login | None = None  # for a confined request, which gets `env` and the login's, and none of ours
 
 
 class CliRunner(StreamingRunner):
@@ -43,10 +50,36 @@ class CliRunner(StreamingRunner):
     TRANSCRIPT: ClassVar[type[Transcript]]
     TESTED_VERSION: ClassVar[str]
     LOG_IN: ClassVar[str]
+    HAS_OWN_SANDBOX: ClassVar[bool] = False  # its commands are confined already, and its key is not with them
 
     @abstractmethod
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         """How to start the agent. Files that it needs go in `scratch`."""
+
+    def login(self, model: str | None) -> Login:
+        """The user's key or login, for a confined run."""
+        raise SkillEvalError(f"{type(self).__name__} cannot be confined.", "Choose a built-in agent.")
+
+    def check_confined(self, confinement: Confinement, model: str | None) -> None:
+        """Raise a `SkillEvalError` unless the agent starts in the sandbox, and the relay has its key."""
+        program = Path(self.executable()).resolve()
+        with scratch_folder() as workspace:
+            done = run_in_workspace(
+                [str(program), "--version"],
+                workspace,
+                confinement,
+                _ASK_SECONDS,
+                threading.Event(),
+                visible=[installation(program)],
+            )
+        if done.exit_code != 0:
+            said = shorten(" ".join(done.last_lines[-3:]), 400) or "no message"
+            raise SkillEvalError(
+                f"{self.CLI_NAME} does not start in the sandbox: {said}",
+                "Put the program itself first on PATH, not a wrapper or a version manager's shim.\n"
+                "As root, its files must be readable by every user.",
+            )
+        self.login(model)
 
     def executable(self) -> str:
         """A full path, since Windows starts a `.cmd` file by no shorter name."""
@@ -96,16 +129,12 @@ class CliRunner(StreamingRunner):
         with ExitStack() as stack:
             scratch = stack.enter_context(scratch_folder())
             launch = self.launch(request, scratch)
-            command = [self.executable(), *launch.arguments]
             if self.SKILLS_FOLDER:
                 stack.enter_context(repository_root(request.workspace, self.SKILLS_FOLDER))
                 stack.enter_context(installed(request.skills, request.workspace, self.SKILLS_FOLDER))
-            debug.log("starting in %s: %s", request.workspace, " ".join(command))
-            env = environment({**launch.env, "PWD": str(request.workspace)})
+            debug.log("starting in %s: %s %s", request.workspace, self.CLI_NAME, " ".join(launch.arguments))
             started = time.monotonic()
-            process = stack.enter_context(
-                GuardedProcess(command, request.workspace, env, scratch, launch.stdin, launch.grace)
-            )
+            process = stack.enter_context(self._start(request, launch, scratch, run))
             for line in process.lines(request.timeout, request.cancel):
                 debug.log("%s: %s", self.CLI_NAME, line.text.rstrip())
                 printed.append(line)
@@ -123,10 +152,30 @@ class CliRunner(StreamingRunner):
                 else:
                     transcript.timed_out(request.timeout)
             run.elapsed_seconds = time.monotonic() - started
+        if isinstance(process, Sandbox) and process.exceeded and run.ending is not Ending.CANCELLED:
+            run.ending, run.fault = Ending.ERRORED, Fault.LIMIT
+            run.error = f"the trial reached the sandbox's limit of {process.exceeded}"
         run.model = run.model or request.model
         if run.fault is Fault.AUTH:
             run.error = f"{shorten(run.error, 400).rstrip('.')}. {self.LOG_IN}"
         return run, printed, process.exit_code
+
+    def _start(
+        self, request: AgentRequest, launch: Launch, scratch: Path, run: AgentRun
+    ) -> AbstractContextManager[GuardedProcess | Sandbox]:
+        workspace, confinement = request.workspace, request.confinement
+        run.confined = confinement is not None
+        if confinement is None or self.HAS_OWN_SANDBOX:
+            command = [self.executable(), *launch.arguments]
+            env = environment({**launch.env, "PWD": str(workspace)})
+            return GuardedProcess(command, workspace, env, scratch, launch.stdin, launch.grace)
+        login = launch.login or self.login(request.model)
+        program = Path(self.executable()).resolve()
+        box = confinement.box(workspace, {str(scratch): scratch}, [installation(program)])
+        gateway = Gateway(confinement.hosts, Relay(login.endpoint))
+        run.refused_hosts = gateway.refused
+        env = {name: value for name, value in {**login.env, **launch.env}.items() if value is not None}
+        return Sandbox(box, [str(program), *launch.arguments], str(workspace), env, launch.stdin, gateway)
 
     def run_prompt(
         self,

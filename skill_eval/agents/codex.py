@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.logins import Login
+from skill_eval.agents.logins.codex import read_login
 from skill_eval.agents.protocol import Access, AgentRequest, Usage
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, write_settings
@@ -133,18 +135,12 @@ class CodexRunner(CliRunner):
         text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
         return re.findall(r"^[ \t]*((?:model|model_provider|profile)[ \t]*=.*\S)", text, re.M)
 
+    def login(self, model: str | None) -> Login:
+        return read_login()
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
-        # CODEX_HOME stays the user's own, because a login's refresh token is replaced there when it is used.
-        servers = self._ask_json("mcp", "list", "--json", "--config=features.plugins=false")
-        settings = [
-            *_SETTINGS,
-            "skills.config=["
-            + ",".join(f"{{path={_toml(path)},enabled=false}}" for path in _user_skills())
-            + "]",
-            "mcp_servers={"
-            + ",".join(f"{_toml(server['name'])}={{enabled=false}}" for server in servers)
-            + "}",
-        ]
+        login = self.login(request.model) if request.confinement else None
+        settings = [*_SETTINGS, *(_confined_settings(login) if login else self._without_the_users_own())]
         if request.access is Access.NONE:
             models = self._ask_json("debug", "models", "--bundled")["models"]
             catalogue = {"models": [model | _MODEL_WITHOUT_TOOLS for model in models]}
@@ -153,12 +149,21 @@ class CodexRunner(CliRunner):
                 f"model_catalog_json={_toml(write_settings(scratch / 'models.json', catalogue))}",
             ]
         sandbox = "workspace-write" if request.access is Access.WORK else "read-only"
+        if login and request.access is not Access.NONE:
+            sandbox = "danger-full-access"  # its own cannot start inside ours, and would refuse a git commit
         arguments = ["exec", "--json", "--ephemeral", "--ignore-rules", f"--sandbox={sandbox}"]
         arguments += [f"--config={setting}" for setting in settings]
         if request.model:
             arguments.append(f"--model={request.model}")
         (scratch / "tmp").mkdir()
-        return Launch([*arguments, "-"], request.prompt, {"TMPDIR": str(scratch / "tmp")})
+        return Launch([*arguments, "-"], request.prompt, {"TMPDIR": str(scratch / "tmp")}, login=login)
+
+    def _without_the_users_own(self) -> list[str]:
+        """CODEX_HOME stays the user's, because a login's refresh token is replaced there when it is used."""
+        servers = self._ask_json("mcp", "list", "--json", "--config=features.plugins=false")
+        skills = ",".join(f"{{path={_toml(path)},enabled=false}}" for path in _user_skills())
+        disabled = ",".join(f"{_toml(server['name'])}={{enabled=false}}" for server in servers)
+        return [f"skills.config=[{skills}]", f"mcp_servers={{{disabled}}}"]
 
     def _ask_json(self, *arguments: str) -> Any:
         try:
@@ -166,6 +171,11 @@ class CodexRunner(CliRunner):
         except ValueError as error:
             message = f"`codex {' '.join(arguments)}` did not print JSON."
             raise SkillEvalError(message, f"Update it with `{self.INSTALL}`.") from error
+
+
+def _confined_settings(login: Login) -> list[str]:
+    quiet = ["analytics.enabled=false", "check_for_update_on_startup=false"]
+    return [*quiet, *(f"{name}={_toml(value)}" for name, value in login.settings.items())]
 
 
 def _toml(text: object) -> str:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.logins import Login
+from skill_eval.agents.logins.gemini import read_login
 from skill_eval.agents.protocol import Access, AgentRequest, Fault, Usage
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, read_settings, write_settings
@@ -92,10 +94,14 @@ class GeminiRunner(CliRunner):
         home = folder_from("GEMINI_CLI_HOME", Path.home())
         return [read_settings(home / ".gemini/settings.json").get("model")]
 
+    def login(self, model: str | None) -> Login:
+        return read_login(folder_from("GEMINI_CLI_HOME", Path.home()))
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         """A stand-in home holds the user's login and none of their skills, extensions or servers."""
         home = folder_from("GEMINI_CLI_HOME", Path.home())
-        user = read_settings(home / ".gemini/settings.json")
+        login = self.login(request.model) if request.confinement else None
+        user = read_settings(home / ".gemini/settings.json") | (login.settings if login else {})
         security = user.get("security")
         under_test = {skill.name for skill in request.skills}
         settings = {name: user[name] for name in ("model", "privacy") if name in user} | {
@@ -107,7 +113,7 @@ class GeminiRunner(CliRunner):
             "experimental": {"enableAgents": False},
         }
         write_settings(scratch / ".gemini/settings.json", settings)
-        for name in _LOGIN_FILES:
+        for name in () if login else _LOGIN_FILES:
             if (home / name).is_file():
                 shutil.copyfile(home / name, scratch / name)
         (scratch / "tmp").mkdir()
@@ -123,4 +129,4 @@ class GeminiRunner(CliRunner):
             "NO_BROWSER": "true",  # an expired login must fail, not wait
             "TMPDIR": str(scratch / "tmp"),  # each API error leaves the whole conversation there
         }
-        return Launch(arguments, request.prompt, env)
+        return Launch(arguments, request.prompt, env, login=login)

@@ -15,6 +15,7 @@ from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import Access, AgentRequest, Fault
 from skill_eval.agents.transcript import Event, Transcript
 from skill_eval.errors import SkillEvalError
+from skill_eval.sandbox.workspace import Confinement
 
 _CLEAN_UP_SECONDS = 30  # a container outlives a killed process, so the worker has to remove it
 _MARKUP = re.compile(r"\[/?(?:bold|blue)\]")
@@ -55,6 +56,7 @@ class InspectRunner(CliRunner):
     LOG_IN = "Set the key of the model's provider, such as OPENAI_API_KEY."
     TESTED_VERSION = "0.3.298"
     SKILLS_FOLDER = ""
+    HAS_OWN_SANDBOX = True
     TRANSCRIPT = InspectTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
         Access.NONE: "The model gets no tools.",
@@ -81,6 +83,13 @@ class InspectRunner(CliRunner):
         except SetupError as error:
             fixes = "\n".join(line.strip() for line in str(error).splitlines()[1:])
             raise SkillEvalError('the agent "inspect" needs a sandbox, and none is usable.', fixes) from error
+
+    def check_confined(self, confinement: Confinement, model: str | None) -> None:
+        if confinement.hosts:
+            raise SkillEvalError(
+                'the agent "inspect" has a sandbox of its own, in which --allow-host can open nothing.',
+                "Leave the flag out, or choose another agent.",
+            )
 
     def version(self) -> str:
         from importlib.metadata import version

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.logins import Login
+from skill_eval.agents.logins.opencode import read_login
 from skill_eval.agents.protocol import Access, AgentRequest, Fault
 from skill_eval.agents.transcript import Event, Status, Transcript, skill_names
 from skill_eval.agents.user_settings import folder_from, write_settings
@@ -110,8 +112,13 @@ class OpencodeRunner(CliRunner):
         text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
         return re.findall(r'"model"\s*:\s*"([^"]*)"', text + os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
 
+    def login(self, model: str | None) -> Login:
+        named = _user_settings_file()
+        return read_login(Path(named) if named else None, model)
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         """A stand-in home hides the user's skills. Their login is in the data folder, which stays theirs."""
+        login = self.login(request.model) if request.confinement else None
         permission: dict[str, Any] = {"*": "deny"} | dict.fromkeys(_ALLOWED[request.access], "allow")
         if request.access is not Access.NONE:
             permission["skill"] = {"*": "deny"} | dict.fromkeys(skill_names(request.skills), "allow")
@@ -122,6 +129,7 @@ class OpencodeRunner(CliRunner):
             "skills": {"paths": [], "urls": []},
             "share": "disabled",
             **dict.fromkeys(("snapshot", "lsp", "formatter", "autoupdate"), False),
+            **(login.settings if login else {}),
         }
         for folder in (scratch / "opencode", scratch / ".opencode"):
             # Otherwise it downloads its plug-in library into each new settings folder.
@@ -132,7 +140,7 @@ class OpencodeRunner(CliRunner):
         env: dict[str, str | None] = {
             "XDG_CONFIG_HOME": str(scratch),
             "OPENCODE_TEST_HOME": str(scratch),
-            "OPENCODE_CONFIG": _user_settings_file(),
+            "OPENCODE_CONFIG": None if login else _user_settings_file(),
             "OPENCODE_CONFIG_DIR": None,
             "OPENCODE_PERMISSION": None,
             "OPENCODE_DB": ":memory:",
@@ -148,7 +156,7 @@ class OpencodeRunner(CliRunner):
         arguments.append("--title=trial")  # otherwise it spends a model call on one
         if request.model:
             arguments.append(f"--model={request.model}")
-        return Launch(arguments, request.prompt, env)
+        return Launch(arguments, request.prompt, env, login=login)
 
 
 def _user_settings_file() -> str | None:

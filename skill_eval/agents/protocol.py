@@ -7,7 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from skill_eval.sandbox.workspace import Confinement
 
 
 class Access(str, Enum):
@@ -32,6 +35,7 @@ class Fault(str, Enum):
     SETUP = "setup"  # no such CLI or model, or the skill is not visible: stop the whole run
     TRANSIENT = "transient"  # 429, 5xx, a cut-off stream, a crash: worth a retry
     NO_ANSWER = "no_answer"  # the time ran out before the model said anything: worth a retry
+    LIMIT = "limit"  # a confined run reached one of the sandbox's limits: not retried
 
 
 @dataclass
@@ -70,6 +74,8 @@ class AgentRun:
     cost_usd: float | None = None  # the agent's own estimate, where it gives one
     model: str | None = None
     elapsed_seconds: float = 0.0
+    confined: bool = False
+    refused_hosts: list[str] = field(default_factory=list)  # those that a confined run tried to reach
 
     @property
     def tool_calls(self) -> list[ToolCall]:
@@ -86,3 +92,4 @@ class AgentRequest:
     timeout: float = 120
     stop_when: Callable[[AgentRun], bool] | None = None  # asked after each event, with the run so far
     cancel: threading.Event = field(default_factory=threading.Event)
+    confinement: Confinement | None = None

@@ -19,6 +19,7 @@ from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, F
 from skill_eval.core import debug
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
+from skill_eval.sandbox.workspace import Confinement
 
 ENTRY_POINT_GROUP = "skill_eval.runners"
 _ERROR_WIDTH = 600
@@ -96,8 +97,31 @@ def enforces_access(runner: AgentRunner) -> TypeGuard[StreamingRunner]:
     return isinstance(runner, StreamingRunner)
 
 
-def describe_access(runner: AgentRunner, access: Access = Access.WORK) -> str:
+def gains_from_confining(runner: AgentRunner) -> TypeGuard[CliRunner]:
+    return (
+        isinstance(runner, CliRunner)
+        and type(runner).login is not CliRunner.login
+        and enforces_access(runner)
+    )
+
+
+def require_confined(runner: AgentRunner, confinement: Confinement, model: str | None) -> None:
+    """Raise a `SkillEvalError` that says why, unless this agent can be confined here."""
+    if not enforces_access(runner) or not isinstance(runner, CliRunner):
+        raise SkillEvalError(
+            f"{type(runner).__name__} is a custom runner, which --confine cannot confine.",
+            "Choose a built-in agent.",
+        )
+    runner.check_confined(confinement, model)
+
+
+def describe_access(
+    runner: AgentRunner, access: Access = Access.WORK, confinement: Confinement | None = None
+) -> str:
     """One plain sentence on what the agent may touch."""
+    if confinement and gains_from_confining(runner):
+        hosts = ", ".join(["its model", *sorted({host.name for host in confinement.hosts})])
+        return f"The agent is confined: it sees none of your files or keys, and can reach only {hosts}."
     if enforces_access(runner):
         return runner.describe_access(access)
     return (

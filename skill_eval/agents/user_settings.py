@@ -11,6 +11,7 @@ from typing import Any
 from skill_eval.errors import SkillEvalError
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.S)
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[\]}])')
 
 
 def folder_from(variable: str, default: Path) -> Path:
@@ -18,12 +19,18 @@ def folder_from(variable: str, default: Path) -> Path:
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """A JSON object that may hold comments. A missing or blank file is an empty one."""
+    """A JSON object that may hold comments and trailing commas. A missing or blank file is an empty one."""
     try:
-        text = _STRING_OR_COMMENT.sub(r"\1", path.read_text(encoding="utf-8-sig"))
-        settings = json.loads(text.strip() or "{}")
+        return parse_settings(path.read_bytes(), str(path))
     except FileNotFoundError:
         return {}
+
+
+def parse_settings(content: str | bytes, path: str) -> dict[str, Any]:
+    try:
+        text = content if isinstance(content, str) else content.decode("utf-8-sig")
+        text = _STRING_OR_LAST_COMMA.sub(r"\1", _STRING_OR_COMMENT.sub(r"\1", text))
+        settings = json.loads(text.strip() or "{}")
     except ValueError as error:
         raise SkillEvalError(
             f"{path} is not UTF-8 JSON: {error}.", "Mend it: the agent's login may depend on it."

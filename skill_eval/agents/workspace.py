@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from skill_eval.errors import SkillEvalError
+
 _EMPTY_REPOSITORY = {"HEAD": "ref: refs/heads/main\n", "config": "[core]\n\trepositoryformatversion = 0\n"}
 
 
@@ -23,6 +25,8 @@ def installed(skills: Iterable[Path], workspace: Path, folder: str) -> Iterator[
 def borrowed(source: Path, workspace: Path, relative: str) -> Iterator[None]:
     """A copy of `source` in the workspace, removed afterwards with the folders that were made for it."""
     target = workspace.resolve() / relative
+    if target.resolve() != target:
+        raise SkillEvalError(f"{relative} cannot be installed, since a link in the workspace is on the way.")
     made = [parent for parent in target.parents if not parent.exists()]
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
@@ -49,7 +53,7 @@ def repository_root(workspace: Path, ignored: str) -> Iterator[None]:
     The repository is written by hand, which needs no git and takes no hooks from the user's template.
     It stays only if the agent has used it.
     """
-    git = workspace / ".git"
+    git = workspace.resolve() / ".git"
     if git.exists():
         yield
         return
@@ -62,6 +66,7 @@ def repository_root(workspace: Path, ignored: str) -> Iterator[None]:
         yield
     finally:
         with suppress(OSError):
-            unused = not any(git.glob("objects/??")) and (git / "HEAD").read_bytes() == files["HEAD"].encode()
-            if unused:
+            head = git / "HEAD"  # the agent may have made it a link to anything
+            unused = head.resolve() == head and head.is_file() and head.read_bytes() == files["HEAD"].encode()
+            if unused and not any(git.glob("objects/??")):
                 shutil.rmtree(git)

@@ -6,9 +6,11 @@ import argparse
 import json
 import os
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
-from skill_eval.commands.shared.messages import command, say, warn
+from skill_eval.commands.shared.confine import UNCONFINED
+from skill_eval.commands.shared.messages import command, remark, say, warn
 from skill_eval.commands.shared.trial_flags import add_agent_arguments
 from skill_eval.core import storage
 from skill_eval.core.paths import absolute
@@ -26,7 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     return generate_eval_scaffold(
-        args.skill_path, generate=args.generate, agent=args.agent, model=args.model, timeout=args.timeout
+        args.skill_path,
+        generate=args.generate,
+        agent=args.agent,
+        model=args.model,
+        timeout=args.timeout,
+        confine=args.confine,
+        allow_host=args.allow_host,
     )
 
 
@@ -38,6 +46,8 @@ def generate_eval_scaffold(
     agent: str = "claude",
     model: str | None = None,
     timeout: float = 240,
+    confine: bool = False,
+    allow_host: Sequence[str] = (),
 ) -> int:
     """Return 0, 1 if there is no SKILL.md, and 2 if the files cannot be drafted or written."""
     skill_dir = Path(os.path.realpath(absolute(skill_path)))
@@ -52,9 +62,15 @@ def generate_eval_scaffold(
     if not wanted:
         return 0
     if generate:
+        from skill_eval.agents.calls import AgentCalls
+        from skill_eval.agents.registry import gains_from_confining
         from skill_eval.evals.drafting import draft
+        from skill_eval.sandbox.workspace import confinement_from
 
-        files = draft(manifest, agent, model, timeout)
+        calls = AgentCalls(agent, model, confinement=confinement_from(confine, allow_host))
+        if gains_from_confining(calls.runner(agent)) and not confine:
+            remark(UNCONFINED)
+        files = draft(manifest, calls, timeout)
         advice = 'A model wrote these. Check each one, then remove its "draft" mark.'
     else:
         files = scaffold(manifest.name, manifest.description)

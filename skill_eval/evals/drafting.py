@@ -40,7 +40,7 @@ Reply with one JSON object and nothing else:
  "queries": [{{"query": "...", "should_trigger": true}}]}}"""
 
 
-def draft(manifest: Manifest, agent: str, model: str | None, timeout: float) -> EvalFiles:
+def draft(manifest: Manifest, calls: AgentCalls, timeout: float) -> EvalFiles:
     require_positive("--timeout", timeout)
     skill = {
         "name": manifest.name,
@@ -49,7 +49,7 @@ def draft(manifest: Manifest, agent: str, model: str | None, timeout: float) -> 
     }
     prompt = _INSTRUCTIONS.format(skill=json.dumps(skill, ensure_ascii=False))
     try:
-        return AgentCalls(agent, model).ask(prompt, timeout, _read_drafts, role="agent")
+        return calls.ask(prompt, timeout, _read_drafts, role="agent")
     except (NoAnswer, Halted) as error:
         hint = "Nothing was written. Without --generate, `init` needs no agent."
         raise SkillEvalError(f"no drafts were made: {error}", hint) from error

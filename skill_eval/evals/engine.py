@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_eval.agents.calls import AgentCalls, Halted, fresh_workspace
-from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending
+from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.core import debug
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
@@ -24,6 +24,7 @@ from skill_eval.evals.trial import Outcome, Trial
 from skill_eval.grading.grader import Grader, pass_rate, unjudged
 from skill_eval.grading.judge import ask_judge
 from skill_eval.grading.work import GradingError, Work
+from skill_eval.sandbox.workspace import confinement_from
 
 ERRORS_IN_A_ROW = 10
 
@@ -76,6 +77,7 @@ class Engine:
             judge_model=options.judge_model,
             retries=options.retries,
             max_cost=options.max_cost,
+            confinement=confinement_from(options.confine, options.allow_host),
         )
         self.options = options
         self.store = store
@@ -94,7 +96,7 @@ class Engine:
         if self.options.regrade and stored < len(specs):
             raise SkillEvalError(
                 f"{len(specs) - stored} of {len(specs)} trials to regrade are not in {self.store.folder}.",
-                "The skill, a case, the agent, the model or --runs has changed since they were stored.\n"
+                "The skill, a case, the agent, the model, --runs or --confine has changed since then.\n"
                 "Use --resume to run the missing trials and regrade the others.",
             )
         return Workload(len(specs), stored, len(specs) - stored, judge_calls)
@@ -191,6 +193,8 @@ class Engine:
                     if spec.access is Access.WORK:
                         trial.files = self.store.keep_files(workspace, spec.input_digests)
                     break
+                if trial.run.fault is Fault.LIMIT:
+                    break
         # Stored before it is graded, so that a kill during the judge's call does not lose the agent's work.
         self.store.save(self._key(spec), trial)
         return trial
@@ -210,9 +214,10 @@ class Engine:
             grader = Grader(
                 lambda question: ask_judge(self.calls, question, self._timeout),
                 self.calls.judge_name,
-                spec.case.scripts if self.options.allow_check_scripts else {},
+                spec.case.scripts if self.options.may_run_commands else {},
                 self._timeout,
                 self.calls.cancel,
+                self.calls.confinement,
             )
             work = Work(trial.run.text, trial.prompt, trial.run.tool_calls, trial.files, self.store.contents)
             try:
@@ -243,6 +248,8 @@ class Engine:
             [skill.digest for skill in spec.skills],
             *sorted(name for name, path in spec.case.files.items() if is_executable(path)),
         ]
+        if self.calls.confinement:
+            identity.append({"confined": sorted(self.calls.confinement.hosts)})
         return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 
 

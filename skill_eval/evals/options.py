@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,13 @@ class TrialOptions:
     store: str | Path | None = None
     allow_critical: bool = False
     allow_check_scripts: bool = False
+    confine: bool = False
+    allow_host: Sequence[str] = ()
+
+    @property
+    def may_run_commands(self) -> bool:
+        """Those of an eval file, which may be a stranger's."""
+        return self.allow_check_scripts or self.confine
 
     def validate(self) -> None:
         require_between("--jobs", self.jobs, 1, MOST_JOBS)

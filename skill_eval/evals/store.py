@@ -132,6 +132,8 @@ def _trial(record: dict[str, Any]) -> Trial:
             None if run["cost_usd"] is None else float(run["cost_usd"]),
             None if run["model"] is None else str(run["model"]),
             float(run["elapsed_seconds"]),
+            run.get("confined") is True,
+            list(map(str, run.get("refused_hosts", ()))),
         ),
         record["score"],
         record["error"],

@@ -68,6 +68,8 @@ class RunInfo:
     drafts: int
     warnings: list[str]
     notes: list[str]
+    confined: bool = False
+    refused_hosts: Sequence[str] = ()
 
     @property
     def complete(self) -> bool:
@@ -122,4 +124,6 @@ def run_info(study: Study, batch: Batch, agent: str, halt: Halt | None) -> RunIn
         drafts=sum(item.draft for item in study.suite.items),
         warnings=study.warnings,
         notes=sorted({trial.note for trial in trials if trial.note}),
+        confined=bool(trials) and all(trial.run.confined for trial in trials),
+        refused_hosts=sorted({host for trial in trials for host in trial.run.refused_hosts}),
     )

@@ -17,6 +17,7 @@ from skill_eval.grading.judge import Question, ask_judge, build_question
 from skill_eval.grading.language import Check, parse
 from skill_eval.grading.script import run_script
 from skill_eval.grading.work import GradingError, Work
+from skill_eval.sandbox.workspace import Confinement
 
 Verdicts = MutableMapping[str, AssertionResult]
 
@@ -28,6 +29,7 @@ class Grader:
     scripts: Mapping[str, Path] = field(default_factory=dict)  # those that may be run
     timeout: float = 60
     cancel: threading.Event = field(default_factory=threading.Event)
+    confinement: Confinement | None = None
 
     def grade(self, work: Work, assertions: Sequence[str], verdicts: Verdicts) -> list[AssertionResult]:
         """`verdicts` holds what the judge has said of this work before, and gets what it says now."""
@@ -54,7 +56,7 @@ class Grader:
             return run_check(check, work)
         if check.subject not in self.scripts:
             raise GradingError(f"the check script {check.subject} may not be run here.")
-        return run_script(self.scripts[check.subject], work, self.timeout, self.cancel)
+        return run_script(self.scripts[check.subject], work, self.timeout, self.cancel, self.confinement)
 
 
 def grade_output(

@@ -19,6 +19,7 @@ ENVIRONMENT = {
     "HOME": HOME,
     "USER": "dev",
     "LOGNAME": "dev",
+    "EMAIL": "dev@workstation.invalid",  # git commits with no settings then
     "SHELL": "/bin/bash",
     "LANG": "C.UTF-8",
 }
@@ -56,5 +57,4 @@ def settings(user: int) -> dict[str, str]:
         "hosts": "127.0.0.1 localhost workstation\n",
         "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
         "resolv.conf": "nameserver 127.0.0.1\n",
-        "gitconfig": "[user]\n\tname = dev\n\temail = dev@workstation.invalid\n",
     }

@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from skill_eval.errors import SkillEvalError
 from skill_eval.sandbox.box import Box
 from skill_eval.sandbox.confined import Sandbox
-from skill_eval.sandbox.gateway import Gateway, Host
+from skill_eval.sandbox.gateway import Gateway, Host, parse_hosts
 from skill_eval.sandbox.limits import Limits
 from skill_eval.sandbox.process import GuardedProcess, scratch_folder
 
@@ -35,6 +36,13 @@ class Confinement:
 
     def hiding(self, *paths: Path) -> Confinement:
         return replace(self, hidden=(*self.hidden, *paths))
+
+
+def confinement_from(confine: bool, allow_host: Sequence[str]) -> Confinement | None:
+    """From the two flags. Whether a sandbox can be had is found out when one is first needed."""
+    if allow_host and not confine:
+        raise SkillEvalError("--allow-host needs --confine.", "Without it, every host is open already.")
+    return Confinement(parse_hosts(allow_host)) if confine else None
 
 
 @dataclass(frozen=True)

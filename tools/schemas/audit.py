@@ -127,7 +127,11 @@ _CHANGED = record_of(
     baseline_fingerprint=TEXT,
     **_LIFECYCLE,
 )
-_DOCTOR = record(agents=array(record_of(AgentHealth)), sandboxes=array(record_of(Health)))
+_DOCTOR = record(
+    agents=array(record_of(AgentHealth)),
+    sandboxes=array(record_of(Health)),
+    confinement=array(record_of(Health)),
+)
 
 SCHEMAS = {
     "audit": ("skill-eval audit: one skill", _AUDIT),

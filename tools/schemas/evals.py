@@ -41,6 +41,8 @@ _TRIALS = record(
     errors=array(record(id=TEXT, condition=TEXT, run_index=COUNT, error=TEXT)),
     stopped=nullable(record(cause=TEXT, message=TEXT)),
     estimated_spend=NUMBER,
+    confined=FLAG,
+    refused_hosts=TEXTS,
 )
 _RUN = {
     "complete": described(FLAG, "Every trial ran and none errored."),
@@ -87,6 +89,7 @@ _GRADING = record(
     attempts=COUNT,
     skills_loaded=TEXTS,
     files_written=TEXTS,
+    refused_hosts=TEXTS,
 )
 _ARM = record(
     mean_pass_rate=_RATE,

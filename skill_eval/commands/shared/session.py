@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from skill_eval.agents.registry import describe_access, enforces_access
+from skill_eval.agents.registry import describe_access, enforces_access, gains_from_confining
+from skill_eval.commands.shared.confine import UNCONFINED
 from skill_eval.commands.shared.messages import remark, show_progress, warn
 from skill_eval.commands.shared.publishing import RESUME
 from skill_eval.core.paths import absolute
@@ -24,6 +25,7 @@ from skill_eval.evals.trial import Trial
 from skill_eval.report.output import show
 from skill_eval.report.parts.numbers import dollars
 from skill_eval.report.results.plan import plan_document
+from skill_eval.sandbox.confined import require_sandbox
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -34,8 +36,12 @@ class Session:
         self._scratch = scratch
         self._withheld = withheld
         self._cleared: set[str] = set()
+        self._mentioned_confining = False
 
     def stage(self, skill_dir: Path) -> StagedSkill:
+        calls = self.engine.calls
+        if calls.confinement:
+            calls.confinement = calls.confinement.hiding(skill_dir, *self._withheld)
         return stage(skill_dir, Path(tempfile.mkdtemp(dir=self._scratch)), self._withheld)
 
     def print_plan(self, study: Study) -> None:
@@ -73,7 +79,10 @@ class Session:
                 warn("with a custom runner, only a `Skill` call or a read of NAME/SKILL.md counts as a load")
                 if len(study.skills) > 1:
                     warn("this runner is told only of the skill under test; its rivals are in .agents/skills")
-            remark(describe_access(runner, study.specs[0].access))
+            remark(describe_access(runner, study.specs[0].access, calls.confinement))
+            if gains_from_confining(runner) and not calls.confinement and not self._mentioned_confining:
+                self._mentioned_confining = True
+                remark(UNCONFINED)
         for warning in study.warnings:
             warn(warning)
 
@@ -86,10 +95,16 @@ class Session:
                     self._cleared.add(skill.digest)
                 except SkillEvalError as error:
                     yield error
-        if study.scripts and not options.allow_check_scripts:
+        if options.confine and (agent_calls or study.scripts):
+            try:
+                require_sandbox()
+            except SkillEvalError as error:
+                yield error
+        if study.scripts and not options.may_run_commands:
             yield SkillEvalError(
                 f"{study.suite.path} uses check scripts: {', '.join(study.scripts)}.",
-                "They run on this machine with your rights. Read them, then pass --allow-check-scripts.",
+                "They run on this machine with your rights. Read them, then pass --allow-check-scripts.\n"
+                "With --confine they run in the sandbox.",
             )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
+from skill_eval.commands.shared.confine import add_confine_arguments
 from skill_eval.evals.options import TrialOptions
 from skill_eval.report.output import FORMATS
 
@@ -25,6 +26,7 @@ def add_agent_arguments(parser: argparse._ActionsContainer, timeout: int) -> Non
         metavar="SECONDS",
         help="for each call (default: %(default)s)",
     )
+    add_confine_arguments(parser)
 
 
 def add_case_arguments(parser: argparse.ArgumentParser, whose: str) -> None:
@@ -70,7 +72,9 @@ def add_trial_arguments(
         "--allow-critical", action="store_true", help="run a skill that has a critical finding"
     )
     if judged:
-        trust.add_argument("--allow-check-scripts", action="store_true", help="run the cases' check scripts")
+        trust.add_argument(
+            "--allow-check-scripts", action="store_true", help="run the cases' check scripts unconfined"
+        )
 
 
 def common_arguments(args: argparse.Namespace) -> dict[str, Any]:

@@ -58,6 +58,8 @@ def _transcript(title: str, trial: Trial | None) -> Card:
         blocks.append(Paragraph(trial.error, "warn"))
     if trial.out_of_time:
         blocks.append(Paragraph("It ran out of time.", "warn"))
+    if run.refused_hosts:
+        blocks.append(Paragraph(f"The sandbox refused {', '.join(run.refused_hosts)}.", "warn"))
     steps = run.steps[:-1] if run.steps[-1:] == [run.text] else run.steps
     blocks += map(_step, steps[:_MOST_STEPS])
     if len(steps) > _MOST_STEPS:

@@ -65,6 +65,8 @@ def run_keys(info: RunInfo) -> Json:
             "errors": errors,
             "stopped": asdict(info.halt) if info.halt else None,
             "estimated_spend": round(info.spent, 4),
+            "confined": info.confined,
+            "refused_hosts": list(info.refused_hosts),
         },
         "unscored": [asdict(entry) for entry in info.skipped],
         "drafts": info.drafts,

@@ -31,7 +31,8 @@ _MOST_ERRORS = 5
 def describe_run(size: str, info: RunInfo) -> str:
     models = f", model {', '.join(info.models)}" if info.models else ""
     reused = f"; {info.reused} of {info.planned} trials from the store" if info.reused else ""
-    return f"{size}; agent {info.agent}{models}{reused}"
+    confined = ", confined" if info.confined else ""
+    return f"{size}; agent {info.agent}{models}{confined}{reused}"
 
 
 def warnings_of(info: RunInfo) -> list[str]:
@@ -39,6 +40,11 @@ def warnings_of(info: RunInfo) -> list[str]:
     if info.halt:
         lines.append(f"The run stopped early: {info.halt.message}")
     lines += [f'Not scored: "{cell(entry.id)}": {entry.reason}' for entry in info.skipped]
+    if info.refused_hosts:
+        lines.append(
+            f"The sandbox refused {cell(', '.join(info.refused_hosts), 400)}. "
+            "If a task needs one of these, open it with --allow-host."
+        )
     if info.drafts:
         lines.append(f'Drafts that a model wrote: {info.drafts}. Review them, then remove "draft".')
     if info.out_of_time:

@@ -13,6 +13,7 @@ from skill_eval.report.model import Badge, Block, Card, Description, Document, J
 class Checkup(NamedTuple):
     agents: Sequence[AgentHealth]
     sandboxes: Sequence[Health]
+    confinement: Sequence[Health] = ()
 
 
 class Doctor(Description[Checkup]):
@@ -20,10 +21,11 @@ class Doctor(Description[Checkup]):
         return {kind: list(map(asdict, entries)) for kind, entries in self.result._asdict().items()}
 
     def document(self) -> Document:
-        agents, sandboxes = self.result
+        agents, sandboxes, confinement = self.result
         blocks: list[Block] = [
             *map(_agent, agents),
             Section("Sandboxes (for bench and the inspect agent)", list(map(_card, sandboxes))),
+            Section("Running a stranger's skill", list(map(_card, confinement))),
         ]
         if any(agent.usable and not agent.login_tried for agent in agents):
             blocks.append(Paragraph("Add --live to try each login with one short prompt."))

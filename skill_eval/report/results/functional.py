@@ -289,4 +289,5 @@ def _grading(trial: Trial | None, side: str) -> Json | None:
         "attempts": trial.attempts,
         "skills_loaded": trial.run.activated,
         "files_written": [name for name, file in trial.files.items() if file.written],
+        "refused_hosts": trial.run.refused_hosts,
     }
