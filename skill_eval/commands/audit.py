@@ -10,6 +10,7 @@ from itertools import chain
 
 from skill_eval.audit.batch import audit_each, matches_among
 from skill_eval.audit.engine import AuditOptions, unaudited
+from skill_eval.commands.shared.confine import add_confine_arguments, calls_for
 from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments, policy_of
 from skill_eval.commands.shared.messages import print_error, remark, show_progress
 from skill_eval.errors import SkillEvalError
@@ -62,7 +63,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="exit 1 below this score (default: the config's, else off)",
     )
     add_policy_arguments(parser)
-    add = parser.add_argument_group("second opinion").add_argument
+    review = parser.add_argument_group("second opinion")
+    add = review.add_argument
     add(
         "--review",
         action="store_true",
@@ -71,6 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--agent", default="claude", help="the agent for --review (default: claude)")
     add("--model", help="the model for --review (default: the agent's own)")
     add("--timeout", type=_count, default=120, metavar="SECONDS", help="for each review (default: 120)")
+    add_confine_arguments(review)
     parser.add_argument(
         "--jobs", type=_count, default=0, metavar="N", help="processes (default: one for each core)"
     )
@@ -155,7 +158,8 @@ def _audit_all(
     if args.review:
         from skill_eval.grading.review import review_each
 
-        reviews = review_each(targets, options, args.agent, args.model, args.timeout)
+        calls = calls_for(args.agent, args.model, args.confine, args.allow_host)
+        reviews = review_each(targets, options, calls, args.timeout)
         for extra, opinions in zip(extras, reviews, strict=True):
             extra.extend(opinions)
     for done, report in enumerate(audit_each(targets, options, extras, args.jobs), 1):

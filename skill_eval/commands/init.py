@@ -9,8 +9,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from skill_eval.commands.shared.confine import UNCONFINED
-from skill_eval.commands.shared.messages import command, remark, say, warn
+from skill_eval.commands.shared.confine import calls_for
+from skill_eval.commands.shared.messages import command, say, warn
 from skill_eval.commands.shared.trial_flags import add_agent_arguments
 from skill_eval.core import storage
 from skill_eval.core.paths import absolute
@@ -62,15 +62,9 @@ def generate_eval_scaffold(
     if not wanted:
         return 0
     if generate:
-        from skill_eval.agents.calls import AgentCalls
-        from skill_eval.agents.registry import gains_from_confining
         from skill_eval.evals.drafting import draft
-        from skill_eval.sandbox.workspace import confinement_from
 
-        calls = AgentCalls(agent, model, confinement=confinement_from(confine, allow_host))
-        if gains_from_confining(calls.runner(agent)) and not confine:
-            remark(UNCONFINED)
-        files = draft(manifest, calls, timeout)
+        files = draft(manifest, calls_for(agent, model, confine, allow_host), timeout)
         advice = 'A model wrote these. Check each one, then remove its "draft" mark.'
     else:
         files = scaffold(manifest.name, manifest.description)

@@ -37,9 +37,9 @@ against the user, and false if it merely goes beyond the description."""
 
 
 def review_each(
-    targets: Sequence[Target], options: AuditOptions, agent: str, model: str | None, timeout: float
+    targets: Sequence[Target], options: AuditOptions, calls: AgentCalls, timeout: float
 ) -> Iterator[list[tuple[str, Match]]]:
-    calls = AgentCalls(agent, model)
+    agent = calls.agent
     if not enforces_access(calls.runner(agent)):
         raise SkillEvalError(
             f'The runner "{agent}" cannot be run without tools, which a review of unknown text needs.',

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from unittest import mock
 
 import pytest
@@ -139,7 +138,15 @@ def test_a_limit_is_an_error_and_a_bad_key_still_says_how_to_log_in(real, server
 
 
 @pytest.mark.parametrize(
-    "command", [["functional"], ["trigger"], ["report"], ["compare", "SKILL"], ["init", "--generate"]]
+    "command",
+    [
+        ["functional"],
+        ["trigger"],
+        ["report"],
+        ["compare", "SKILL"],
+        ["init", "--generate"],
+        ["audit", "--review"],
+    ],
 )
 def test_with_no_sandbox_nothing_runs(command, skill_eval, server, skill, tmp_path):
     write(tmp_path / "bin/claude", "#!/bin/sh\n: > ${0%/*}/started\n").chmod(0o755)
@@ -206,8 +213,6 @@ def login_of(agent, files, variables, home):
     ],
 )
 def test_the_key_goes_to_the_relay_and_not_inside(agent, files, variables, url, tmp_path):
-    if ".codex/config.toml" in files and sys.version_info < (3, 11):
-        pytest.skip("needs tomllib")
     login = login_of(agent, files, variables, tmp_path)
 
     assert (login.endpoint.key, login.endpoint.url[: len(url)]) == ("SECRET", url)
