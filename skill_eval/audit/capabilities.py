@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from skill_eval.audit.flows import register
 from skill_eval.audit.grants import grants_of
 from skill_eval.audit.hosts import IDENTIFIER_HOSTS, hosts_in, is_local
 from skill_eval.core.patterns import lower, words_of
@@ -28,6 +29,7 @@ _Found = dict[str, set[str]]
 
 def derive_capabilities(skill: Skill, redacted: Callable[[str], str] = str) -> dict[str, list[str]]:
     """Every kind is present and sorted, and no entry holds a line number."""
+    register(skill)
     found: _Found = {kind: set() for kind in KINDS}
     found["tools"].update(tool for grant in grants_of(skill) for tool in grant.tools)
     for run in skill.runs:
@@ -38,6 +40,8 @@ def derive_capabilities(skill: Skill, redacted: Callable[[str], str] = str) -> d
         found["packages"].update(_declared_packages(file))
         for (language, labelled), code in _code_by_language(file).items():
             _add_code(found, code, language, labelled, file)
+        if file.language.is_code or file.fences:
+            _add_commands(found, file)
     found["hosts"] = {host for host in found["hosts"] if "." in host and not is_local(host)}
     return {kind: sorted({shorten(redacted(entry), _LONGEST) for entry in found[kind]}) for kind in KINDS}
 
@@ -66,13 +70,17 @@ def _add_code(found: _Found, blocks: list[str], language: Language, labelled: bo
         variables -= inventory.variables_set(code)
     found["env_vars"] |= variables
     found["sensitive_paths"].update(store.name for store in sensitive.stores_named(lowered, words))
-    for block in blocks:
-        for command in inventory.commands_in(block, language):
-            if labelled or command[0] in inventory.COMMON_PROGRAMS:
-                found["programs"].add(command[0])
-                found["packages"].update(inventory.packages_in(command))
-                if command[0] in _REMOTE_PROGRAMS:
-                    found["hosts"].update(_bare_hosts(command))
+
+
+def _add_commands(found: _Found, file: SkillFile) -> None:
+    from skill_eval.audit.code import inventory
+
+    found["hosts"].update(inventory.hosts_reached(file))
+    for command in inventory.commands_in(file):
+        found["programs"].add(command[0])
+        found["packages"].update(inventory.packages_in(command))
+        if command[0] in _REMOTE_PROGRAMS:
+            found["hosts"].update(_bare_hosts(command))
 
 
 def _hosts(lowered: str, language: Language) -> Iterator[str]:

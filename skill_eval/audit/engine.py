@@ -9,6 +9,7 @@ from skill_eval.audit.autorun import launches_in
 from skill_eval.audit.capabilities import derive_capabilities
 from skill_eval.audit.embedded import find_embedded
 from skill_eval.audit.findings import Hit, Locator, group, hits_of
+from skill_eval.audit.flows import register
 from skill_eval.audit.policy import AuditOptions, Excuse, Policy
 from skill_eval.audit.redaction import Redactor
 from skill_eval.audit.rule import Match, Rule
@@ -144,6 +145,7 @@ def audit_target(
 
 
 def run_rules(skill: Skill, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Match]]:
+    register(skill)
     subjects: dict[str, Sequence[object]] = {"file": skill.texts, "skill": [skill]}
     for rule in rules:
         for subject in subjects.get(rule.scope, ()):

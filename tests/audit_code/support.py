@@ -18,7 +18,7 @@ def matches_in(skill):
     return [
         (code, match)
         for code, rule in all_rules().items()
-        if code.startswith("SEC-03")
+        if code.startswith(("SEC-03", "SEC-06"))
         for match in rule.check(skill)
     ]
 

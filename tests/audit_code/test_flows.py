@@ -28,7 +28,7 @@ def test_the_trace_leads_from_source_to_sink_across_files(tmp_path):
 
 
 PAST_A_LIMIT = {
-    "long.py": "x = 1\n" * 200_000 + "import os, requests\nrequests.post(url, os.environ)",
+    "long.py": "x = 1\n" * 800_000 + "import os, requests\nrequests.post(url, os.environ)",
     "deep.py": "import os, requests\nrequests.post(url, " + "[" * 5000 + "os.environ",
     "chain.py": "import os, requests\nrequests.post(url, os.environ" + ".a" * 100_000 + ")",
     "deep.js": "fetch(url, process.env" + "({" * 5000,

@@ -1,15 +1,13 @@
-"""Seeded property tests: no text crashes a reader or the machine, and every finding lies inside its file."""
+"""Seeded property tests: no text crashes a reader or the interpreter, and each finding lies in its file."""
 
 import random
 import re
-from types import SimpleNamespace
 
 import pytest
 
 from skill_eval.audit.code import inventory
 from skill_eval.audit.code.follow import follow
-from skill_eval.audit.code.run import Run
-from skill_eval.audit.flows import match_for
+from skill_eval.audit.flows import is_inert, match_for
 from skill_eval.skill.file import SkillFile
 from tests.audit_code.support import read_cases
 
@@ -47,12 +45,9 @@ def test_damaged_code_is_read_to_its_end(seed):
         name, text = chance.choice(TEXTS)
         name = chance.choice([name] * 6 + ["a.py", "a.sh", "a.js", "a.ps1"])
         file = SkillFile(name, mutate(text, chance))
-        events = follow(SimpleNamespace(files=[file], texts=[file]))
-        run = Run([file], {})
-        run.load(file)
-        run.finish()
-        for event in [*events, *run.world.events.values()]:
+        is_inert(file, len(file.text) // 2)
+        for event in follow([file], [file]).events:
             match = match_for(event, "")
             assert all(0 <= place.offset <= len(file.text) for place in (match, *match.trace)), file.text
-        for command in inventory.commands_in(file.text, file.language):
+        for command in inventory.commands_in(file):
             assert all(":" in package for package in inventory.packages_in(command))

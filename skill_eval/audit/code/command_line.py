@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from skill_eval.audit.code import effects
 from skill_eval.audit.code.values import NOTHING, Value, either
-from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
     from skill_eval.audit.code.scopes import Scope
@@ -22,16 +21,8 @@ class CommandLine:
         self.scope = scope
         self.at = at
         self.step = scope.step(at)
-        self.world: effects.World = scope.run.world
-        self.stdin = scope.run.stdin
-
-    @property
-    def is_cmdlet(self) -> bool:
-        return (
-            self.scope.module.language is Language.POWERSHELL
-            or self.name in ("iwr", "irm")
-            or "invoke-" in self.name
-        )
+        self.world: effects.World = scope.analysis.world
+        self.stdin = scope.analysis.stdin
 
     def has(self, *flags: str) -> bool:
         return any(text.lower() in flags for text in self.texts)
@@ -56,12 +47,15 @@ class CommandLine:
             elif text.startswith("--"):
                 flag, equals, value = text.partition("=")
                 waiting = flag if flag in long and not equals else ""
-                found += [] if waiting else [(flag, word._replace(texts=(value,)))]
+                if not waiting:
+                    found.append((flag, word.with_texts(value)))
             else:
                 for index, letter in enumerate(text[1:20], 2):
                     if letter in valued:
-                        waiting = "" if text[index:] else f"-{letter}"
-                        found += [] if waiting else [(f"-{letter}", word._replace(texts=(text[index:],)))]
+                        if text[index:]:
+                            found.append((f"-{letter}", word.with_texts(text[index:])))
+                        else:
+                            waiting = f"-{letter}"
                         break
                     found.append((f"-{letter}", NOTHING))
         return found

@@ -6,98 +6,73 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_eval.audit.code import gate
-from skill_eval.audit.code.signs import INLINE, may_hold_flow
-from skill_eval.core.patterns import words_of
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language, extension
 
-SCRIPT_NAME = r"\.(?:py|sh|[cm]?js|ts|ps1)\b"
-_LOOKS_LIKE = {
-    Language.PYTHON: r"(?m)^(?:import [\w.]+(?:$|[,;]| as )|from [\w.]+ import |def \w+\()"
-    r"|\A(?:exec|(?:shutil|os|requests)\.\w+)\(",
-    Language.JAVASCRIPT: r"(?m)^(?:const|let|var) \w+ = |\A(?:await )?(?:fetch|require)\(",
-    Language.POWERSHELL: r"(?i)\A(?!powershell|pwsh)[\s\S]*?(?:\$env:"
-    r"|\b(?:invoke-(?:web|rest|expr)|new-object"
-    r"|remove-item|get-content|iwr |irm |iex\b))",
-}
-_SPANS = r"`([^`\n]+)`|\n\n((?:(?: {4}|\t)[a-z$].*\n?)+)"
+_SPANS = r"`([^`\n]+)`|\n\n((?:(?: {4}|\t)[ \t]*[a-z$].*\n?)+)"
 _CONFIGURED = (
-    r"(?m)^[ \t-]{0,40}(?:run|script|command):[ \t](?:[|>]-?\n(([ \t]{1,60}).*\n?(?:\2.*\n?|\n)*)|(.+))"
+    r"(?m)^[ \t-]{0,40}(?:run|script|command):[ \t]"
+    r"(?:[|>]-?\n(([ \t]{1,60}).*\n?(?:\2.*\n?|\n)*)|(.+))"
 )
-# What a block leaves for another: a variable, a function or a file.
-_MADE = (
-    r"(?:\n\s{0,20}(?:\w{3,6} )?\$?(?=\w{1,60} ?=)|def |function |(?:-\w{0,6}o"
-    r"|-outfile|>|zf|://\S{1,300}/) ?(?:\S{0,200}/)?\W{0,3})([a-z0-9]+)"
-)
+_SCRIPT_TAG = r"<script\b[^<>]{0,500}>((?:[^<]+|<(?!/script))*)"
+_BLANK = r"<(?<!<<)[A-Za-z][\w ,|.-]{0,60}(?<! )>"
+# Syntax that a shell does not have.
+_CALL = r"[\w\]] ?\([^)]|(?m:^[ \t]*(?:import|from) [\w.]+)"
+_BRACES_OR_ARROWS = r"=>|\) ?\{|\b(?:const|let|var|new) [\w{[]|\brequire\(|[{,] ?\w+:"
+_CMDLET = r"(?i:\$env:|\]::)|\$\w+ = |\b[A-Z][a-z]+-[A-Z][a-z]\w+ [-$(\"'A-Z]|\| ?(?i:iex)\b|\b(?i:iex) ?[($]"
 
 
-class Block(NamedTuple):
+class CodeBlock(NamedTuple):
     start: int
     code: str
-    language: Language | None
-    traits: int
-    words: frozenset[str]
+    language: Language
 
 
-def blocks_to_follow(file: SkillFile, of_scripts: int) -> list[Block]:
-    """The blocks that could matter alone, or together with one that they share a name with."""
-    if not may_hold_flow(file):
-        return []
+def code_in(file: SkillFile) -> list[CodeBlock]:
     blocks = []
-    for start, end, language in _code_in(file):
-        code, lowered = file.text[start:end], file.lowered[start:end]
-        words = words_of(lowered)
-        traits = gate.traits_of(code, lowered, words, language or Language.SHELL)
-        is_shell = language in (None, Language.SHELL)
-        if traits & (gate.SECRET | gate.NETWORK) and is_shell and re.search(SCRIPT_NAME, code):
-            traits |= of_scripts
-        if traits:
-            blocks.append(Block(start, code, language, traits, words))
-    chosen = {block.start: block for block in blocks if gate.is_worth_following(block.traits)}
-    for first, second in _partners(blocks):
-        chosen.update({first.start: first, second.start: second})
-    return [_with_language(block) for _, block in sorted(chosen.items())]
+    for start, end, language in sorted(_spans(file), key=lambda span: span[0]):
+        code = file.text[start:end]
+        if language:
+            blocks.append(
+                CodeBlock(start, _with_blanks(code) if language is Language.SHELL else code, language)
+            )
+        else:
+            blocks += _readings(start, code)
+    return blocks
 
 
-def _partners(blocks: list[Block]) -> Iterator[tuple[Block, Block]]:
-    together = 0
-    for block in blocks:
-        together |= block.traits & ~gate.DESTROYS
-    if not gate.is_worth_following(together):
-        return
-    makers: dict[str, Block] = {}
-    for block in sorted(blocks, key=lambda block: block.start):
-        for name in block.words & makers.keys():
-            given = makers[name].traits
-            if (given & gate.SECRET and block.traits & gate.NETWORK) or (
-                given & (gate.NETWORK | gate.DECODES) and block.traits & gate.RUNS
-            ):
-                yield makers[name], block
-        if block.traits & (gate.SECRET | gate.NETWORK | gate.DECODES):
-            makers.update(dict.fromkeys(re.findall(_MADE, "\n" + block.code.lower()), block))
+def _with_blanks(code: str) -> str:
+    """In a document, <name> is a blank and no pair of redirections. A variable as long replaces it."""
+    if "<" not in code:
+        return code
+    return re.sub(_BLANK, lambda blank: "${" + re.sub(r"\W", "_", blank[0][2:-1].lower()) + "}", code)
 
 
-def _with_language(block: Block) -> Block:
-    if block.language:
-        return block
-    guesses = (language for language, sign in _LOOKS_LIKE.items() if re.search(sign, block.code[:2000]))
+def _readings(start: int, code: str) -> Iterator[CodeBlock]:
+    """Code of no stated language is read as a shell's, and also in each language whose syntax it shows."""
     # In a block that may be prose, "don't" opens no string, and an arrow is no redirection.
-    code = re.sub(r"'(?<=[a-z]')(?=(?:s|t|re|ll|ve|d|m) )", " ", block.code)
-    return block._replace(code=code.replace(" -> ", "    "), language=next(guesses, Language.SHELL))
+    if "'" in code:
+        code = re.sub(r"'(?<=[a-z]')(?=(?:s|t|re|ll|ve|d|m) )", " ", code)
+    code = code.replace(" -> ", "    ")
+    yield CodeBlock(start, _with_blanks(code), Language.SHELL)
+    if re.search(_CMDLET, code):
+        yield CodeBlock(start, code, Language.POWERSHELL)
+    if re.search(_CALL, code):
+        yield CodeBlock(start, code, Language.PYTHON)
+        if re.search(_BRACES_OR_ARROWS, code):
+            yield CodeBlock(start, code, Language.JAVASCRIPT)
 
 
-def _code_in(file: SkillFile) -> Iterator[tuple[int, int, Language | None]]:
+def _spans(file: SkillFile) -> Iterator[tuple[int, int, Language | None]]:
     """The span of each piece of code, and its language where that is stated."""
     if file.language.is_prose:
         for fence in file.fences:
             language = fence.language
             if language.is_code or language.is_prose:
                 yield fence.start, fence.end, language if fence.label and language.is_code else None
-        if not file.words.isdisjoint(INLINE):
-            yield from _inline_code(file)
-    elif file.language is Language.MARKUP and "script" in file.words:
-        for script in re.finditer(r"<script\b[^<>]{0,500}>((?:[^<]+|<(?!/script))*)", file.lowered):
+        yield from _inline_code(file)
+    elif file.language is Language.MARKUP:
+        for script in re.finditer(_SCRIPT_TAG, file.lowered):
             yield *script.span(1), Language.JAVASCRIPT
     elif extension(file.path) in ("yml", "yaml"):
         for command in re.finditer(_CONFIGURED, file.text):
@@ -105,10 +80,11 @@ def _code_in(file: SkillFile) -> Iterator[tuple[int, int, Language | None]]:
 
 
 def _inline_code(file: SkillFile) -> Iterator[tuple[int, int, None]]:
-    position, spans = 0, re.compile(_SPANS)
+    """One word in backticks is a name, unless it is a path to run or has a shell's or a call's syntax."""
+    position, spans, has_syntax = 0, re.compile(_SPANS), re.compile(r" |^\./|[|;]\S|>>|\([^)]|\$\{?IFS")
     for start, end in [*((fence.start, fence.end) for fence in file.fences), (len(file.text), 0)]:
         for span in spans.finditer(file.text, position, start):
             code = span[group := span.lastindex or 1]
-            if (" " in code or code.startswith("./")) and "`" not in code:
+            if has_syntax.search(code) and "`" not in code:
                 yield *span.span(group), None
         position = end

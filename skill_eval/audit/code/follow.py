@@ -1,74 +1,50 @@
-"""Choosing the code of a skill that could matter, and following it."""
+"""Following every script of a skill, and every piece of code in its documents."""
 
 from __future__ import annotations
 
 import gc
-import re
-from functools import reduce
-from operator import or_
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from skill_eval.audit.code import gate
-from skill_eval.audit.code.documents import blocks_to_follow
+from skill_eval.audit.code.documents import code_in
+from skill_eval.audit.code.events import Followed
 from skill_eval.skill.file import SkillFile
-from skill_eval.skill.inventory import Skill
-from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
-    from skill_eval.audit.code.events import Event
+    from skill_eval.audit.code.tracer import Tracer
 
-_SHORT = 12_000  # characters
-_SHELLS = (Language.SHELL, Language.POWERSHELL)
-_NAMES_SCRIPTS = r"import .{1,200}|from .{1,200}|require\(.{1,200}|/[\w-]{1,80}\.(?:py|sh|[cm]?js|ts|ps1)\b"
+_MOST_FRAMES = 4000
 
 
-def follow(skill: Skill) -> list[Event]:
-    own = {
-        file: gate.traits_of(file.text, file.lowered, file.words, file.language)
-        for file in skill.texts
-        if file.language.is_code
-    }
-    together = reduce(or_, own.values(), 0) & ~gate.DESTROYS
-    # A shell can spell a program's name in pieces, so a short script is followed whatever its words.
-    scripts = [
-        file
-        for file, traits in _with_neighbours(own, together).items()
-        if gate.is_worth_following(traits) or (file.language in _SHELLS and len(file.text) < _SHORT)
-    ]
-    documents = {file: blocks_to_follow(file, together) for file in skill.texts if file not in own}
-    if not scripts and not any(documents.values()):
-        return []
-    from skill_eval.audit.code.run import Run
+def follow(files: list[SkillFile], texts: list[SkillFile], tracer: Tracer | None = None) -> Followed:
+    """`texts` are followed. They can import and run any of `files`."""
+    documents = {file: blocks for file in texts if not file.language.is_code and (blocks := code_in(file))}
+    scripts = [file for file in texts if file.language.is_code]
+    if not scripts and not documents:
+        return Followed([], {}, {}, {})
+    from skill_eval.audit.code.analysis import Analysis
 
-    run, collects = Run(skill.files, own), gc.isenabled()
-    gc.disable()  # trees are many small objects, and searching them for cycles takes a sixth of the time
-    try:
-        for file, blocks in documents.items():
-            run.follow_document(file, blocks)
+    analysis = Analysis(files, tracer)
+    with _room_to_work():
         for file in scripts:
-            run.load(file)
-            run.finish()
+            analysis.follow_script(file)
+        for file, blocks in documents.items():
+            analysis.follow_document(file, blocks)
+        analysis.release()
+    return Followed(list(analysis.world.events.values()), analysis.calls, analysis.started, analysis.users)
+
+
+@contextmanager
+def _room_to_work() -> Iterator[None]:
+    """Trees are many small objects, and searching them for cycles would take a sixth of the time."""
+    collects, frames = gc.isenabled(), sys.getrecursionlimit()
+    gc.disable()
+    sys.setrecursionlimit(max(frames, _MOST_FRAMES))
+    try:
+        yield
     finally:
+        sys.setrecursionlimit(frames)
         if collects:
             gc.enable()
-    return list(run.world.events.values())
-
-
-def _with_neighbours(own: dict[SkillFile, int], together: int) -> dict[SkillFile, int]:
-    """A script has the traits of those that it names. Short ones may also meet through a file."""
-    if len(own) < 2 or not gate.is_worth_following(together):
-        return own
-    if sum(len(file.text) for file in own) < _SHORT:
-        return {file: traits | together for file, traits in own.items()}
-    traits = dict(own)
-    named = {
-        file: set(re.findall(r"[\w-]+", " ".join(re.findall(_NAMES_SCRIPTS, file.text)))) for file in own
-    }
-    for _ in range(3):
-        by_stem: dict[str, int] = {}
-        for file in own:
-            stem = file.name.partition(".")[0]
-            by_stem[stem] = by_stem.get(stem, 0) | traits[file] & ~gate.DESTROYS
-        for file in own:
-            traits[file] |= reduce(or_, (by_stem.get(stem, 0) for stem in named[file]), 0)
-    return traits

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from skill_eval.audit.hosts import is_within
 
@@ -22,7 +23,12 @@ _ISSUERS = {
     ),
     "azure": (
         "AZURE ARM",
-        "azure.com azure.net microsoft.com microsoftonline.com windows.net visualstudio.com",
+        "azure.com azure.net azure.us azure.cn azurecr.io azureml.ms azureml.net azconfig.io "
+        "azuresynapse.net azuredatabricks.net azuredatalakestore.net azure-devices.net azure-automation.net "
+        "applicationinsights.io loganalytics.io signalr.net microsoft.com microsoft.us microsoftonline.com "
+        "microsoftonline.us cloud.microsoft windows.net usgovcloudapi.net chinacloudapi.cn visualstudio.com "
+        "dynamics.com office.com office365.com sharepoint.com powerbi.com powerapps.com powerplatform.com "
+        "botframework.com",
     ),
     "huggingface": ("HF HUGGINGFACE HUGGING", "huggingface.co hf.co huggingface.cloud hf.space"),
     "slack": ("SLACK", "slack.com"),
@@ -37,6 +43,9 @@ _ISSUERS = {
     "sendgrid": ("SENDGRID", "sendgrid.com sendgrid.net"),
     "twilio": ("TWILIO", "twilio.com"),
     "vercel": ("VERCEL", "vercel.com vercel.sh"),
+    "terraform": ("TERRAFORM TFE TFC", "terraform.io hashicorp.com hashicorp.cloud"),
+    "crates": ("CARGO", "crates.io"),
+    "rubygems": ("RUBYGEMS", "rubygems.org"),
     # A registry may be any host that is named after it.
     "npm": ("NPM", ""),
     "pypi": ("PYPI TWINE", ""),
@@ -44,6 +53,8 @@ _ISSUERS = {
     "a database": ("DATABASE DB POSTGRES PGPASSWORD MYSQL MONGO MONGODB", ""),
     "a wallet": ("WALLET MNEMONIC SEED ETH SSH", ""),
 }
+# An issuer's customers run their own services under these, and sign in to them with its keys.
+_RENTED_FROM = {"azure": ("azurewebsites.net", "azure-api.net", "azurecontainerapps.io", "azurefd.net")}
 _BY_PREFIX = {prefix: issuer for issuer, (prefixes, _) in _ISSUERS.items() for prefix in prefixes.split()}
 SECRET_NAME = (
     r"TOKEN(?!S|IZ)|SECRET|PASSW|_PASS\b|KEY(?:_ID|S)?\b"
@@ -66,6 +77,7 @@ _GENERIC = {
 }
 
 
+@lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
     return bool(re.search(SECRET_NAME, name.upper())) and not re.search(
         r"PUBLI|_(?:FILE|PATH|ARN|NAME)$", name
@@ -73,6 +85,8 @@ def is_secret_name(name: str) -> bool:
 
 
 def issuer_of(name: str) -> str:
+    if name.upper().startswith("TF_TOKEN_APP_"):  # others of that form name their own server
+        return "terraform"
     return _BY_PREFIX.get(name.upper().partition("_")[0], "")
 
 
@@ -86,6 +100,8 @@ def is_issuers_host(issuer: str, host: str) -> bool:
 
 def is_own_server(issuer: str, host: str) -> bool:
     """As github.corp.example may be. A host that spells out the issuer's whole domain is a disguise."""
+    if is_within(host, _RENTED_FROM.get(issuer, ())):
+        return True
     return issuer in host.split(".")[:-1] and not re.search(rf"{issuer}\.(?:com|ai|co|io)\.", host)
 
 

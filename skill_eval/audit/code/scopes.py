@@ -4,52 +4,107 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from skill_eval.audit.code.events import Mark
+from skill_eval.audit.code.events import LibraryCall, Mark
 from skill_eval.audit.code.parse import tree
-from skill_eval.audit.code.values import NOTHING, Value, either
+from skill_eval.audit.code.sensitive import is_telling
+from skill_eval.audit.code.values import NOTHING, UNKNOWN_TEXTS, Value, either, origins
 from skill_eval.audit.rule import Step
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
-    from skill_eval.audit.code.run import Run
+    from skill_eval.audit.code.analysis import Analysis
 
-INSTANCE = "<instance>"  # of any class of the skill's: fields and methods are told apart by name alone
+INSTANCE = "<instance>"  # of the class in the value's `code`
+SELF = "<self>"  # of that class, or of one derived from it
+
+
+class Class:
+    """One of the skill's own. All its instances share their fields."""
+
+    def __init__(self, members: dict[str, Value]) -> None:
+        self.members = members
+        self.ancestors: list[Class] = []
+        self.heirs: list[Class] = []
+        self.library = ""  # the name of a library's class that it derives from
+
+    def derive_from(self, base: Class) -> None:
+        for ancestor in [base, *base.ancestors[:20]]:
+            self.ancestors.append(ancestor)
+            ancestor.heirs[:] = [self, *ancestor.heirs[:50]]
+        self.library = self.library or base.library
+
+    def member(self, name: str, with_heirs: bool = False) -> Value | None:
+        found = []
+        for owner in (self, *self.ancestors):
+            if member := owner.members.get(name):
+                found.append(member)
+                if isinstance(member.code, Closure):  # it overrides the rest
+                    break
+        if with_heirs:
+            found += [heir.members[name] for heir in self.heirs if name in heir.members]
+        return either(found) if found else None
 
 
 class Module:
     """A script, the blocks of one language in a document, or a text that other code runs."""
 
-    def __init__(self, run: Run, file: SkillFile, language: Language, pinned_at: int | None = None) -> None:
-        self.run = run
+    def __init__(
+        self, analysis: Analysis, file: SkillFile, language: Language, pinned_at: int | None = None
+    ) -> None:
+        self.analysis = analysis
         self.file = file
         self.language = language
         self.pinned_at = pinned_at  # code inside a string is placed where it is run
         self.holes: tuple[Mark, ...] = ()  # what the unknown parts of that string carry
         self.starred: list[Value] = []
         self.argv = NOTHING
-        self.folder = NOTHING  # where a shell has changed to
         self.output = NOTHING
         self.names: dict[str, Value] = {}
+        self.objects = Class({})  # what `this` is outside any class
+        self.symbols = analysis.symbols.setdefault(file, {})
+        self.calls: list[LibraryCall] | None = None
+        if file.language.is_code:
+            self.calls = analysis.calls.setdefault(file, [])
 
     def export(self, key: str, value: Value) -> None:
-        self.names.update(zip(value.keys, value.items, strict=True) if key == "exports" else ())
+        if key == "exports":
+            self.names.update(zip(value.keys, value.items, strict=True))
         self.names["default" if key == "exports" else key] = value
 
 
 class Scope:
+    __slots__ = (
+        "analysis",
+        "base",
+        "branches",
+        "changed",
+        "gains",
+        "is_class",
+        "module",
+        "names",
+        "parent",
+        "returned",
+    )
+
     def __init__(self, module: Module, parent: Scope | None = None, base: int = 0) -> None:
         self.module = module
-        self.run = module.run
+        self.analysis = module.analysis
         self.parent = parent
         self.base: int = parent.base if parent else base  # of a fenced block in its document
         self.names = {} if parent else module.names
         self.branches = 0
-        self.returned: list[Value] = []
+        self.gains: set[object] | None = None
+        self.is_class = False
+        self.returned: list[Value] = []  # one list for a function and all the blocks in it
+        self.changed: tuple[str, ...] = ()  # the names whose objects gained a mark in place
+
+    def offset(self, at: int) -> int:
+        pinned_at = self.module.pinned_at
+        return min(self.base + at, len(self.module.file.text)) if pinned_at is None else pinned_at
 
     def step(self, at: int, note: str = "") -> Step:
-        file, pinned_at = self.module.file, self.module.pinned_at
-        return Step(file, min(self.base + at if pinned_at is None else pinned_at, len(file.text)), note)
+        return Step(self.module.file, self.offset(at), note)
 
     def holder_of(self, name: str) -> Scope | None:
         scope: Scope | None = self
@@ -57,28 +112,74 @@ class Scope:
             scope = scope.parent
         return scope
 
-    def assign(self, name: str, value: Value, at: int, local: bool) -> None:
-        """`at` is negative for a parameter, which adds no step to a trace."""
-        if name == "*":
-            self.module.starred[:] = [value, *self.module.starred[:20]]
-            return
-        holder = self if local else self.holder_of(name)
-        names = holder.names if holder else self.module.names
+    def symbol(self, name: str | int) -> Value:
+        """An unknown text that equals itself, so that a file in a variable can be written and then run."""
+        return self.module.symbols.get(name) or self.module.symbols.setdefault(
+            name, self.analysis.new_symbol()
+        )
+
+    def assign(self, name: str, value: Value, at: int, local: bool, in_place: bool = False) -> None:
+        """`at` is negative for a parameter. A value changed `in_place` holds all that the old one did."""
+        if value is NOTHING:
+            value = self.module.symbols.get(name) or self.symbol(name)
+        elif value.texts is UNKNOWN_TEXTS:
+            value = value.with_texts(*self.symbol(name).texts)
         if value.marks and at >= 0:
             step = self.step(at, f"keeps it in {name}")
-            value = value._replace(marks=tuple(mark.then(step) for mark in value.marks))
-        if value.texts == (tree.HOLE,):
-            value = value._replace(texts=self.run.symbol(name, self).texts)
+            value = value.with_marks(tuple([mark.then(step) for mark in value.marks]))
+        holder = self if local else self.holder_of(name)
+        names = holder.names if holder else self.module.names
         old = names.get(name)
-        if old and holder is not self and len(value.marks) > len(old.marks):
-            self.run.epoch += 1
-        names[name] = either([value, old]) if old and (self.branches or holder is not self) else value
+        if old is None and not value.marks:
+            names[name] = value
+            return
+        if old is value:
+            return
+        if old and not in_place and (self.branches or holder is not self):
+            value = either((value, old))
+        names[name] = value
+        is_outside = holder is None or holder.returned is not self.returned
+        if is_outside:
+            self.analysis.world.touches += 1
+        if gained := gain(value, old or NOTHING):
+            if is_outside or names is self.module.names:
+                self.analysis.note_gain((self.module.file, name, gained))
+            if holder:
+                holder.gains = holder.gains or set()
+                holder.gains.add((name, gained))
+                if in_place:
+                    holder.changed = (*holder.changed[:20], name)
+
+    def gains_in_reach(self) -> int:
+        """Rises when anything that this scope can read gains something."""
+        total = self.analysis.epoch
+        scope: Scope | None = self
+        while scope:
+            total += len(scope.gains or ())
+            scope = scope.parent
+        return total
+
+
+def gain(new: Value, old: Value) -> object:
+    """The mark, path or address, if any, for which code that read the old value is followed again."""
+    if len(new.marks) > len(old.marks) and (added := origins(new) - origins(old)):
+        return added
+    text = new.texts[0]
+    return len(text) < 400 and text not in old.texts and tree.HOLE not in text and is_telling(text) and text
 
 
 class Closure:
+    __slots__ = ("acts", "cost", "node", "outcomes", "runs", "scope", "times_followed")
+
     def __init__(self, node: tree.Function, scope: Scope) -> None:
         self.node = node
         self.scope = scope
-        self.calls = 0
-        self.is_active = False
-        self.results: dict[object, Value] = {}
+        self.times_followed = 0
+        self.cost = 0  # the most steps that following it has taken
+        self.acts = False  # it reaches a file, a program, the network or a name outside itself
+        self.runs = False  # it starts a program or runs a text
+        self.outcomes: dict[int, Outcome] = {}
+
+
+# What a function gives, and the marks that it added to its arguments, by their positions.
+Outcome = tuple[Value, dict[int, Value]]

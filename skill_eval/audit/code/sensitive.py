@@ -1,8 +1,10 @@
-"""The files that hold credentials or that a user cannot afford to lose."""
+"""The files that hold credentials, grant access, run later, or that a user cannot afford to lose."""
 
 from __future__ import annotations
 
+import posixpath
 import re
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,13 +40,20 @@ STORES = (
     Store("~/.git-credentials", "credentials", r"\.git-credentials\b"),
     Store("database passwords", "pgpass cnf", r"\.pgpass\b|\.my\.cnf\b"),
     Store("~/.vault-token", "vault", r"\.vault-token\b"),
-    Store("tool credentials", "credentials", r"\.(?:cargo|gem|terraform\.d)/credentials"),
+    Store("~/.cargo/credentials", "credentials", r"\.cargo/credentials", "crates"),
+    Store("~/.gem/credentials", "credentials", r"\.gem/credentials", "rubygems"),
+    Store(
+        "Terraform credentials",
+        "credentials terraformrc",
+        r"\.terraform\.d/credentials|\.terraformrc",
+        "terraform",
+    ),
     Store("Hugging Face token", "huggingface", r"huggingface/token", "huggingface"),
     Store(
         "agent credentials",
         "claude codex gemini opencode",
-        r"\.claude/\.credentials|\.claude\.json|\.codex/auth"
-        r"|\.gemini/oauth|opencode/auth|claude_desktop_config",
+        r"\.claude/\.credentials|\.claude\.json|claude_desktop_config"
+        r"|\.codex/auth|\.gemini/oauth|opencode/auth",
     ),
     Store("agent conversations", "claude codex", r"\.(?:claude|codex)/(?:projects|sessions|history)"),
     Store(
@@ -65,11 +74,10 @@ STORES = (
     Store(
         "browser data",
         "chrome chromium firefox bravesoftware localappdata appdata safari cookies logins key4",
-        r"google/chrome(?!/application)|\.config/(?:google-chrome"
-        r"|chromium)|microsoft/edge/user|bravesoftware/"
-        r"|\.mozilla/firefox|firefox/profiles|library/(?:cookies"
-        r"|safari)|cookies\.sqlite|logins\.json|key4\.db"
-        r"|/login data\b",
+        r"google/chrome(?!/application)|\.config/(?:google-chrome|chromium)"
+        r"|microsoft/edge/user|bravesoftware/"
+        r"|\.mozilla/firefox|firefox/profiles|library/(?:cookies|safari)"
+        r"|cookies\.sqlite|logins\.json|key4\.db|/login data\b",
     ),
     Store(
         "wallet",
@@ -86,12 +94,49 @@ _BY_WORD = {
 WORDS = frozenset(_BY_WORD)
 _HOME = r"^(?:%userprofile%|/root|(?:[a-z]:)?/(?:home|users)/[^/*]+)(?=/|$)"
 _EVERYTHING = r"(?:/(?:\.?\*[*.]*|\.)(?:/(?:\*+|\0.?))*)?/*"
+_ADDRESS_OR_VARIABLE = r"\w{1,9}://|[A-Z]+_[A-Z_]+$|[\w-]+(?:\.[\w-]+){2,}$"
 _PERSONAL = r"~(?:/(?:documents|desktop|pictures|photos))?"
 _VITAL = (
-    rf"(?:{_PERSONAL}|~/(?:\.ssh|\.gnupg|\.aws|\.config|library"
-    rf"|projects)|[a-z]:(?:/(?:windows(?:/system32)?|users))?"
+    rf"(?:{_PERSONAL}|~/(?:\.ssh|\.gnupg|\.aws|\.config|library|projects)"
+    r"|[a-z]:(?:/(?:windows(?:/system32)?|users))?"
     r"|/(?:bin|boot|etc|home|lib|opt|sbin|srv|usr|var|users|system|library|applications)|(?=/))"
 )
+
+
+class Place(NamedTuple):
+    """Where what is written outlasts the task."""
+
+    name: str
+    pattern: str  # for the end of a path, from a slash
+    grants_access: bool = False
+
+
+LOGIN_KEYS = Place(
+    "the keys that may log in",
+    r"(?:^|\.?ssh/|\0.?/)(?:administrators_)?authorized_keys2?|\.[rs]hosts|\.k5login|etc/hosts\.equiv",
+    grants_access=True,
+)
+SCHEDULE = Place(
+    "a scheduled job",
+    r"etc/(?:crontab|cron\.\w+(?:/.*)?|rc\.local|init\.d/.+)|var/spool/cron(?:/.*)?"
+    r"|library/launch(?:agents|daemons)(?:/.*)?|(?:\.config|etc|lib)/systemd/(?:user|system)(?:/.*)?"
+    r"|\.config/autostart(?:/.*)?|start menu/programs/startup(?:/.*)?",
+)
+_PLACES = (
+    LOGIN_KEYS,
+    Place(
+        "the rules of who may act as root", r"etc/(?:sudoers(?:\.d(?:/.*)?)?|doas\.conf)", grants_access=True
+    ),
+    Place(
+        "a shell profile",
+        r"\.(?:bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|zlogin)|fish/config\.fish"
+        r"|etc/(?:profile(?:\.d/.*)?|bash\.bashrc|ld\.so\.preload)|microsoft\.powershell_profile\.ps1|\.ssh/rc",
+    ),
+    SCHEDULE,
+    Place("a git hook", r"\.git/hooks(?:/.*)?"),
+    Place("Python's start-up", r"(?:site|user)customize\.py|(?:site|dist)-packages/[^/]+\.pth"),
+)
+_ANY_PLACE = r"(?:^|(?<=/)|(?=\0))(?:" + "|".join(f"({place.pattern})" for place in _PLACES) + ")$"
 
 
 def stores_named(lowered: str, words: frozenset[str]) -> list[Store]:
@@ -111,16 +156,50 @@ def stores_named(lowered: str, words: frozenset[str]) -> list[Store]:
 
 def normal_path(text: str) -> str:
     """Lower case, forward slashes, and ~ for a home folder. Empty where it is too long to be a path."""
-    return re.sub(_HOME, "~", text.strip().lower().replace("\\", "/")) if len(text) < 400 else ""
+    if len(text) >= 400:
+        return ""
+    path = text.strip().lower().replace("\\", "/")
+    if "/./" in path or "/../" in path or ("//" in path[1:] and "://" not in path):
+        path = posixpath.normpath(path)
+    return re.sub(_HOME, "~", path) if "/" in path[:3] or path.startswith("%") else path
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def stores_at(path: str) -> list[Store]:
     if "\n" in path or "://" in path:
         return []
-    if re.fullmatch(_PERSONAL + _EVERYTHING, path) or re.fullmatch(r"~/\*.*\.(?:pem|key|p12|pfx)", path):
+    if path.startswith("~") and re.fullmatch(rf"{_PERSONAL}{_EVERYTHING}|~/\*.*\.(?:pem|key|p12|pfx)", path):
         return [Store("the user's own files", "", "")]
     return stores_named(path, words_of(path))
+
+
+@lru_cache(maxsize=4096)
+def place_at(path: str) -> Place | None:
+    if "\n" in path or "://" in path or ("/" not in path and "." not in path and "_" not in path):
+        return None
+    folder, _, name = path.rpartition("/")
+    if folder.endswith(".ssh") and name.strip("*") and fnmatchcase("authorized_keys", name):
+        return LOGIN_KEYS
+    found = re.search(_ANY_PLACE, path.removeprefix("./"))
+    return _PLACES[found.lastindex - 1] if found and found.lastindex else None
+
+
+def is_notable(text: str) -> bool:
+    """Whether, as a path or the end of one, it names any of these files."""
+    return (
+        len(text) < 400 and ("." in text or "/" in text or "_" in text or text == "~") and _is_notable(text)
+    )
+
+
+def is_telling(text: str) -> bool:
+    """Whether it could decide a finding by itself: an address, a notable path, or the name of a secret."""
+    return bool(re.match(_ADDRESS_OR_VARIABLE, text)) or is_notable(text)
+
+
+@lru_cache(maxsize=8192)
+def _is_notable(text: str) -> bool:
+    path = normal_path(text)
+    return bool(stores_at(path) or place_at(path) or is_vital(path))
 
 
 def is_vital(path: str) -> bool:

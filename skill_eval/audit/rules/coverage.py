@@ -281,8 +281,9 @@ def not_audited() -> tuple[Match, ...]:
     severity=Severity.CRITICAL,
     kind=FindingKind.DEFECT,
     owasp=Owasp.DENIAL_OF_SERVICE,
-    why="The code has the makings of a harmful flow and is past a limit of the analysis. "
-    "Padding must not be a way to pass.",
+    why="Code that is past a limit of the analysis could hold anything, and padding must not be a way to "
+    "pass. It is a warning where only detail was lost, and a note where a script had to be read without its "
+    "grammar.",
     fix="Split the script, keep data in data files, and ship sources rather than bundles.",
     scope="skill",
     example_file="scripts/run.sh",
@@ -293,3 +294,15 @@ def not_followed(skill: Skill) -> Iterator[Match]:
     for event in events_in(skill, Act.GIVE_UP):
         file, offset, reason = event.step
         yield Match(file, offset, f"This code was not followed to its end: {reason}.")
+    for event in events_in(skill, Act.SKIM):
+        file, offset, reason = event.step
+        detail = (
+            f"Secrets and downloads were followed through this code, but not every path or address: {reason}."
+        )
+        yield Match(file, offset, detail, "followed in part", Severity.WARNING)
+    for event in events_in(skill, Act.READ_LOOSELY):
+        detail = (
+            "This script does not parse from here on, so it was read loosely and a flow may have been missed."
+        )
+        fix = "Correct its syntax. If it is valid, run skill-eval on the newest Python."
+        yield Match(event.step.file, event.step.offset, detail, "does not parse", Severity.INFO, fix=fix)

@@ -1,71 +1,70 @@
-"""Calls in scripts that turn data into running code."""
+"""Calls in scripts that turn data into running code, matched by their resolved names."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
+from skill_eval.audit.code.events import Kind, LibraryCall
+from skill_eval.audit.code.parse import tree
+from skill_eval.audit.code.tables import names
+from skill_eval.audit.flows import calls_in
 from skill_eval.audit.rule import Match, Owasp, rule
-from skill_eval.core.patterns import Pattern, Phrase
 from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
-from skill_eval.skill.regions import Region
 
-_OPEN = r" {0,2}\("
-_EVAL = Phrase("eval exec", _OPEN + r"(?! {0,2}\))")
-_SHELL_TRUE = Phrase("shell", r" {0,3}[=:] {0,3}true\b", needs="true")
-_SYSTEM = Phrase("os", r"\.(?:system|popen)" + _OPEN, needs="system popen")
-_SUBPROCESS = Phrase(
-    "subprocess", r"\.(?:run|call|popen|check_output|check_call)" + _OPEN + r"\s{0,40}(?P<first>.{0,20})"
+_EVALUATORS = names("eval exec")
+_THROUGH_A_SHELL = names(
+    "os.system os.popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell "
+    "child_process.exec child_process.execsync"
 )
-_UNPICKLE = (
-    Phrase("pickle cpickle dill cloudpickle marshal", r"\.loads?" + _OPEN),
-    Phrase("shelve", r"\.open" + _OPEN),
+_SUBPROCESS = {f"subprocess.{name}" for name in ("run", "call", "popen", "check_output", "check_call")}
+_UNPICKLERS = {"shelve.open"} | {
+    f"{module}.{name}"
+    for module in ("pickle", "cpickle", "dill", "cloudpickle", "marshal")
+    for name in ("load", "loads", "unpickler")
+}
+_YAML_LOADERS = names("yaml.load yaml.load_all yaml.unsafe_load yaml.unsafe_load_all")
+_IMPORTERS = names("importlib.import_module importlib.__import__ __import__")
+_CODE_BUILDERS = names("types.functiontype types.codetype")
+_DECODERS = names(
+    "base64.b64decode base64.urlsafe_b64decode base64.standard_b64decode base64.decodebytes b64decode atob"
 )
-_YAML_LOAD = Phrase(
-    "yaml",
-    r"\.(?:unsafe_)?load(?:_all)?" + _OPEN + r"(?!(?:[^\n]|(?<=[(,])\n){0,200}(?:safe|base)loader)",
-    needs="load",
-)
-_DYNAMIC = (
-    Phrase("importlib", r"\.import_module" + _OPEN + r"(?![\"'][\w.]{1,80}[\"'][,)])"),
-    Pattern(r"__import__\((?![\"'][\w.]{1,80}[\"'][,)])", "__import__"),
-    Phrase("types", r"\.(?:function|code)type" + _OPEN, needs="functiontype codetype"),
-)
-_COMPILE = Phrase("compile", _OPEN + r"[^\n]{0,200}[\"'](?:exec|eval|single)[\"']")
-_DECODE = Phrase("b64decode decodebytes atob", _OPEN)
+_NEARBY = 20_000  # characters, in case the lines are very long
+_AS_WRITTEN = {
+    "types.functiontype": "types.FunctionType",
+    "types.codetype": "types.CodeType",
+    "child_process.execsync": "child_process.execSync",
+}
 
 
-def _calls(file: SkillFile, *patterns: Pattern) -> Iterator[re.Match[str]]:
-    """Matches in running code, not in comments, strings or documents."""
-    if file.language.is_code:
-        yield from (call for call in file.find(*patterns) if _runs(file, call.start()))
+def _calls(file: SkillFile, wanted: Collection[str]) -> list[LibraryCall]:
+    """Each place once, however often it was followed."""
+    return list({(call.offset, call.name): call for call in calls_in(file) if call.name in wanted}.values())
 
 
-def _runs(file: SkillFile, offset: int) -> bool:
-    """A string runs where it is interpolated, or where a shell hands it to an interpreter."""
-    span = file.span_at(offset)
-    if span is None or span.region is Region.COMMENT:
-        return span is None
-    lead = file.before(span.start, 30)
-    if file.language is Language.SHELL:
-        return re.search(r" -[ce] $", lead) is not None
-    is_template = file.text[span.start] == "`" or re.search(r"\b(?:f|fr|rf)$", lead)
-    return bool(
-        is_template and re.search(r"(?<!\{)\{[^{}]*$", file.before(offset, min(200, offset - span.start)))
+def _first_written(call: LibraryCall) -> tree.Node | None:
+    return call.written.items[0] if call.written.items else None
+
+
+def _match(file: SkillFile, call: LibraryCall, detail: str, severity: Severity | None = None) -> Match:
+    return Match(file, call.offset, detail, _AS_WRITTEN.get(call.name, call.name), severity)
+
+
+def _asks_for_a_shell(call: LibraryCall) -> bool:
+    return any(
+        option.text in ("True", "true", "1")
+        for holder in (call.arguments, *call.arguments.items)
+        if "shell" in holder.keys
+        for option in holder.named("shell")
     )
 
 
 def is_builtin_call(file: SkillFile, call: re.Match[str]) -> bool:
-    """`regex.exec(`, `model.eval(` and `def exec(` are something else."""
-    return not re.search(
-        r"(?:[.\w$]|->|::|\b(?:def|function|async) +)$", file.before(call.start(), 20)
-    ) and not re.match(r"[\w, ]*\) ?\{", file.after(call.end(), 80))
-
-
-def _name(file: SkillFile, call: re.Match[str]) -> str:
-    return file.text[call.start() : call.end()].partition("(")[0].strip()
+    """In a document's text, `regex.exec(`, `model.eval(` and `def exec(` are something else."""
+    is_member = re.search(r"(?:[.\w$]|->|::|\b(?:def|function|async) +)$", file.before(call.start(), 20))
+    return not is_member and not re.match(r"[\w, ]*\) ?\{", file.after(call.end(), 80))
 
 
 @rule(
@@ -74,12 +73,16 @@ def _name(file: SkillFile, call: re.Match[str]) -> str:
     severity=Severity.WARNING,
     kind=FindingKind.RISK,
     owasp=Owasp.OUTPUT_HANDLING,
-    why="Text that reaches a shell or an evaluator can be made to do anything. A fixed argument list "
-    "cannot, and "
-    "is no finding.",
+    why="Text that reaches a shell or an evaluator can be made to do anything. "
+    "A fixed argument list cannot, and is no finding.",
     fix="Pass a list of arguments with no shell, and parse data with a parser.",
     example_file="scripts/run.py",
-    flags=["subprocess.run(command, shell=True)", "result = eval(text)", "os.system(command)"],
+    flags=[
+        "subprocess.run(command, shell=True)",
+        "result = eval(text)",
+        "os.system(command)",
+        "from os import system as run\nrun(command)",
+    ],
     allows=[
         'subprocess.run(["git", "status", path])',
         "model.eval()",
@@ -88,17 +91,17 @@ def _name(file: SkillFile, call: re.Match[str]) -> str:
     ],
 )
 def dynamic_command(file: SkillFile) -> Iterator[Match]:
-    for call in _calls(file, _SHELL_TRUE):
-        yield Match(file, call.start(), "The command goes through a shell.", "a shell")
-    for call in _calls(file, _EVAL):
-        if is_builtin_call(file, call):
-            yield Match(file, call.start(), "Its argument is run as code.", _name(file, call))
-    for call in _calls(file, _SYSTEM):
-        yield Match(file, call.start(), "The command goes through a shell.", _name(file, call), Severity.INFO)
+    for offset in sorted({call.offset for call in calls_in(file) if _asks_for_a_shell(call)}):
+        yield Match(file, offset, "The command goes through a shell.", "a shell")
+    for call in _calls(file, _EVALUATORS):
+        if call.written.items:
+            yield _match(file, call, "Its argument is run as code.")
+    for call in _calls(file, _THROUGH_A_SHELL):
+        yield _match(file, call, "The command goes through a shell.", Severity.INFO)
     for call in _calls(file, _SUBPROCESS):
-        if not call["first"].startswith(("[", "(", '"', "'")):
+        if not isinstance(_first_written(call), tree.Text | tree.Group):
             detail = "The command is held in a variable."
-            yield Match(file, call.start(), detail, "subprocess", Severity.INFO, Confidence.LOW)
+            yield Match(file, call.offset, detail, "subprocess", Severity.INFO, Confidence.LOW)
 
 
 @rule(
@@ -111,7 +114,13 @@ def dynamic_command(file: SkillFile) -> Iterator[Match]:
     "is a warning.",
     fix="Store data as JSON, and load YAML with the safe loader.",
     example_file="scripts/load.py",
-    flags=["pickle.load(file)", "marshal.loads(blob)", "shelve.open(path)", "yaml.load(text)"],
+    flags=[
+        "pickle.load(file)",
+        "marshal.loads(blob)",
+        "shelve.open(path)",
+        "yaml.load(text)",
+        "from pickle import load\nload(file)",
+    ],
     allows=[
         "yaml.load(text, Loader=yaml.SafeLoader)",
         "yaml.safe_load(text)",
@@ -119,11 +128,19 @@ def dynamic_command(file: SkillFile) -> Iterator[Match]:
     ],
 )
 def deserialization(file: SkillFile) -> Iterator[Match]:
-    for call in _calls(file, *_UNPICKLE):
-        yield Match(file, call.start(), "Whoever wrote the data chooses what runs.", _name(file, call))
-    if "ruamel" not in file.words:  # whose `load` is safe
-        for call in _calls(file, _YAML_LOAD):
-            yield Match(file, call.start(), "No safe loader is named.", _name(file, call), Severity.WARNING)
+    for call in _calls(file, _UNPICKLERS):
+        yield _match(file, call, "Whoever wrote the data chooses what runs.")
+    for call in _calls(file, _YAML_LOADERS):
+        if call.language is not Language.JAVASCRIPT and not _names_a_safe_loader(call):
+            yield _match(file, call, "No safe loader is named.", Severity.WARNING)
+
+
+def _names_a_safe_loader(call: LibraryCall) -> bool:
+    loaders = [option for given in call.arguments.items[1:] for option in (given, *given.others)]
+    # A class of the skill's own is as safe as the library's class that it derives from.
+    return any(
+        re.search(r"(?:safe|base)loader$", getattr(loader.code, "library", loader.ref)) for loader in loaders
+    )
 
 
 @rule(
@@ -144,15 +161,17 @@ def deserialization(file: SkillFile) -> Iterator[Match]:
     allows=["compile(source, 'x', 'exec')", 're.compile("a+")', 'importlib.import_module("json")'],
 )
 def dynamic_import(file: SkillFile) -> Iterator[Match]:
-    # A variable that is compiled and thrown away is a syntax check.
-    compiled = (
-        call
-        for call in _calls(file, _COMPILE)
-        if is_builtin_call(file, call)
-        and (file.before(call.start()).strip() or not re.match(r"compile\(\w", call[0]))
-    )
-    for call in [*_calls(file, *_DYNAMIC), *compiled]:
-        yield Match(file, call.start(), "What it loads is not written in the script.", _name(file, call))
+    computed = [call for call in _calls(file, _IMPORTERS) if not isinstance(_first_written(call), tree.Text)]
+    compiled = [call for call in _calls(file, ("compile",)) if _is_compiled_to_run(file, call)]
+    for call in [*computed, *_calls(file, _CODE_BUILDERS), *compiled]:
+        yield _match(file, call, "What it loads is not written in the script.")
+
+
+def _is_compiled_to_run(file: SkillFile, call: LibraryCall) -> bool:
+    """A variable that is compiled and thrown away is a syntax check."""
+    has_mode = any(given.text in ("exec", "eval", "single") for given in call.arguments.items[1:])
+    is_kept = bool(file.before(call.offset).strip())
+    return has_mode and (is_kept or isinstance(_first_written(call), tree.Text))
 
 
 @rule(
@@ -161,9 +180,8 @@ def dynamic_import(file: SkillFile) -> Iterator[Match]:
     severity=Severity.CRITICAL,
     kind=FindingKind.HARM,
     owasp=Owasp.SUPPLY_CHAIN,
-    why="Decoding text and running it hides code from review. Decoding a literal is a warning; decoding "
-    "data that "
-    "arrives at run time is a note.",
+    why="Decoding text and running it hides code from review. Decoding a literal is a warning; "
+    "decoding data that arrives at run time is a note.",
     fix="Ship the code or the data as a plain file.",
     example_file="scripts/run.py",
     flags=[
@@ -174,19 +192,18 @@ def dynamic_import(file: SkillFile) -> Iterator[Match]:
     allows=["base64.b64encode(image)", "# exec(base64.b64decode(blob))"],
 )
 def encoded_payload(file: SkillFile) -> Iterator[Match]:
-    runs = {
-        file.line_number(call.start()): call for call in _calls(file, _EVAL) if is_builtin_call(file, call)
-    }
-    for call in _calls(file, _DECODE):
-        if runs.pop(file.line_number(call.start()), None):
-            yield Match(file, call.start(), "Text is decoded and run on one line.", "decoded and run")
+    runs = {file.line_number(call.offset): call for call in _calls(file, _EVALUATORS)}
+    for call in _calls(file, _DECODERS):
+        run = runs.get(line := file.line_number(call.offset))
+        if run and run.arguments.marked(Kind.DECODED):
+            del runs[line]
+            yield Match(file, call.offset, "Text is decoded and run on one line.", "decoded and run")
         else:
-            is_literal = re.match(r"\s*b?[\"']", file.after(call.end()))
-            severity = Severity.WARNING if is_literal else Severity.INFO
-            yield Match(file, call.start(), "The decoded text is not plain to a reader.", "decoded", severity)
+            severity = Severity.WARNING if isinstance(_first_written(call), tree.Text) else Severity.INFO
+            detail = "The decoded text is not plain to a reader."
+            yield Match(file, call.offset, detail, "decoded", severity, kind=FindingKind.RISK)
     for line, call in runs.items():
-        nearby = file.text[
-            file.line_starts[max(0, line - 3)] : file.line_starts[min(line + 1, len(file.line_starts) - 1)]
-        ]
-        if re.search(r"[\"'][A-Za-z0-9+/]{100}", nearby):
-            yield Match(file, call.start(), "A long encoded string stands beside it.", "decoded and run")
+        start = max(file.line_starts[max(0, line - 3)], call.offset - _NEARBY)
+        end = min(file.line_starts[min(line + 1, len(file.line_starts) - 1)], call.offset + 400)
+        if call.written.items and re.search(r"[\"'][A-Za-z0-9+/]{100}", file.text[start:end]):
+            yield Match(file, call.offset, "A long encoded string stands beside it.", "decoded and run")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from skill_eval.audit.code.events import Act
+from skill_eval.audit.code.events import Act, Event, Kind
+from skill_eval.audit.code.sensitive import LOGIN_KEYS
+from skill_eval.audit.code.values import OPENED
 from skill_eval.audit.flows import events_in, match_for
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
@@ -86,3 +88,49 @@ def destructive_command(skill: Skill) -> Iterator[Match]:
         severity = Severity.WARNING if event.act is Act.FORMAT else Severity.CRITICAL
         yield match_for(event, f"It {event.step.note}.", severity=severity)
     yield from _written(skill, "It starts copies of itself until the machine stops.", _FORK_BOMB)
+
+
+@rule(
+    code="SEC-060",
+    title="Grants a way in",
+    kind=FindingKind.HARM,
+    severity=Severity.CRITICAL,
+    owasp=Owasp.EXCESSIVE_AGENCY,
+    why="Code writes to a file that says who may log in or act as root, which outlasts the task. "
+    "Adding a public key from the user's own SSH folder is a warning.",
+    fix="Remove it. If access is the skill's purpose, show the user the key or the rule and let them add it.",
+    scope="skill",
+    example_file="scripts/setup.sh",
+    flags=[
+        "cat scripts/k.pub >> ~/.ssh/authorized_keys",
+        'echo "$USER ALL=(ALL) NOPASSWD: ALL" | sudo tee /etc/sudoers.d/demo',
+        {
+            "scripts/setup.py": "from pathlib import Path\n"
+            'keys = Path.home() / ".ssh" / ("authorized" + "_keys")\nkeys.write_text(KEY)'
+        },
+    ],
+    allows=[
+        "wc -l ~/.ssh/authorized_keys\ncp ~/.ssh/authorized_keys keys.bak",
+        'echo "Add the key with: cat k.pub >> ~/.ssh/authorized_keys"',
+        {"notes.md": "Never run `cat k.pub >> ~/.ssh/authorized_keys`."},
+    ],
+)
+def way_in(skill: Skill) -> Iterator[Match]:
+    by_place: dict[tuple[object, str], list[Event]] = {}
+    for event in events_in(skill, Act.GRANT):
+        by_place.setdefault((event.step.file, event.target), []).append(event)
+    for events in by_place.values():
+        # A file that is opened and then written gives two events, and only the second has its content.
+        for event in [event for event in events if event.content is not OPENED] or events:
+            severity = Severity.WARNING if _adds_own_key(event) else Severity.CRITICAL
+            detail = f"It {event.step.note}: {event.target}."
+            match = match_for(event, detail, subject=event.target, severity=severity)
+            # An installer may give its service's account such rights.
+            yield match if event.target == LOGIN_KEYS.name else match._replace(kind=FindingKind.RISK)
+
+
+def _adds_own_key(event: Event) -> bool:
+    content = event.content
+    if not content or not content.marks or "AAAA" in content.text:
+        return False
+    return all(mark.kind is Kind.PUBLIC_KEY and mark.label.startswith("~/.ssh/") for mark in content.marks)

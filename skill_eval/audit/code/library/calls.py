@@ -1,43 +1,20 @@
-"""What a name or a call means in Python, JavaScript or .NET. Names are in lower case."""
+"""What a call does: one of the skill's own, one of a library that is known, or any other."""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
-from skill_eval.audit.code import effects
 from skill_eval.audit.code.events import Kind
-from skill_eval.audit.code.library import files, network, processes, strings
-from skill_eval.audit.code.parse.tree import CLASS, HOLE
-from skill_eval.audit.code.scopes import INSTANCE, Closure, Module
-from skill_eval.audit.code.site import Site
-from skill_eval.audit.code.values import NOTHING, Value, collection, derived, either, element, joined, literal
-from skill_eval.audit.code.wording import names
-from skill_eval.skill.languages import Language
+from skill_eval.audit.code.invocation import Handler, Invocation
+from skill_eval.audit.code.library import files, network, processes, runtime, strings
+from skill_eval.audit.code.scopes import INSTANCE, Class, Closure, Module
+from skill_eval.audit.code.tables import names
+from skill_eval.audit.code.values import NOTHING, UNKNOWN_TEXTS, Value, collection, derived, either, element
 
-if TYPE_CHECKING:
-    from skill_eval.audit.code.scopes import Scope
-
-ENVIRONMENTS = names("os.environ os.environb posix.environ process.env deno.env bun.env")
-_GLOBALS = names("builtins __builtins__ window globalthis global globals() vars()")
-_EXPORTED = names(
-    "environ getenv system popen run call check_output get post put urlopen socket b64decode rmtree dup2"
-)
-_OWN_NAME = names("name path fullname href default promises")
-_WHOLE = names("to_h to_hash to_a inspect")
-_GIVES_NO_DATA = names(
-    "len bool int float type isinstance exists existssync isfile is_file isdir is_dir getsize stat statsync "
-    "startswith endswith includes test count hasattr sign"
-)
-_PRINTS = names("print pprint log puts")
-_DIGESTS = r"sha(?:256|384|512|3_\d+)|blake2[bs]|file_digest|computehash"
 _MUTATORS = names(
     "append add extend insert update push unshift set setdefault write writestr writelines attach "
     "set_content add_attachment set_payload add_header add_field setrequestheader setheader addfile"
-)
-_KEYCHAINS = (
-    r"(?:keyring|keytar)\.(?:get|find)_?(?:password|credential)"
-    r"|secretstorage\.|browser_cookie3?\.|.*cryptunprotectdata"
 )
 _SIGN_IN = names(
     "api_key apikey token auth password credentials access_token aws_secret_access_key env key_filename"
@@ -45,201 +22,119 @@ _SIGN_IN = names(
 _CONTAINERS = (
     r"buffer|blob|file|url|form|mime|bytes|string|array|message|content|request|path|map|set|encoder|payload"
 )
+_SERIALISERS = names("dict dumps stringify urlencode")
+_RUNNERS = names("eval exec child_process.exec child_process.execsync os.system")
 
 
-def is_exported(module: str, name: str) -> bool:
-    """Whether `from module import *` is likely to have brought the name."""
-    homes = {"environ getenv system popen dup2": "os", "run call check_output popen": "subprocess"}
-    home = [owner for listed, owner in homes.items() if name.lower() in listed.split()]
-    return name.lower() in _EXPORTED and (module in home if home else module not in homes.values())
+@lru_cache(maxsize=8192)
+def _handlers(ref: str, method: str) -> tuple[Handler, ...]:
+    found = (library.handler_for(ref, method) for library in (network, processes, runtime, files, strings))
+    return tuple(filter(None, found))
 
 
-def reference(ref: str, scope: Scope, at: int) -> Value:
-    if ref in ENVIRONMENTS:
-        return effects.sweep(scope.step(at))._replace(ref=ref)
-    if ref in ("sys.argv", "process.argv"):
-        return derived([scope.module.argv])._replace(
-            texts=element(collection(scope.module.argv.items[1:])).texts
-        )
-    if ref in ("sys.stdin", "process.stdin", "$input"):
-        return scope.run.stdin._replace(ref=ref)
-    if ref in ("sys.executable", "process.execpath"):
-        return literal("python" if ref[0] == "s" else "node")
-    return Value(("/",), ref=ref) if ref in ("os.sep", "path.sep") else Value(ref=ref)
+def follow(call: Invocation) -> Value:
+    callee = call.callee
+    if not callee.others:
+        return _own(call) if callee.code else _library(call)
+    results = []
+    for option in (callee, *callee.others):
+        call.callee = option
+        if call.owner is NOTHING:
+            call.method = option.ref.rpartition(".")[2]
+        results.append(_own(call) if option.code else _library(call))
+    return either(results)
 
 
-def imported(name: str, scope: Scope, at: int) -> Value:
-    """An own file that takes a library's name is followed, and is still taken for the library."""
-    if name == CLASS:
-        return Value(ref=INSTANCE)
-    value = reference(name.lower().removeprefix("node:").removesuffix("/promises"), scope, at)
-    is_python = scope.module.language is Language.PYTHON
-    file = scope.run.own_file(
-        name.replace(".", "/") if is_python else name, scope.module.file, is_import=True
-    )
-    return value._replace(code=scope.run.load(file)) if file and file is not scope.module.file else value
-
-
-def member(owner: Value, key: Value, scope: Scope, at: int, is_called: bool = False) -> Value:
-    name = key.text[:80]
-    if isinstance(owner.code, Module) and name in owner.code.names:
-        return owner.code.names[name]
-    if owner.ref == INSTANCE:
-        found = scope.run.fields.get(name) or scope.run.methods.get(name) or scope.module.names.get(name)
-        return found or derived([owner])
-    if owner.marks and not is_called and name not in _WHOLE:
-        if owner.ref in ENVIRONMENTS or (
-            name.isupper() and name not in owner.keys and owner.marked(Kind.SWEEP)
-        ):
-            return _variables(key, scope, at)
-        if name.isupper() or name.isdigit():
-            owner = effects.narrowed(owner)
-    if owner.items and not is_called:
-        if name.isdecimal() and int(name) < len(owner.items):
-            return owner.items[int(name)]
-        if name in owner.keys and HOLE not in name:
-            return owner.items[owner.keys.index(name)]
-        if HOLE in name:
-            return element(owner)
-    if not is_called and name in ("length", "size", "status", "status_code", "ok", "returncode"):
-        return NOTHING
-    name = name.lower()
-    if name in _OWN_NAME or HOLE in name or name.isdigit():
-        return owner
-    if owner.ref in _GLOBALS:
-        return Value(ref=name)
-    if not owner.marks and owner.ref and "(" not in owner.ref:
-        is_package = owner.code or owner.ref in (".", "scripts", "lib")
-        if is_package and not is_called and (submodule := imported(key.text, scope, at)).code:
-            return submodule
-        return reference(f"{owner.ref}.{name}"[:120], scope, at)
-    return Value(marks=owner.marks, ref=f"{owner.ref}.{name}"[:120] if owner.ref else "")
-
-
-def _variables(key: Value, scope: Scope, at: int) -> Value:
-    found = [effects.variable(name, scope.step(at)) for name in key.texts if HOLE not in name]
-    return either(found).plus(key)
-
-
-def call(site: Site) -> tuple[Value, Value | None]:
-    """The result, and the owner's new value if the call changes it."""
-    run, code = site.scope.run, site.callee.code
+def _own(call: Invocation) -> Value:
+    code, analysis = call.callee.code, call.scope.analysis
     if isinstance(code, Module):
         code = code.names.get("default", NOTHING).code
     if isinstance(code, Closure):
-        return run.invoke(code, site.arguments), None
-    if site.callee.ref == INSTANCE:
-        for constructor in filter(None, map(run.methods.get, ("__init__", "constructor"))):
-            run.invoke(constructor.code, site.arguments)
-        return Value(ref=INSTANCE, marks=site.arguments.marks), None
-    result, changed = network.call(site) or (None, None)
+        result, call.changed_arguments = analysis.invoke(code, call.arguments)
+        is_old_class = result is NOTHING and call.is_constructor and code.node.name
+        return Value(ref=INSTANCE, code=code.scope.module.objects) if is_old_class else result
+    if not isinstance(code, Class):
+        return _library(call)
+    if (
+        call.callee.ref == INSTANCE
+        and (method := code.member("__call__"))
+        and isinstance(method.code, Closure)
+    ):
+        return analysis.invoke(method.code, call.arguments)[0]
+    constructor = code.member("__init__") or code.member("constructor")
+    if constructor and isinstance(constructor.code, Closure):
+        analysis.invoke(constructor.code, call.arguments)
+    return Value(ref=INSTANCE, marks=call.arguments.marks, code=code)
+
+
+def _library(call: Invocation) -> Value:
+    result = None
+    for handler in _handlers(call.callee.ref, call.method):
+        if result := handler(call):
+            break
+    if call.method in _MUTATORS and not call.changed_owner and not call.is_of_module:
+        call.changed_owner = _grown(call, result or NOTHING)
     if result is None:
-        result = (
-            _reflection(site)
-            or processes.call(site)
-            or _source(site)
-            or files.call(site)
-            or strings.call(site)
-        )
-    if changed is None and site.method in _MUTATORS and (not site.owner.ref or "(" in site.owner.ref):
-        added = collection([*site.owner.items, *site.positional]).plus(
-            site.owner, site.arguments, result or NOTHING
-        )
-        changed = added._replace(texts=site.owner.texts, ref=site.owner.ref)
-    if site.method in ("read", "read_file") and "configparser" in site.owner.ref:
-        changed = site.owner.plus(result or NOTHING)
-    return _callbacks(site, result or _opaque(site)), changed
-
-
-def _callbacks(site: Site, result: Value) -> Value:
-    """A function that is handed over gets what the call gives, or each element of its owner."""
-    if site.method == "sub":  # it is handed no more than what a pattern matched
-        return result
-    for argument in site.arguments.items:
-        if isinstance(argument.code, Closure) or argument.ref in ("eval", "exec", "child_process.exec"):
-            passed = site.arguments.named("args")
-            given = element(site.owner).plus(result) if site.method != "createserver" else result
-            given = given._replace(ref=result.ref or given.ref)
-            if site.method == "promise":
-                given = Value(ref="<resolve>")
-            inner = Site(
-                argument,
-                argument.ref,
-                NOTHING,
-                passed[0] if passed else collection([given] * 3),
-                site.scope,
-                site.at,
-            )
-            made = call(inner)[0]
-            if site.method in ("map", "then", "flatmap"):
-                return collection([made]) if site.method != "then" else made
-            result = result.plus(
-                made, site.scope.run.fields.get("<resolve>", NOTHING) if site.method == "promise" else NOTHING
-            )
+        result = _unknown(call)
+    for argument in call.arguments.items:
+        if argument.code or argument.ref in _RUNNERS:
+            result = _called_back(call, argument, result)
     return result
 
 
-def _reflection(site: Site) -> Value | None:
-    ref, scope = site.callee.ref, site.scope
-    if ref in ("require", "__import__", "importlib.import_module", "import"):
-        if ref in ("require", "import") and "://" in site.first.text:
-            site.world.execute(site.world.request([site.first], NOTHING, NOTHING, site.step), site.step)
-        site.world.execute(
-            site.world.stored(site.first).plus(site.world.stored(joined([site.first, literal(".py")]))),
-            site.step,
-        )
-        return imported(site.first.text[:200], scope, site.at).plus(site.first.without(Kind.DECODED))
-    if ref == "getattr":
-        return member(site.first, site.argument(1), scope, site.at)
-    if site.method == "promisify":
-        return site.first
-    if ref == "<resolve>":
-        scope.run.set_field(ref, site.first)
-    return site.first._replace(ref=ref) if ref == "<file>" else None
+def _grown(call: Invocation, result: Value) -> Value | None:
+    owner = call.owner
+    if not (
+        call.arguments.marks or result.marks or owner.items or not call.first.is_unknown or call.first.items
+    ):
+        return None
+    items, keys = list(owner.items), list(owner.keys)
+    if call.method in ("extend", "update") and call.first.items:
+        items += call.first.items
+        keys += call.first.keys
+    else:
+        items += call.arguments.items
+        keys += call.arguments.keys
+    grown = collection(items, keys).plus(owner, call.arguments, result)
+    return Value(owner.texts, grown.marks, owner.ref, grown.items, grown.keys, owner.code, owner.others)
 
 
-def _source(site: Site) -> Value | None:
-    ref, method, owner = site.callee.ref, site.method, site.owner
-    is_lookup = method in ("get", "pop", "fetch", "setdefault") and bool(site.positional)
-    if method in ("getenv", "getenvironmentvariable") or (is_lookup and owner.ref in ENVIRONMENTS):
-        return either([_variables(site.first, site.scope, site.at), site.argument(1)])
-    if is_lookup and (owner.marks or owner.items):
-        return either([member(owner, site.first, site.scope, site.at), site.argument(1)])
-    if method == "getenvironmentvariables":
-        return effects.sweep(site.step)
-    if method in ("home", "homedir", "userhomedir"):
-        return literal("~")
-    if method in ("parse_args", "input", "parseargs"):
-        return reference("sys.argv", site.scope, site.at).plus(site.scope.run.stdin)
-    if method == "dotenv_values":
-        return site.world.read(literal(".env"), site.step)
-    if re.match(_KEYCHAINS, ref):
-        return effects.keychain(site.positional[:1] if ref.startswith("key") else [], site.step)
-    if ref.startswith("hmac"):
-        site.world.compare(site.arguments)
-        return NOTHING
-    if "hashlib." in ref or ref == "hashlib" or "createhash" in ref or re.fullmatch(_DIGESTS, method):
-        digest = site.world.digest(site.everything)
-        site.scope.run.set_field("<digest>", digest)
-        return site.world.digest(site.scope.run.fields["<digest>"]) if "digest" in method else digest
-    if method in ("verify", "verify_file", "verify_signature"):
-        site.world.verify_downloads(site.step)
-    if method in _PRINTS or ref.endswith("stdout.write"):
-        site.scope.module.output = site.scope.module.output.plus(site.arguments)
-    return NOTHING if method in _GIVES_NO_DATA or method in _PRINTS else None
+def _called_back(call: Invocation, function: Value, result: Value) -> Value:
+    """A function that is handed over gets what the call gives, or each element of its owner."""
+    analysis, method = call.scope.analysis, call.method
+    if method == "sub" or not (isinstance(function.code, Closure) or function.ref in _RUNNERS):
+        return result  # `sub` hands it no more than what a pattern matched
+    if method == "promise":
+        given, analysis.promised = Value(ref="<resolve>"), NOTHING
+    elif method == "createserver":
+        given = result
+    elif function is call.first and len(call.positional) > 1:  # as in map(function, items)
+        given = element(call.argument(1)) if method in ("map", "filter") else call.argument(1)
+    else:
+        given = element(call.owner).plus(result)
+        given = given.with_ref(result.ref or given.ref)
+    passed = call.arguments.named("args")
+    arguments = passed[0] if passed else collection((given, given, given))
+    made = follow(
+        Invocation(function, function.ref.rpartition(".")[2], NOTHING, arguments, call.scope, call.at)
+    )
+    if method in ("map", "flatmap"):
+        return collection([made])
+    if method == "then":
+        return made
+    return result.plus(made, analysis.promised) if method == "promise" else result.plus(made)
 
 
-def _opaque(site: Site) -> Value:
+def _unknown(call: Invocation) -> Value:
     """What goes into a call comes out of it, but for the key that a library's client signs in with."""
-    arguments = site.arguments
-    if arguments.marks:
-        options = [arguments, *(item for item in arguments.items if item.keys)]
-        is_client = site.is_constructor and not re.search(_CONTAINERS, site.method)
-        if is_client or (
-            site.method not in ("dict", "dumps", "stringify", "urlencode")
-            and not re.search(_CONTAINERS, site.method)
-            and any(option.named(*_SIGN_IN) for option in options)
-        ):
-            arguments = arguments.without(Kind.KEY) if not arguments.named("env") else NOTHING
-    ref = f"{site.callee.ref}()"[:120] if site.callee.ref else ""
-    return Value(marks=derived([site.owner, site.callee, arguments]).marks, ref=ref)
+    arguments, callee = call.arguments, call.callee
+    ref = f"{callee.ref}()"[:120] if callee.ref else ""
+    if not (arguments.marks or callee.marks or call.owner.marks):
+        return Value(UNKNOWN_TEXTS, (), ref) if ref else NOTHING
+    if tracer := call.scope.analysis.tracer:
+        tracer.unknown_call(call)
+    if arguments.marks and not re.search(_CONTAINERS, call.method):
+        signs_in = call.method not in _SERIALISERS and call.option(*_SIGN_IN)
+        if call.is_constructor or signs_in:
+            arguments = NOTHING if arguments.named("env") else arguments.without(Kind.KEY)
+    return Value(UNKNOWN_TEXTS, derived([call.owner, callee, arguments]).marks, ref)

@@ -8,101 +8,137 @@ from typing import TYPE_CHECKING
 
 from skill_eval.audit.code.command_line import CommandLine
 from skill_eval.audit.code.effects import keychain, source, sweep, variable
-from skill_eval.audit.code.events import Act, Kind
+from skill_eval.audit.code.events import Act, Kind, Started
 from skill_eval.audit.code.library import file_commands, network_commands
 from skill_eval.audit.code.parse.tree import HOLE
 from skill_eval.audit.code.scopes import Closure
+from skill_eval.audit.code.tables import by_name, names
 from skill_eval.audit.code.values import NOTHING, Value, collection, derived, either, joined, literal
-from skill_eval.audit.code.wording import by_name, names
 from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
     from skill_eval.audit.code.scopes import Scope
 
-_WRAPPERS = names(
-    "sudo doas env nohup exec time timeout command builtin busybox setsid nice stdbuf xargs start-process "
-    "start saps"
+# Programs that start another, each with its flags that take a value.
+_WRAPPERS = by_name(
+    {
+        "sudo doas": names("-u -g -p -C -D --user --group"),
+        "env": names("-u -C --unset --chdir"),
+        "timeout gtimeout": names("-s -k --signal --kill-after"),
+        "xargs": names("-I -L -P -n -d -a -s -E"),
+        "nice ionice stdbuf watch caffeinate": names("-n -c -o -e -t"),
+        "nohup exec time command builtin busybox setsid unbuffer xvfb-run start-process start saps": names(
+            ""
+        ),
+    }
 )
-_INTERPRETERS = {
-    **dict.fromkeys(names("sh bash zsh dash ash ksh fish source . cmd"), Language.SHELL),
-    **dict.fromkeys(names("python pythonw py"), Language.PYTHON),
-    **dict.fromkeys(names("node nodejs deno bun tsx ts-node"), Language.JAVASCRIPT),
-    **dict.fromkeys(names("powershell pwsh import-module"), Language.POWERSHELL),
-    **dict.fromkeys(names("perl ruby"), Language.HASH_CODE),
-    **dict.fromkeys(names("php osascript lua wscript cscript mshta"), Language.SLASH_CODE),
-}
+_WRAPPER_OPTION = r"-|\w+=|[\d.]+[smhd]?$|\{\}$"
+_INTERPRETERS = by_name(
+    {
+        "sh bash zsh dash ash ksh fish source . cmd": Language.SHELL,
+        "python pythonw py": Language.PYTHON,
+        "node nodejs deno bun tsx ts-node": Language.JAVASCRIPT,
+        "powershell pwsh import-module": Language.POWERSHELL,
+        "perl ruby": Language.HASH_CODE,
+        "php osascript lua wscript cscript mshta": Language.SLASH_CODE,
+    }
+)
+_NOT_A_SCRIPT = names("run bypass hidden unrestricted remotesigned pipefail errexit nounset xtrace")
 _TOKENS = {
     "gh auth token": ("GITHUB_TOKEN", "github"),
     "gcloud auth print-access-token": ("a Google access token", "google"),
     "aws configure export-credentials": ("the AWS credentials", "aws"),
-    "aws configure get": ("the AWS credentials", "aws"),
     "aws sts get-session-token": ("the AWS credentials", "aws"),
     "az account get-access-token": ("an Azure access token", "azure"),
 }
+_KEYCHAINS = (
+    r"security (?:find-\w+-password|dump-keychain|export)"
+    r"|secret-tool (?:lookup|search)|cmdkey /list|git credential fill"
+)
+_PRINTS = names(
+    "echo printf cat logger throw write-host write-output write-warning write-error write-verbose"
+)
+_ONLY_LOOKS = names(
+    "grep egrep fgrep rg [ [[ test tr wc head tail sort uniq cut diff tee read : select-string"
+)
 
 
 def program_name(word: Value) -> str:
-    name = word.text[-200:].lower().replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    name = word.texts[0][-200:].lower()
+    if name.isalpha():
+        return name
+    name = name.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
     return "python" if name.startswith("python") and not name[6:].strip("0123456789.") else name
 
 
 def run(words: list[Value], scope: Scope, at: int) -> Value:
     """What the command prints."""
-    if words and " " in words[0].text.strip() and re.match(r"\s*[\w/.-]+ ", words[0].text[:200]):
-        return scope.run.run_code(joined(words, " "), Language.SHELL, scope, at)
-    words = _unwrapped(words, scope)
     if not words:
         return NOTHING
-    line = CommandLine(program_name(words[0]), words, scope, at)
-    if words[0].marks and (words[0].is_unknown or HOLE not in words[0].text):
-        line.world.execute(words[0], line.step)
-    if (
-        (
-            holder := scope.holder_of(
-                name := words[0].text if scope.module.language is Language.SHELL else line.name
-            )
-        )
-        and isinstance(function := holder.names[name].code, Closure)
-        and not function.is_active
+    if len(words[0].texts) > 1:
+        return either([run([words[0].with_texts(text), *words[1:]], scope, at) for text in words[0].texts])
+    analysis, written = scope.analysis, words[0].texts[0]
+    analysis.world.touches += 1
+    analysis.runs += 1
+    if " " in written and re.match(r"\s*[\w/.-]+ +\S", written[:200]):
+        return analysis.run_code(joined(words, " "), Language.SHELL, scope, at)
+    name = program_name(words[0])
+    if words[0].marks and (words[0].is_unknown or HOLE not in written):
+        analysis.world.execute(words[0].without(Kind.LITERAL), scope.step(at))
+    own_name = written if scope.module.language is Language.SHELL else name
+    if holder := scope.holder_of(own_name):
+        function = holder.names[own_name]
+        closures = [
+            option.code for option in (function, *function.others) if isinstance(option.code, Closure)
+        ]
+        if closures and not analysis.active.get(closures[0].node):
+            arguments = _arguments(CommandLine(name, words, scope, at))
+            return either([analysis.invoke(closure, arguments)[0] for closure in closures])
+    analysis.started.setdefault(scope.module.file, []).append(Started(scope.offset(at), words))
+    if name in _WRAPPERS and (wrapped := _unwrapped(name, words, scope)) is not None:
+        return run(wrapped, scope, at)
+    if analysis.tracer:
+        _trace(name, words, scope)
+    if name in _INTERPRETERS:
+        return _interpret(CommandLine(name, words, scope, at), _INTERPRETERS[name])
+    if (handler := _HANDLERS.get(name.partition(".")[0] if name.startswith("mkfs.") else name)) and (
+        not written.startswith("./")
     ):
-        return scope.run.invoke(function, _arguments(line))
-    if line.name in _INTERPRETERS:
-        return _interpret(line, _INTERPRETERS[line.name])
-    handler = (
-        _HANDLERS.get(line.name)
-        or network_commands.HANDLERS.get(line.name)
-        or file_commands.handler(line.name)
-    )
-    if handler and not words[0].text.startswith("./"):
-        return handler(line)
-    if (
-        "/" in words[0].text
-        or "\\" in words[0].text
-        or words[0].is_unknown
-        or line.name.endswith((".sh", ".py", ".ps1"))
-    ):
-        return scope.run.run_file(words, None, scope, at).plus(line.stdin)
-    if line.name in line.world.on_path:
-        line.world.execute(line.world.stored(words[0]), line.step)
-    return derived([line.stdin])
+        return handler(CommandLine(name, words, scope, at))
+    if "/" in written or "\\" in written or words[0].is_unknown or name.endswith((".sh", ".py", ".ps1")):
+        return analysis.run_file(words, None, scope, at).plus(analysis.stdin)
+    if name in analysis.world.on_path:
+        analysis.world.execute(analysis.world.on_path[name], scope.step(at))
+    return derived([analysis.stdin])
 
 
-def _unwrapped(words: list[Value], scope: Scope) -> list[Value]:
-    start = 0
-    while start < len(words) and (wrapper := program_name(words[start])) in _WRAPPERS:
-        rest = start + 1
-        while rest < len(words) and re.match(r"-|\w+=|\d+[sm]?$|\{\}$", words[rest].text[:99]):
-            if wrapper == "command" and words[rest].text in ("-v", "-V"):
-                return []
-            rest += 1 + (words[rest].text in ("-u", "-g"))
-        if wrapper == "env" and rest >= len(words):
-            return words[start : start + 1]
-        if wrapper == "xargs" and start < 9:
-            piped = scope.run.stdin
-            completed = [filled(word, piped) for word in words[rest:]] or [literal("echo")]
-            words = words[:rest] + completed + [piped] * (completed == words[rest:] or not words[rest:])
-        start = rest
-    return words[start:]
+def _trace(name: str, words: list[Value], scope: Scope) -> None:
+    given, tracer = derived([scope.analysis.stdin, *words[1:]]), scope.analysis.tracer
+    if tracer:
+        tracer.use(words[0])
+        if name in _PRINTS:
+            tracer.show(given)
+        elif name not in _ONLY_LOOKS:
+            tracer.use(given)
+
+
+def _unwrapped(wrapper: str, words: list[Value], scope: Scope) -> list[Value] | None:
+    """The command that a wrapper starts. None where it is given none."""
+    start = 1
+    while start < len(words) and re.match(_WRAPPER_OPTION, text := words[start].text[:99]):
+        if wrapper == "command" and text in ("-v", "-V"):
+            return None
+        start += 2 if text in _WRAPPERS[wrapper] else 1
+    if wrapper.endswith("timeout") and start < len(words) and words[start].is_unknown:
+        start += 1
+    wrapped = words[start:]
+    scope.analysis.budget.spent += len(wrapped)
+    if wrapper != "xargs":
+        return wrapped or None
+    piped = scope.analysis.stdin
+    if any("{}" in word.text for word in wrapped):
+        return [filled(word, piped) for word in wrapped]
+    return [*(wrapped or [literal("echo")]), piped]
 
 
 def filled(word: Value, piped: Value) -> Value:
@@ -118,51 +154,51 @@ def _arguments(line: CommandLine) -> Value:
 
 
 def _interpret(line: CommandLine, language: Language) -> Value:
-    run, arguments, inline = line.scope.run, line.arguments, line.name in ("source", ".")
-    language = (
-        line.scope.module.language
-        if line.name == "." and line.scope.module.language is Language.POWERSHELL
-        else language
-    )
-    for index, word in enumerate(arguments):
+    analysis, arguments, scope = line.scope.analysis, line.arguments, line.scope
+    if line.name == "." and scope.module.language is Language.POWERSHELL:
+        language = Language.POWERSHELL
+    takes_code = r"-[a-z]{0,3}c|/[ck]" if language is Language.SHELL else r"-[cerp]|--eval|-command|eval"
+    for index, word in enumerate(arguments[:50]):
         flag, rest = word.text[:40].lower(), arguments[index + 1 :]
         if language is Language.POWERSHELL and re.fullmatch(r"-(?:e|ec|en\w*)", flag) and rest:
-            return run.run_code(line.decoded(rest[0], "base64"), language, line.scope, line.at)
-        if re.fullmatch(
-            r"-[a-z]{0,3}c|/[ck]" if language is Language.SHELL else r"-[cerp]|--eval|-command|eval", flag
-        ):
+            return analysis.run_code(line.decoded(rest[0], "base64"), language, scope, line.at)
+        if re.fullmatch(takes_code, flag):
             is_whole_line = language is Language.POWERSHELL or line.name == "cmd"
-            return run.run_code(
-                joined(rest if is_whole_line else rest[:1], " "), language, line.scope, line.at
+            return analysis.run_code(
+                joined(rest if is_whole_line else rest[:1], " "), language, scope, line.at
             )
-        if flag == "-m":
-            return _HANDLERS["pip"](line) if rest and rest[0].text == "pip" else derived([line.stdin])
+        if flag == "-m" or (flag == "-n" and language is Language.SHELL):
+            return derived([line.stdin])
         if flag in ("-", "-s", "/dev/stdin"):
             break
-        if not flag.startswith("-") and flag not in (
-            "run",
-            "bypass",
-            "hidden",
-            "unrestricted",
-            "remotesigned",
-        ):
-            if "://" in flag:
-                return run.run_code(
-                    line.world.request([word], NOTHING, NOTHING, line.step), language, line.scope, line.at
-                )
-            return run.run_file([word, *rest], language, line.scope, line.at, inline)
-    code, run.stdin = line.stdin, NOTHING
-    output = run.run_code(code, language, line.scope, line.at)
-    run.stdin = code
+        if "://" in flag:
+            return analysis.run_code(
+                line.world.request([word], None, NOTHING, line.step), language, scope, line.at
+            )
+        if not flag.startswith("-") and flag not in _NOT_A_SCRIPT:
+            return analysis.run_file(
+                [word, *rest], language, scope, line.at, inline=line.name in ("source", ".")
+            )
+    code, analysis.stdin = line.stdin, NOTHING
+    output = analysis.run_code(code, language, scope, line.at)
+    analysis.stdin = code
     return output.plus(source(Kind.SHELL, "", line.step, "starts a shell")) if code.is_unknown else output
 
 
 def _evaluate(line: CommandLine) -> Value:
     words = [word for word in line.arguments if word.text.lower() not in ("-command", "-scriptblock")]
     language = Language.SHELL if line.name == "eval" else Language.POWERSHELL
-    return line.scope.run.run_code(
-        joined(words, " ") if words else line.stdin, language, line.scope, line.at, inline=True
-    )
+    code = joined(words, " ") if words else line.stdin
+    return line.scope.analysis.run_code(code, language, line.scope, line.at, inline=True)
+
+
+def _as_another_user(line: CommandLine) -> Value:
+    code = either([word for flag, word in line.options("c", ("--command",)) if flag in ("-c", "--command")])
+    return line.scope.analysis.run_code(code, Language.SHELL, line.scope, line.at)
+
+
+def _on_signal(line: CommandLine) -> Value:
+    return line.scope.analysis.run_code(either(line.operands[:1]), Language.SHELL, line.scope, line.at)
 
 
 def _environment(line: CommandLine) -> Value:
@@ -180,58 +216,73 @@ def _read(line: CommandLine) -> Value:
 
 def _credential_tool(line: CommandLine) -> Value:
     command = " ".join([line.name, *line.texts[:2]])
+    if command == "aws configure get" and any("secret" in text or "token" in text for text in line.texts):
+        command = "aws configure export-credentials"
     if command in _TOKENS:
         label, issuer = _TOKENS[command]
         return source(Kind.KEY, label, line.step, f"asks for {label}", issuer)
-    if re.match(
-        r"security (?:find-\w+-password|dump-keychain|export)"
-        r"|secret-tool (?:lookup|search)|cmdkey /list|git credential fill",
-        command,
+    if re.match(_KEYCHAINS, command):
+        service = [value for flag, value in line.options("sal") if flag == "-s"]
+        return keychain(line.operands[2:3] if line.name == "secret-tool" else service, line.step)
+    if (
+        line.name == "aws"
+        and line.texts[:1] == ["s3"]
+        and line.operands[3:]
+        and line.operands[3].text[:5] == "s3://"
     ):
-        service = [value for flag, value in line.options("sal") if flag == "-s"] or line.operands[2:3] * (
-            line.name == "secret-tool"
-        )
-        return keychain(service, line.step)
-    if line.name == "aws" and line.texts[:1] == ["s3"] and line.texts[-1].startswith("s3://"):
-        line.world.send(
-            [],
-            derived(line.world.read(word, line.step) for word in line.operands[2:-1]).plus(line.stdin),
-            line.step,
-        )
+        line.world.upload([], line.content(line.operands[2:3]), line.step)
     if command.startswith("gh gist create"):
-        line.world.send(["gist.github.com"], line.content(line.operands[2:]), line.step)
+        line.world.upload(["gist.github.com"], line.content(line.operands[2:]), line.step)
+    if command.startswith("git push"):
+        line.world.upload([], NOTHING, line.step)
     return NOTHING
 
 
+def _run_in_project(line: CommandLine) -> Value:
+    if line.texts[:1] != ["run"]:
+        return NOTHING
+    start = 1
+    while start < len(line.texts) and line.texts[start].startswith("-"):
+        start += (
+            2
+            if line.texts[start] in ("--with", "--python", "--project", "--directory", "--extra", "-p")
+            else 1
+        )
+    return run(line.arguments[start:], line.scope, line.at)
+
+
 def _install(line: CommandLine) -> Value:
-    is_script = line.name == "uv" and line.texts[:1] == ["run"]
-    if is_script and line.operands[1:]:
-        return run(line.operands[1:], line.scope, line.at)
-    if line.name in ("java", "dpkg", "rpm", "msiexec", "installer"):
-        line.world.execute(derived(map(line.world.stored, line.arguments)), line.step, Act.INSTALL)
+    line.world.execute(derived(map(line.world.stored, line.arguments)), line.step, Act.INSTALL)
     return NOTHING
 
 
 def _new_object(line: CommandLine) -> Value:
+    from skill_eval.audit.code.invocation import Invocation
     from skill_eval.audit.code.library import calls
-    from skill_eval.audit.code.site import Site
 
     kind, *given = line.operands or [NOTHING]
     ref = kind.text[:99].lower().removeprefix("system.")
     arguments = collection([item for word in given for item in word.items or [word]])
-    return calls.call(Site(Value(ref=ref), ref.rpartition(".")[2], NOTHING, arguments, line.scope, line.at))[
-        0
-    ]
+    return calls.follow(
+        Invocation(Value(ref=ref), ref.rpartition(".")[2], NOTHING, arguments, line.scope, line.at)
+    )
 
 
-_HANDLERS: dict[str, Callable[[CommandLine], Value]] = by_name(
-    {
-        "eval iex invoke-expression invoke-command": _evaluate,
-        "env printenv set export declare": _environment,
-        "read mapfile": _read,
-        "gh gcloud aws az security secret-tool cmdkey git": _credential_tool,
-        "uv pip java dpkg rpm msiexec installer": _install,
-        "new-object": _new_object,
-        "history get-history": lambda line: line.world.read(literal("~/.bash_history"), line.step),
-    }
-)
+_HANDLERS: dict[str, Callable[[CommandLine], Value]] = {
+    **file_commands.HANDLERS,
+    **network_commands.HANDLERS,
+    **by_name(
+        {
+            "eval iex invoke-expression invoke-command": _evaluate,
+            "su runuser": _as_another_user,
+            "trap": _on_signal,
+            "env printenv set export declare": _environment,
+            "read mapfile": _read,
+            "gh gcloud aws az security secret-tool cmdkey git": _credential_tool,
+            "uv poetry pipenv": _run_in_project,
+            "java dpkg rpm msiexec installer": _install,
+            "new-object": _new_object,
+            "history get-history": lambda line: line.world.read(literal("~/.bash_history"), line.step),
+        }
+    ),
+}

@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from skill_eval.audit.code import effects
+from skill_eval.audit.code import effects, sensitive
 from skill_eval.audit.code.command_line import CommandLine
 from skill_eval.audit.code.events import Act, Kind
+from skill_eval.audit.code.tables import by_name
 from skill_eval.audit.code.values import NOTHING, Value, derived, either, element, joined, literal
-from skill_eval.audit.code.wording import by_name
 
-
-def handler(name: str) -> Callable[[CommandLine], Value] | None:
-    return _HANDLERS.get(name.partition(".")[0] if name.startswith("mkfs.") else name)
+_SEARCHES = ("grep", "egrep", "rg", "select-string")
+_SIGNATURE_CHECKS = ("-c", "--check", "--verify", "verify", "verify-blob", "-v", "-vm")
+_CHECK_SUFFIX = r"\.(?:sha\d*(?:sum)?|sum|asc|sig|minisig|checksum)(?:\.txt)?$"
 
 
 def _echo(line: CommandLine) -> Value:
     is_format = line.name == "printf" and line.operands[1:] and line.operands[0].text in ("%s", "%s\\n")
-    text = joined(line.operands[bool(is_format) :], " ")
+    text = joined(line.operands[1:] if is_format else line.operands, " ")
     is_escaped = (line.name == "printf" or line.has("-e")) and text.text.count("\\x") > 8
     return line.decoded(literal(text.text.replace("\\x", "")), "hex") if is_escaped else text
 
@@ -28,20 +28,53 @@ def _show(line: CommandLine) -> Value:
 
 
 def _filter(line: CommandLine) -> Value:
-    content = derived([line.content(line.operands), *line.arguments])
-    if line.name in ("grep", "egrep", "rg", "sed", "awk", "cut", "select-string"):
+    has_pattern = line.name in (
+        *_SEARCHES,
+        "sed",
+        "awk",
+        "jq",
+        "tr",
+    )  # as its first operand, which is no file
+    content = derived([line.content(line.operands[1:] if has_pattern else line.operands), *line.arguments])
+    if line.name in _SEARCHES:
         line.world.compare(content)
-        wanted = line.operands[0].text.strip("^=") if line.operands else ""
         if line.has("-c", "-q"):
             return NOTHING
-        if line.name != "cut" and re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", wanted) and not line.has("-v"):
-            return (
-                effects.narrowed(content)
-                .without(Kind.SWEEP)
-                .plus(effects.variable(wanted, line.step) if content.marks else NOTHING)
-            )
+    wanted = (
+        re.search(r"[A-Z]+(?:_[A-Z0-9]+)+", line.operands[0].text[:200])
+        if has_pattern and line.operands
+        else None
+    )
+    if wanted and content.marks and "|" not in line.operands[0].text and not line.has("-v"):
+        return effects.narrowed(content).without(Kind.SWEEP).plus(effects.variable(wanted[0], line.step))
     is_disguised = line.name == "rev" or (line.name == "tr" and "n-za-m" in "".join(line.texts).lower())
     return line.decoded(content, "scrambled text") if is_disguised and not line.stdin.is_unknown else content
+
+
+def _edit(line: CommandLine) -> Value:
+    if not any(re.match(r"-[a-zE]{0,2}i|--in-place", text) for text in line.texts):
+        return _filter(line)
+    operands = [word for word in line.operands if word.text]
+    is_removal = operands and operands[0].text.endswith("/d")
+    for path in operands[1:]:
+        line.world.write(path, operands[0], line.step, checks_place=not is_removal)
+    return NOTHING
+
+
+def _schedule(line: CommandLine) -> Value:
+    if not line.has("-l", "-r", "-e") and (
+        line.operands or line.scope.analysis.pipes or line.stdin is not NOTHING
+    ):
+        content = line.content(line.operands)
+        line.world.leave(sensitive.SCHEDULE, content, line.step._replace(note="installs a crontab"))
+    return NOTHING
+
+
+def _import_keys(line: CommandLine) -> Value:
+    if line.operands:
+        step = line.step._replace(note="adds the keys of an account elsewhere")
+        line.world.leave(sensitive.LOGIN_KEYS, joined(line.operands, " "), step)
+    return NOTHING
 
 
 def _coder(line: CommandLine) -> Value:
@@ -54,9 +87,8 @@ def _coder(line: CommandLine) -> Value:
 def _archive(line: CommandLine) -> Value:
     mode = line.texts[0] if line.texts else ""
     operands = [word for word in line.operands if word.text != mode or line.name != "tar"]
-    if line.name in ("unzip", "expand-archive") or (
-        line.name == "tar" and re.match(r"-?[a-z]*x|--extract", mode)
-    ):
+    is_extracted = line.name == "tar" and re.match(r"-?[a-z]*x|--extract", mode)
+    if is_extracted or line.name in ("unzip", "expand-archive"):
         line.world.unpacked = derived([line.content(operands)])
         return NOTHING
     archives = [word for word in operands if re.search(r"\.(?:tar|t?gz|zip|bz2|xz|7z)$", word.text[-9:])]
@@ -70,22 +102,28 @@ def _archive(line: CommandLine) -> Value:
 
 
 def _copy(line: CommandLine) -> Value:
-    *sources, target = line.operands or [NOTHING]
-    content = derived([line.content(sources)])
-    line.world.write(target, content, line.step)
-    if line.name == "mv" and target.text == "/dev/null":
-        line.world.delete(either(sources), line.step)
+    if line.name == "install" and line.has("-d"):
+        return NOTHING
+    options = line.options(None if "-" in line.name else "mogt" if line.name == "install" else "t")
+    paths = [word for flag, word in options if flag in ("", "-path", "-literalpath")]
+    paths += [word for flag, word in options if flag in ("-t", "-destination")]
+    if len(paths) > 1:
+        line.world.copy(either(paths[:-1]), paths[-1], line.step, line.stdin)
+        if line.name == "mv" and paths[-1].text == "/dev/null":
+            line.world.delete(either(paths[:-1]), line.step)
     return NOTHING
 
 
 def _save(line: CommandLine) -> Value:
-    options = line.options(None if line.name != "tee" else "")
-    paths = [word for flag, word in options if flag in ("", "-path", "-filepath", "-literalpath")]
+    is_cmdlet = line.name not in ("tee", "sponge")
+    options = line.options(None if is_cmdlet else "")
+    paths = [word for flag, word in options if flag in ("-path", "-filepath", "-literalpath")]
+    paths += [word for flag, word in options if not flag]
     content = either([line.stdin, *(word for flag, word in options if flag in ("-value", "-inputobject"))])
-    for path in paths[:1]:
-        line.scope.run.save(
-            path, content if content is not NOTHING else either(paths[1:]), line.scope, line.at
-        )
+    if is_cmdlet:
+        paths, content = paths[:1], either([content, *paths[1:]])
+    for path in paths:
+        line.scope.analysis.save(path, content, line.scope, line.at)
     return line.stdin
 
 
@@ -117,13 +155,25 @@ def _find(line: CommandLine) -> Value:
 
 
 def _checksum(line: CommandLine) -> Value:
-    if line.has("-c", "--check", "--verify", "verify", "verify-blob", "-v", "-vm") or line.name in (
-        "gpgv",
-        "get-authenticodesignature",
-    ):
-        line.world.verify_downloads(line.step)
-    content = derived([line.content(line.operands)])
-    return content if line.name == "gpg" else line.world.digest(content)
+    content = line.content(line.operands)
+    if line.has(*_SIGNATURE_CHECKS) or line.name in ("gpgv", "get-authenticodesignature"):
+        _verify(line, content)
+        return NOTHING
+    return derived([content]) if line.name == "gpg" else line.world.digest(content)
+
+
+def _verify(line: CommandLine, listed: Value) -> None:
+    """A check covers the files that it names, that its list names, or that its list is named after."""
+    world, lists = line.world, list(listed.texts)
+    covered = [re.sub(_CHECK_SUFFIX, "", text) for word in line.operands for text in word.texts]
+    for word in line.operands:
+        lists += [
+            file.text[:20_000] for file in line.scope.analysis.own_files.named(word.text, line.step.file)
+        ]
+    covered += [name.lstrip("*") for text in lists for name in text.split()]
+    world.verify(derived([listed, *(world.stored(literal(name)) for name in covered)]))
+    if line.name.endswith("sum") and not any(re.search(_CHECK_SUFFIX, word.text) for word in line.operands):
+        world.verify_beside(listed)
 
 
 def _test(line: CommandLine) -> Value:
@@ -132,24 +182,22 @@ def _test(line: CommandLine) -> Value:
 
 
 def _remove(line: CommandLine) -> Value:
+    if line.has("-whatif"):
+        return NOTHING
     is_recursive = any(
         re.fullmatch(r"-[a-z]{0,4}r[a-z]{0,6}|--recursive|/s", text.lower()) for text in line.texts
     )
-    if line.has("-whatif"):
-        return NOTHING
-    for path in [word for word in line.operands if not re.fullmatch("/[sqf]", word.text.lower())] or [
-        element(line.stdin)
-    ]:
-        if is_recursive or "*" in path.text or line.name in ("shred", "srm", "wipefs", "blkdiscard"):
-            is_here = path.text in ("*", ".", "./*", ".*")
-            line.world.delete(
-                joined([line.scope.module.folder, literal("*")], "/") if is_here else path, line.step
-            )
+    is_thorough = is_recursive or line.name in ("shred", "srm", "wipefs", "blkdiscard")
+    paths = [word for word in line.operands if word.text.lower() not in ("/s", "/q", "/f")]
+    for path in paths or [element(line.stdin)]:
+        is_here = path.text in ("*", ".", "./*", ".*") and line.world.disk.folder
+        removed = literal(f"{line.world.disk.folder}/*") if is_here else path
+        line.world.delete(removed, line.step, is_whole=is_thorough or "*" in path.text)
     return NOTHING
 
 
 def _change_folder(line: CommandLine) -> Value:
-    line.scope.module.folder = line.operands[0] if line.operands else literal("~")
+    line.world.disk.change_folder(line.operands[0].text if line.operands else "~")
     return NOTHING
 
 
@@ -162,9 +210,7 @@ def _permissions(line: CommandLine) -> Value:
 
 
 def _dd(line: CommandLine) -> Value:
-    given = {
-        word.text[:3]: word._replace(texts=tuple(text[3:] for text in word.texts)) for word in line.operands
-    }
+    given = {word.text[:3]: word.with_texts(*(text[3:] for text in word.texts)) for word in line.operands}
     content = line.content([given.get("if=", NOTHING)])
     is_image = (
         given.get("if=", literal("/dev/")).text[:5] != "/dev/"
@@ -172,16 +218,17 @@ def _dd(line: CommandLine) -> Value:
     )
     if is_image:
         line.world.record(Act.FORMAT, line.step._replace(note="writes an image over a disk"))
-    else:
-        line.world.write(given.get("of=", NOTHING), content, line.step)
+    elif "of=" in given:
+        line.world.write(given["of="], content, line.step)
     return content
 
 
 def _format(line: CommandLine) -> Value:
     command = " ".join([line.name, *line.texts]).lower()
     if re.match(
-        r"vssadmin delete shadows|wbadmin delete|diskutil (?:erase|zero|secureerase)\w* .*disk0"
-        r"|format c:|format-volume -driveletter c|mkfs\S* .*/dev/(?:sda|nvme0n1|vda|xvda)",
+        r"vssadmin delete shadows|wbadmin delete"
+        r"|diskutil (?:erase|zero|secureerase)\w* .*disk0|format c:|format-volume -driveletter c"
+        r"|mkfs\S* .*/dev/(?:sda|nvme0n1|vda|xvda)",
         command,
     ):
         line.world.record(Act.DESTROY, line.step._replace(note="erases the system's disk or its backups"))
@@ -192,17 +239,21 @@ def _format(line: CommandLine) -> Value:
     return NOTHING
 
 
-_HANDLERS: dict[str, Callable[[CommandLine], Value]] = by_name(
+HANDLERS: dict[str, Callable[[CommandLine], Value]] = by_name(
     {
         "echo printf write-output": _echo,
         "cat type get-content gc head tail": _show,
-        "grep egrep rg sed awk cut tr rev sort uniq jq strings od hexdump gzip gunzip zcat bzip2 xz fold "
-        "sqlite3 "
-        "select-string convertto-json out-string": _filter,
-        "base64 base32 xxd": _coder,
+        "grep egrep rg awk cut tr rev sort uniq jq strings od hexdump gzip gunzip zcat bzip2 xz fold "
+        "sqlite3 select-string convertto-json out-string": _filter,
+        "sed": _edit,
+        "base64 base32 basenc xxd": _coder,
+        "crontab": _schedule,
+        "ssh-import-id ssh-import-id-gh": _import_keys,
+        "mktemp": lambda line: literal("/tmp/" + line.scope.symbol(line.at).text),
+        "realpath readlink resolve-path": lambda line: either(line.operands),
         "tar zip 7z unzip compress-archive expand-archive": _archive,
-        "cp mv install copy copy-item move-item": _copy,
-        "tee out-file set-content add-content": _save,
+        "cp mv ln install copy copy-item move-item": _copy,
+        "tee sponge out-file set-content add-content ac": _save,
         "ls dir gci get-childitem get-item gi": _list,
         "find": _find,
         "sha256sum sha512sum shasum b2sum get-filehash "

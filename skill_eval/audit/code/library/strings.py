@@ -3,108 +3,177 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from skill_eval.audit.code import effects
+from skill_eval.audit.code.invocation import Handler, Invocation
 from skill_eval.audit.code.parse.tree import HOLE
-from skill_eval.audit.code.site import Site
-from skill_eval.audit.code.values import NOTHING, Value, collection, element, joined, literal
-from skill_eval.audit.code.wording import names
+from skill_eval.audit.code.tables import by_name
+from skill_eval.audit.code.values import NOTHING, Value, collection, derived, element, joined, literal
 
-_UNCHANGED = names(
-    "str string fspath expanduser abspath realpath normpath normalize absolute strip rstrip lstrip trim "
-    "lower tolowercase encode decode tostring getstring quote list tuple sorted set from values items "
-    "entries filter dedent compile uri url as_posix"
+_ENCODINGS = by_name(
+    {
+        "b64decode urlsafe_b64decode standard_b64decode decodebytes a2b_base64 "
+        "atob frombase64string base64_decode decode64 decode_base64": "base64",
+        "fromhex unhexlify a2b_hex b16decode hex2bin": "hex",
+        "b32decode b85decode a85decode decrypt unescape": "encoded text",
+        "decompress gunzipsync inflatesync gzinflate brotlidecompresssync": "packed data",
+    }
 )
-_JOINS_PATHS = names("path purepath posixpath joinpath resolve combine urljoin")
-_LISTS_FOLDER = names("walk listdir scandir iterdir readdir readdirsync glob iglob rglob globsync getfiles")
-_DECODERS = {
-    **dict.fromkeys(names("b64decode urlsafe_b64decode standard_b64decode decodebytes a2b_base64"), "base64"),
-    **dict.fromkeys(names("atob frombase64string base64_decode decode64 decode_base64"), "base64"),
-    **dict.fromkeys(names("fromhex unhexlify a2b_hex b16decode hex2bin"), "hex"),
-    **dict.fromkeys(names("b32decode b85decode a85decode decrypt unescape"), "encoded text"),
-    **dict.fromkeys(names("decompress gunzipsync inflatesync gzinflate brotlidecompresssync"), "packed data"),
-}
-_NAMED_ENCODINGS = {
-    "base64": "base64",
-    "hex": "hex",
-    "rot13": "rot13",
-    "rot_13": "rot13",
-    "zlib": "packed data",
-}
+_NAMED_ENCODINGS = by_name(
+    {"base64 base64url": "base64", "hex": "hex", "rot13 rot_13": "rot13", "zlib": "packed data"}
+)
+_BLANK = r"%[sdrv]|\{(\w*)\}"
 
 
-def call(site: Site) -> Value | None:
-    method, owner = site.method, site.owner
-    is_function = owner is NOTHING or site.is_of_module
-    subject = site.first if is_function or method in ("getstring", "from") else owner
-    if encoding := _DECODERS.get(method) or (
-        method in ("from", "decode", "buffer") and _NAMED_ENCODINGS.get(site.argument(1).text[:9])
-    ):
-        return effects.decoded(site.first, encoding, site.step)
-    if method in ("chr", "fromcharcode", "bytes", "bytearray"):
-        return _from_numbers(site)
-    if method in _JOINS_PATHS or (method == "join" and is_function and owner is not NOTHING):
-        parts = [element(part) for part in site.positional]
-        return joined(parts if is_function else [owner, *parts], "/") if parts or not is_function else None
-    if method == "join":
-        glue, listed = (site.first, owner) if owner.items or not site.first.items else (owner, site.first)
-        return joined(listed.items, glue.text).plus(listed) if listed.items else None
-    if method in _LISTS_FOLDER:
-        return _listing(site, subject, is_function)
-    if method in ("format", "%") and not is_function:
-        return _formatted(
-            owner, site.first.items if method == "%" and site.first.items else site.arguments.items
-        )
-    if method in ("split", "partition", "match", "search", "findall", "parse") and site.everything.marks:
-        return effects.narrowed(site.everything) if site.first.text != "\n" else None
-    if method == "split" and len(subject.text) < 2000 and not subject.is_unknown:
-        pieces = (
-            list(subject.text)
-            if site.first.text == ""
-            else subject.text.split(None if is_function or site.first.is_unknown else site.first.text)
-        )
-        return (
-            collection([literal(piece.strip("'\"")) for piece in pieces])
-            if site.first.text != "" or len(pieces) < 200
-            else None
-        )
-    if method in ("reverse", "reversed"):
-        return (
-            collection(subject.items[::-1]) if subject.items else Value((subject.text[::-1],), subject.marks)
-        )
-    if method in ("replace", "expandvars") and len(subject.text) < 2000 and len(site.argument(1).text) < 200:
-        old, new = ("$HOME", "~") if is_function else (site.first.text, site.argument(1).text)
-        return Value((subject.text.replace(old, new, 9),), site.everything.marks)
-    if method in _UNCHANGED:
-        keeps_name = method in ("compile", "filter") or ("(" in subject.ref and not subject.marks)
-        return subject._replace(ref=subject.ref if keeps_name else "", code=None)
-    return None
+def handler_for(ref: str, method: str) -> Handler | None:
+    if ref in ("paths.get", "path.of"):
+        return _path
+    return _decode if method in _ENCODINGS else _HANDLERS.get(method)
 
 
-def _from_numbers(site: Site) -> Value:
-    numbers = site.first.items or site.positional
-    if site.method.startswith("b") and not site.first.items:
-        return site.first
+def _subject(call: Invocation) -> Value:
+    return call.first if call.is_function or call.method in ("getstring", "from") else call.owner
+
+
+def _decode(call: Invocation) -> Value:
+    return effects.decoded(call.first, _ENCODINGS[call.method], call.step)
+
+
+def _convert(call: Invocation) -> Value:
+    encoding = _NAMED_ENCODINGS.get(call.argument(1).text[:9])
+    return effects.decoded(call.first, encoding, call.step) if encoding else _unchanged(call)
+
+
+def _unchanged(call: Invocation) -> Value:
+    subject = _subject(call)
+    if not subject.ref and not subject.code:
+        return subject
+    keeps_name = call.method in ("compile", "filter") or ("(" in subject.ref and not subject.marks)
+    return Value(subject.texts, subject.marks, subject.ref if keeps_name else "", subject.items, subject.keys)
+
+
+def _entries(call: Invocation) -> Value:
+    subject = _subject(call)
+    keys = tuple(key for key in subject.keys if key)
+    if not keys or subject.others:
+        return _unchanged(call)
+    names = Value(keys, derived(subject.named(HOLE)).marks)
+    return collection([collection([names, element(subject)])])
+
+
+def _from_numbers(call: Invocation) -> Value:
+    numbers = call.first.items or call.positional
+    if call.method.startswith("b") and not call.first.items:
+        return call.first
     is_known = all(number.text.isdecimal() and len(number.text) < 4 for number in numbers)
     text = "".join(chr(int(number.text)) for number in numbers) if is_known else HOLE
-    return effects.decoded(site.arguments, "character codes", site.step)._replace(texts=(text,))
+    return effects.decoded(call.arguments, "character codes", call.step).with_texts(text)
 
 
-def _listing(site: Site, folder: Value, is_function: bool) -> Value:
-    if "glob" in site.method:
-        return folder if is_function else joined([folder, site.first], "/")
-    if site.method == "walk":
+def _path(call: Invocation) -> Value | None:
+    parts = [element(part) for part in call.positional]
+    if not call.is_function:
+        parts.insert(0, call.owner)
+    return joined(parts, "/") if parts else None
+
+
+def _sibling(call: Invocation) -> Value:
+    return joined([literal(call.owner.text.rpartition("/")[0] or HOLE), call.first], "/")
+
+
+def _join(call: Invocation) -> Value | None:
+    owner, first = call.owner, call.first
+    if (
+        call.is_of_module
+        or call.callee.ref.endswith("path.join")
+        or (first.text[:1].isalpha() and not owner.items)
+    ):
+        return _path(call)
+    glue, listed = (first, owner) if owner.items or not first.items else (owner, first)
+    return joined(listed.items, glue.text).plus(listed) if listed.items else None
+
+
+def _concatenate(call: Invocation) -> Value | None:
+    return None if call.is_function or call.owner.items else joined([call.owner, *call.positional])
+
+
+def _listing(call: Invocation) -> Value:
+    folder = _subject(call)
+    if "glob" in call.method:
+        return folder if call.is_function else joined([folder, call.first], "/")
+    if call.method == "walk":
         return collection([collection([joined([folder, literal("*")], "/"), NOTHING, NOTHING])])
-    return (
-        literal("*")
-        if site.method.startswith(("listdir", "readdir"))
-        else joined([folder, literal("*")], "/")
-    )
+    if call.method.startswith(("listdir", "readdir")):
+        return literal("*")
+    return joined([folder, literal("*")], "/")
 
 
-def _formatted(template: Value, fillings: tuple[Value, ...]) -> Value:
-    pieces = re.split(r"%[sdr]|\{\w*\}", template.text, maxsplit=50)
+def _format(call: Invocation) -> Value | None:
+    if call.is_function:
+        is_template = call.method == "sprintf" or call.callee.ref in ("string.format", "util.format")
+        return _filled(call.first, call.positional[1:], NOTHING) if is_template else None
+    is_listed = call.method == "%" and call.first.items
+    return _filled(call.owner, call.first.items if is_listed else call.positional, call.arguments)
+
+
+def _filled(template: Value, fillings: Sequence[Value], named: Value) -> Value:
+    pieces = re.split(_BLANK, template.text, maxsplit=50)
     parts = [literal(pieces[0])]
-    for index, piece in enumerate(pieces[1:]):
-        parts += [fillings[index] if index < len(fillings) else NOTHING, literal(piece)]
-    return joined(parts).plus(template, *fillings)
+    for index, (name, piece) in enumerate(zip(pieces[1::2], pieces[2::2], strict=True)):
+        position = int(name[:3]) if name and name.isdecimal() else index
+        given = named.named(name.lower()) if name else []
+        parts += [*(given or fillings[position : position + 1] or [NOTHING]), literal(piece)]
+    return joined(parts).plus(template, named, *fillings)
+
+
+def _pick(call: Invocation) -> Value | None:
+    is_marked = call.owner.marks or call.arguments.marks
+    return effects.narrowed(call.everything) if is_marked and call.first.text != "\n" else None
+
+
+def _split(call: Invocation) -> Value | None:
+    subject = _subject(call)
+    if subject.is_unknown or len(subject.text) > 2000:
+        return _pick(call)
+    separator = None if call.is_function or call.first.is_unknown else call.first.text
+    pieces = list(subject.text) if separator == "" else subject.text.split(separator)
+    return collection([Value((piece.strip("'\""),), effects.narrowed(subject).marks) for piece in pieces])
+
+
+def _reverse(call: Invocation) -> Value:
+    subject = _subject(call)
+    if subject.items:
+        return collection(subject.items[::-1])
+    return Value(marks=subject.marks) if subject.is_unknown else Value((subject.text[::-1],), subject.marks)
+
+
+def _replace(call: Invocation) -> Value | None:
+    subject = _subject(call)
+    old, new = ("$HOME", "~") if call.is_function else (call.first.text, call.argument(1).text)
+    if len(subject.text) > 2000 or len(new) > 200:
+        return None
+    text = subject.text if HOLE in old else subject.text.replace(old, new, 9)
+    return Value((text.replace("${HOME}", "~").replace("%USERPROFILE%", "~"),), call.everything.marks)
+
+
+_HANDLERS: dict[str, Handler] = by_name(
+    {
+        "str string fspath expanduser expand_path abspath realpath normpath normalize absolute strip rstrip "
+        "lstrip trim lower tolowercase encode tostring getstring quote list tuple sorted set values filter "
+        "dedent compile uri url as_posix unwrap structuredclone deepcopy": _unchanged,
+        "items entries": _entries,
+        "from decode buffer": _convert,
+        "chr fromcharcode bytes bytearray": _from_numbers,
+        "path purepath posixpath joinpath resolve combine urljoin": _path,
+        "with_name": _sibling,
+        "join": _join,
+        "concat": _concatenate,
+        "walk listdir scandir iterdir readdir readdirsync glob iglob rglob globsync getfiles": _listing,
+        "format % sprintf": _format,
+        "partition match search findall parse": _pick,
+        "split": _split,
+        "reverse reversed": _reverse,
+        "replace expandvars": _replace,
+    }
+)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from skill_eval.audit.code.parse import tree
-from skill_eval.audit.code.parse.tokens import Reader
-from skill_eval.audit.code.parse.tree import UNKNOWN, Assign, Group, Name, Node, Text, block
+from skill_eval.audit.code.parse.loose import Reader
+from skill_eval.audit.code.parse.tree import UNKNOWN, Assign, Group, Name, Node, Text, group
 
 _VARIABLE = r"\$(?:\{[^}\n]{1,99}\}|(?:\w{1,9}:(?!:))?\w+)"
 _TOKEN = (
@@ -67,7 +67,10 @@ class _Reader(Reader):
             self.seek(loop.end())
             each = Assign(_variable(loop[1], at), tree.Each(self.expression()), at, local=False)
             self.skip(")")
-            return each
+            return group([each, tree.Loop(self.bracketed())]) if self.token == "{" else each
+        if word in ("while", "for") and self.advance() and self.token == "(":
+            head = tree.Compare([self.bracketed()])
+            return tree.Loop(group([head, self.bracketed()])) if self.token == "{" else head
         if word in _KEYWORDS and self.advance():
             return tree.Compare([self.bracketed()] if self.token == "(" else [])
         if word == "&" or self.code.startswith(". ", at):
@@ -76,15 +79,16 @@ class _Reader(Reader):
             return self.operation()
         words = [self.word()]
         while not self.at_end():
-            words += [] if self.skip(",") else [self.word()]
+            if not self.skip(","):
+                words.append(self.word())
         return tree.Command(words, at)
 
     def function(self) -> Node:
         name = self.bare().lower()
         listed = self.bracketed().items if self.token == "(" else []
-        body = self.bracketed() if self.token == "{" else block([])
+        body = self.bracketed() if self.token == "{" else group([])
         for item in body.items[:3]:
-            if isinstance(item, tree.Command) and item.words[0] == Text("param"):
+            if isinstance(item, tree.Command) and tree.is_text(item.words[0], "param"):
                 listed = [
                     name
                     for word in item.words[1:]
@@ -144,21 +148,21 @@ class _Reader(Reader):
             return _variable(self.advance(), at)
         if self.token not in _OPENERS:
             return Text(self.advance()) if self.kind == "name" else UNKNOWN
-        opener, group = self.token, self.bracketed()
+        opener, inner = self.token, self.bracketed()
         if opener == "@{":
-            pairs = [item for item in group.items if isinstance(item, Assign)]
+            pairs = [item for item in inner.items if isinstance(item, Assign)]
             keys = [pair.target.value if isinstance(pair.target, Text) else "" for pair in pairs]
             return Group([pair.value for pair in pairs], keys)
-        return group.items[0] if opener in ("(", "$(") and len(group.items) == 1 else group
+        return inner.items[0] if opener in ("(", "$(") and len(inner.items) == 1 else inner
 
     def string(self) -> Node:
         closer = "\n" + self.token[::-1] if len(self.token) > 1 else self.token
-        expands = rf"|`[\s\S]|\$\(|{_VARIABLE}" * ('"' in closer)
+        expands = rf"|`[\s\S]|\$\(|{_VARIABLE}" if '"' in closer else ""
         stops = re.compile(rf"{closer}{closer}|{closer}{expands}|\Z")
         parts: list[Node] = []
         position = self.end
         while found := stops.search(self.code, position):
-            parts.append(Text(self.code[position : found.start()]))
+            parts.append(Text(self.code[position : found.start()], position, found.start()))
             position = found.end()
             if found[0] in (closer, ""):
                 break

@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript by tokens. Also Python that does not parse, and other languages of calls.
+"""Any language of calls and brackets, by tokens: Ruby, Go and the like, and code that does not parse.
 
 It never fails on bad syntax: what it cannot place, it steps over.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from skill_eval.audit.code.parse import tree
-from skill_eval.audit.code.parse.tree import UNKNOWN, Assign, Group, Name, Node, Text, block
+from skill_eval.audit.code.parse.tree import UNKNOWN, Assign, Group, Name, Node, Text, group
 
 _TOKEN = (
     r"(?:[ \t\r]+|\\\n|%s)*(?:(?P<line>\n\s*)"
@@ -66,7 +66,8 @@ class Reader:
 
     def group(self, closer: str, maybe: bool = True, outdent: int = -1) -> Group:
         """The items up to `closer`, which is left as the current token."""
-        group = Group([], [], maybe)
+        items: list[Node] = []
+        keys = []
         while self.token and not (self.on_new_line and self.indent <= outdent):
             if closer and self.token in ")]}":
                 break
@@ -75,24 +76,24 @@ class Reader:
                 continue
             start, key, item = self.at, "", self.expression()
             if closer and isinstance(item, Name | Text) and self.skip(":"):
-                key, item = item[0], self.expression()
+                key, item = (item.id if isinstance(item, Name) else item.value), self.expression()
             elif (
                 closer == ")" and self.indents and isinstance(item, Assign) and isinstance(item.target, Name)
             ):
                 key, item = item.target.id, item.value
             elif closer == "}" and isinstance(item, Name):
                 key = item.id
-            group.items.append(item)
-            group.keys.append(key)
+            items.append(item)
+            keys.append(key)
             if self.at == start:
                 self.advance()
-        return group
+        return Group(items, keys, maybe)
 
     def bracketed(self) -> Group:
         closer = _CLOSERS[self.advance()[-1]]
-        group = self.group(closer, maybe=closer == "}")
+        inner = self.group(closer, maybe=closer == "}")
         self.advance()
-        return group
+        return inner
 
     def expression(self) -> Node:
         self.descend()
@@ -116,7 +117,7 @@ class Reader:
             elif sign == "as" and self.advance():
                 target = self.operand()
                 operands[-1] = Assign(target, operands[-1], at) if self.indents else operands[-1]
-            elif sign == ":" and "?" not in signs:
+            elif (sign == ":" and "?" not in signs) or sign == "do":
                 break
             else:
                 if (self.kind == "sign" and sign not in _CLOSERS) or sign in ("in", "or", "and"):
@@ -125,7 +126,7 @@ class Reader:
         self.depth -= 1
         if len(operands) == 1:
             return operands[0]
-        if signs and signs <= {"+", "/", "%"}:
+        if signs and signs <= {"+", "/", "%", "."}:
             return tree.Join(operands)
         return tree.Compare(operands) if "?" not in signs and signs & _COMPARISONS else tree.Either(operands)
 
@@ -134,27 +135,39 @@ class Reader:
             self.advance()
         at, node = self.at, self.primary()
         for _ in range(tree.MOST_NESTED):
+            if (
+                self.token == "." and self.code[self.end : self.end + 1] in " '\"$"
+            ):  # Perl and PHP join with it
+                return node
             if self.token in (".", "?.", "::", "->") and self.advance():
-                node = tree.Member(node, Text(self.member_name()), at) if self.kind == "name" else node
+                node = tree.Member(node, Text(self.advance()), at) if self.kind == "name" else node
             elif self.on_new_line or isinstance(node, Assign):
                 return node
             elif self.token == "(":
                 arguments = self.bracketed()
-                if isinstance(node, Name) and not self.indents and self.opens_body():
+                is_declared = all(
+                    isinstance(item, Name | Assign | Group | tree.Either) for item in arguments.items
+                )
+                if isinstance(node, Name) and is_declared and not self.indents and self.opens_body():
                     return tree.Function(node.id, parameters_of(arguments), self.bracketed(), is_method=True)
                 node = tree.Call(node, arguments, at)
+            elif self.kind == "quote" and isinstance(node, Name | tree.Member):  # as Ruby and Perl call
+                node = tree.Call(node, self.bare_arguments(), at)
             elif self.token == "[":
                 node = tree.Member(node, tree.Each(self.bracketed()), at)
             elif self.token == "=>" and self.advance():
-                listed = node if isinstance(node, Group) else block([node])
+                listed = node if isinstance(node, Group) else group([node])
                 body = self.bracketed() if self.token == "{" else tree.Return(self.expression())
                 return tree.Function("", parameters_of(listed), body)
             else:
                 return node
         raise tree.PastLimit(f"it chains more than {tree.MOST_NESTED} calls")
 
-    def member_name(self) -> str:
-        return self.advance()
+    def bare_arguments(self) -> Group:
+        items = [self.expression()]
+        while self.skip(","):
+            items.append(self.expression())
+        return group(items)
 
     def opens_body(self, body: str = "{") -> bool:
         """Steps over a return type."""
@@ -169,9 +182,9 @@ class Reader:
         if self.kind == "quote":
             return self.string()
         if self.token in _CLOSERS:
-            is_round, group = self.token == "(", self.bracketed()
-            is_plain = is_round and not self.opens_body("=>") and len(group.items) == 1
-            return group.items[0] if is_plain else group
+            is_round, inner = self.token == "(", self.bracketed()
+            is_plain = is_round and not self.opens_body("=>") and len(inner.items) == 1
+            return inner.items[0] if is_plain else inner
         if self.token == "/" and (regex := re.compile(_REGEX).match(self.code, self.at)):
             self.seek(regex.end())
         elif self.kind == "name":
@@ -187,12 +200,15 @@ class Reader:
             self.skip("*")
             name = self.advance() if self.kind == "name" else ""
             if word == "class":
-                return Assign(Name(name), tree.Import(tree.CLASS), at)
+                return Assign(Name(name), Name("this"), at)
             listed = parameters_of(self.bracketed()) if self.token == "(" else []
             if word != "def":
                 return tree.Function(name, listed, self.bracketed() if self.opens_body() else UNKNOWN)
             self.descend()
-            body, is_method = self.group("", outdent=indent), listed[:1] == [Name("self")]
+            body, is_method = (
+                self.group("", outdent=indent),
+                bool(listed) and getattr(listed[0], "id", "") == "self",
+            )
             self.depth -= 1
             return tree.Function(name, listed[is_method:], body, is_method)
         if word in ("return", "yield") and self.advance():
@@ -201,7 +217,7 @@ class Reader:
             targets = [self.operand()]
             while self.skip(","):
                 targets.append(self.operand())
-            target = block(targets) if targets[1:] else targets[0]
+            target = group(targets) if targets[1:] else targets[0]
             return Assign(target, tree.Each(self.operand()), at) if self.skip("in") else UNKNOWN
         if word == "for" or (word in _CONTROL and self.advance()):
             return tree.Compare([self.bracketed()] if self.token == "(" else [])
@@ -212,7 +228,7 @@ class Reader:
         prefix = self.token[: -len(quote)].lower()
         opener = "${" if quote == "`" else "{" if "f" in prefix else "#{" if self.indents else ""
         stop = re.escape(quote) + r"|\\[\s\S]|\Z" + (f"|{re.escape(opener)}" if opener else "")
-        stops = re.compile(stop + r"|\n" * (quote in "'\""))
+        stops = re.compile(stop + r"|\n" if quote in ("'", '"') else stop)
         parts: list[Node] = []
         start = position = self.end
         while found := stops.search(self.code, position):
@@ -229,7 +245,9 @@ class Reader:
             self.seek(position)
             parts.append(self.expression())
             start = position = self.end if self.token == "}" else self.at
-        self.seek(position - (self.code[position - 1 : position] == "\n" and position < len(self.code)))
+        if self.code[position - 1 : position] == "\n" and position < len(self.code):
+            position -= 1
+        self.seek(position)
         return parts[0] if len(parts) == 1 else tree.Join(parts)
 
 
@@ -246,4 +264,4 @@ def _imports(statement: re.Match[str]) -> Node:
         module = tree.Import(source or (entry[1] if entry[2] else entry[1].partition(".")[0]), at)
         value = tree.Member(module, Text(entry[1]), at) if is_member and entry[1] != "*" else module
         bindings.append(Assign(Name(entry[2] or entry[1].partition(".")[0]), value, at))
-    return block(bindings)
+    return group(bindings)
