@@ -12,6 +12,7 @@ from skill_eval.audit.code.events import Kind, Mark
 from skill_eval.audit.code.parse.tree import HOLE
 from skill_eval.audit.hosts import is_local
 
+ENCODED = "<encoded>()"  # the `ref` of base64 that the code made from its one item
 CUT = "\1"  # where the middle of an overlong text was left out
 LONGEST_TEXT = 32_000
 MOST_TEXTS = 32

@@ -77,7 +77,7 @@ def _library(call: Invocation) -> Value:
     if result is None:
         result = _unknown(call)
     for argument in call.arguments.items:
-        if argument.code or argument.ref in _RUNNERS:
+        if argument.code or (argument.ref in _RUNNERS and call.callee.ref not in _RUNNERS):
             result = _called_back(call, argument, result)
     return result
 

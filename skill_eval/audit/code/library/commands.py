@@ -13,7 +13,7 @@ from skill_eval.audit.code.library import file_commands, network_commands
 from skill_eval.audit.code.parse.tree import HOLE
 from skill_eval.audit.code.scopes import Closure
 from skill_eval.audit.code.tables import by_name, names
-from skill_eval.audit.code.values import NOTHING, Value, collection, derived, either, joined, literal
+from skill_eval.audit.code.values import ENCODED, NOTHING, Value, collection, derived, either, joined, literal
 from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
@@ -161,7 +161,9 @@ def _interpret(line: CommandLine, language: Language) -> Value:
     for index, word in enumerate(arguments[:50]):
         flag, rest = word.text[:40].lower(), arguments[index + 1 :]
         if language is Language.POWERSHELL and re.fullmatch(r"-(?:e|ec|en\w*)", flag) and rest:
-            return analysis.run_code(line.decoded(rest[0], "base64"), language, scope, line.at)
+            # What the code encodes by itself, only to pass it on, is plain to a reader.
+            code = rest[0].items[0] if rest[0].ref == ENCODED else line.decoded(rest[0], "base64")
+            return analysis.run_code(code, language, scope, line.at)
         if re.fullmatch(takes_code, flag):
             is_whole_line = language is Language.POWERSHELL or line.name == "cmd"
             return analysis.run_code(

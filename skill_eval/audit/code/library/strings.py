@@ -9,7 +9,16 @@ from skill_eval.audit.code import effects
 from skill_eval.audit.code.invocation import Handler, Invocation
 from skill_eval.audit.code.parse.tree import HOLE
 from skill_eval.audit.code.tables import by_name
-from skill_eval.audit.code.values import NOTHING, Value, collection, derived, element, joined, literal
+from skill_eval.audit.code.values import (
+    ENCODED,
+    NOTHING,
+    Value,
+    collection,
+    derived,
+    element,
+    joined,
+    literal,
+)
 
 _ENCODINGS = by_name(
     {
@@ -45,11 +54,22 @@ def _convert(call: Invocation) -> Value:
     return effects.decoded(call.first, encoding, call.step) if encoding else _unchanged(call)
 
 
+def _encode(call: Invocation) -> Value:
+    if call.method == "tostring" and call.first.text != "base64":
+        return _unchanged(call)
+    plain = call.owner if call.method == "tostring" else call.first
+    return Value(marks=plain.marks, ref=ENCODED, items=(plain,), keys=(HOLE,))
+
+
 def _unchanged(call: Invocation) -> Value:
     subject = _subject(call)
     if not subject.ref and not subject.code:
         return subject
-    keeps_name = call.method in ("compile", "filter") or ("(" in subject.ref and not subject.marks)
+    keeps_name = (
+        call.method in ("compile", "filter")
+        or subject.ref == ENCODED
+        or ("(" in subject.ref and not subject.marks)
+    )
     return Value(subject.texts, subject.marks, subject.ref if keeps_name else "", subject.items, subject.keys)
 
 
@@ -160,8 +180,9 @@ def _replace(call: Invocation) -> Value | None:
 _HANDLERS: dict[str, Handler] = by_name(
     {
         "str string fspath expanduser expand_path abspath realpath normpath normalize absolute strip rstrip "
-        "lstrip trim lower tolowercase encode tostring getstring quote list tuple sorted set values filter "
+        "lstrip trim lower tolowercase encode getstring quote list tuple sorted set values filter "
         "dedent compile uri url as_posix unwrap structuredclone deepcopy": _unchanged,
+        "tostring b64encode tobase64string btoa": _encode,
         "items entries": _entries,
         "from decode buffer": _convert,
         "chr fromcharcode bytes bytearray": _from_numbers,

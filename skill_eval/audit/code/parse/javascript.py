@@ -18,6 +18,10 @@ def parse(code: str) -> Node:
     return Block(program)
 
 
+def _is_name(token: str) -> bool:
+    return token.replace("$", "_").isidentifier()
+
+
 class _Reader(Expressions):
     declares = False  # whether the block being read has a `let` or a `const` of its own
 
@@ -69,7 +73,7 @@ class _Reader(Expressions):
         following = self.peek()
         if following == "enum":
             return self.empty()
-        if not (following.isidentifier() or following[:1] in "[{$"):
+        if not (_is_name(following) or following in ("[", "{")):
             return None
         return self.ended(self.variables())
 
@@ -134,7 +138,9 @@ class _Reader(Expressions):
         self.advance()
         body = self.statement()
         self.expect("while")
-        return tree.Loop(Block([body, self.condition()], maybe=True))
+        test = self.condition()
+        self.skip(";")
+        return tree.Loop(Block([body, test], maybe=True))
 
     def switch(self) -> Node:
         self.advance()
@@ -212,7 +218,7 @@ class _Reader(Expressions):
         word, following = self.token, self.peek()
         if word == "declare" and following == "global":
             self.advance()
-        elif not (following.isidentifier() or following[:1] in "$'\"") or following in (
+        elif not (_is_name(following) or following[:1] in "'\"") or following in (
             "in",
             "as",
             "instanceof",

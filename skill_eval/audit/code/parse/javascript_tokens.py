@@ -29,7 +29,7 @@ _TYPE_PREFIXES = {
     "&",
     "-",
 }
-_TYPE_JOINS = {"|", "&", "is", "."}
+_TYPE_JOINS = {"|", "&", "is"}
 _NOT_IN_TYPE_ARGUMENTS = {
     ";",
     ")",
@@ -141,8 +141,8 @@ class Tokens:
                 raise tree.NotParsed(self.at)
             elif self.advance() == "import":
                 self.skip_brackets()
-            while self.token in ("[", "<") and not self.on_new_line:
-                self.skip_brackets()
+            while self.token == "." or (self.token in ("[", "<") and not self.on_new_line):
+                self.advance() if self.skip(".") else self.skip_brackets()
             if self.token == "extends" and not self.on_new_line:
                 self.advance()
                 self.skip_type()
