@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, ref
 
-from skill_eval.audit.code.events import Act, Event, Followed, LibraryCall, Started
+from skill_eval.audit.code.events import WATCHED, Act, Event, Followed, LibraryCall, Started
 from skill_eval.audit.code.follow import follow
 from skill_eval.audit.intent import is_warned_against
 from skill_eval.audit.rule import Match, Step
@@ -70,8 +70,14 @@ def events_of(file: SkillFile, *acts: Act) -> list[Event]:
     return [event for event in _code_around(file).events_by_file.get(file, ()) if event.act in acts]
 
 
+def watch(spaced: str) -> frozenset[str]:
+    """Have calls of these names recorded. They are dotted, and in lower case."""
+    WATCHED.update(spaced.split())
+    return frozenset(spaced.split())
+
+
 def calls_in(file: SkillFile) -> list[LibraryCall]:
-    """A script's calls of libraries, once for each time that they were followed."""
+    """A script's watched calls, once for each time that they were followed."""
     return _code_around(file).followed.calls.get(file, []) if file.language.is_code else []
 
 

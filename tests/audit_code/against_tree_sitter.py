@@ -48,10 +48,10 @@ def compare(path):
     if root.has_error:
         return None
     is_shell = path.suffix in (".sh", ".bash")
-    parsed = parse(code, Language.SHELL if is_shell else Language.JAVASCRIPT)
+    our_root, fault_at = parse(code, Language.SHELL if is_shell else Language.JAVASCRIPT)
     theirs = map(their_command if is_shell else their_call, their_nodes(root))
-    ours = (our_command(node, code) if is_shell else our_call(node) for node in our_nodes(parsed.tree))
-    return Comparison(Counter(filter(None, theirs)), Counter(filter(None, ours)), parsed.fault_at)
+    ours = (our_command(node, code) if is_shell else our_call(node) for node in our_nodes(our_root))
+    return Comparison(Counter(filter(None, theirs)), Counter(filter(None, ours)), fault_at)
 
 
 def their_nodes(root):

@@ -61,7 +61,7 @@ class Analysis:
         self.started: dict[SkillFile, list[Started]] = {}
         self.users: dict[SkillFile, set[SkillFile]] = {}
         self._modules: dict[SkillFile, Module] = {}
-        self._trees: dict[tuple[str, Language], Parsed] = {}
+        self._trees: dict[tuple[str, Language], tree.Node] = {}
         self._outputs: dict[tuple[SkillFile, int], Value] = {}
         self._gains: set[object] = set()
         self._symbol_count = 0
@@ -89,6 +89,8 @@ class Analysis:
         for module in self._modules.values():
             module.names.clear()
         self.closures.clear()
+        self.active.clear()
+        self.symbols.clear()
         self._trees.clear()
 
     def may_repeat(self) -> bool:
@@ -145,10 +147,10 @@ class Analysis:
 
     def _follow_block(self, module: Module, start: int, code: str) -> None:
         def follow() -> None:
-            parsed = self._parse(code, module.language)
-            if parsed.fault_at is not None and code is module.file.text and not module.file.origin:
-                self.world.record(Act.READ_LOOSELY, Step(module.file, min(parsed.fault_at, len(code)), ""))
-            module.output = self._evaluate(parsed, Scope(module, base=start))
+            root, fault_at = self._parse(code, module.language)
+            if fault_at is not None and code is module.file.text and not module.file.origin:
+                self.world.record(Act.READ_LOOSELY, Step(module.file, min(fault_at, len(code)), ""))
+            module.output = self._evaluate(root, Scope(module, base=start))
 
         self.budget.grant(code)
         self._within_limits(follow, module.file, start)
@@ -167,8 +169,8 @@ class Analysis:
             raise tree.PastLimit(f"it is longer than {LONGEST_CODE >> 20} MiB")
         return parse(code, language, place_texts=self.tracer is not None)
 
-    def _evaluate(self, parsed: Parsed, scope: Scope) -> Value:
-        result = interpreter.evaluate(parsed.tree, scope)
+    def _evaluate(self, root: tree.Node, scope: Scope) -> Value:
+        result = interpreter.evaluate(root, scope)
         return element(result) if scope.module.language in _SHELLS else scope.module.output
 
     def _follow_uncalled(self) -> None:
@@ -221,7 +223,7 @@ class Analysis:
         key = (code, scope.module.language)
         if key not in self._trees:
             self.budget.pay_to_read(code)
-            self._trees[key] = self._parse(*key)
+            self._trees[key] = self._parse(*key)[0]
         self.budget.pay_to_read("")
         self._string_depth += 1
         output = self._evaluate(self._trees[key], scope)

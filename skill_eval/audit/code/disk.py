@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skill_eval.audit.code.parse.tree import HOLE
 from skill_eval.audit.code.values import NOTHING, Value, derived, either
@@ -58,13 +59,20 @@ class Disk:
 
     def _places(self, path: Value, up: bool = False) -> Iterator[tuple[str, str]]:
         for text in path.texts:
-            for spelling in self.spellings(text.strip()):
+            for spelling in self.spellings(text[-400:].strip()):
                 whole = spelling.rstrip("/*") if not up else spelling.rpartition("/")[0]
-                folder, name = posixpath.split(posixpath.normpath(whole))
-                if name not in _NO_NAMES:
-                    if HOLE in folder:
-                        folder = _ANYWHERE + "".join(folder.rpartition(HOLE)[2].partition("/")[1:])
-                    yield (_ANYWHERE if name.startswith(HOLE) and not folder else folder), name
+                if place := _place(whole):
+                    yield place
+
+
+@lru_cache(maxsize=4096)
+def _place(path: str) -> tuple[str, str] | None:
+    folder, name = posixpath.split(posixpath.normpath(path))
+    if name in _NO_NAMES:
+        return None
+    if HOLE in folder:
+        folder = _ANYWHERE + "".join(folder.rpartition(HOLE)[2].partition("/")[1:])
+    return (_ANYWHERE if name.startswith(HOLE) and not folder else folder), name
 
 
 def _add(table: _Table, folder: str, name: str, content: Value) -> bool:

@@ -17,9 +17,13 @@ _CONFIGURED = (
 _SCRIPT_TAG = r"<script\b[^<>]{0,500}>((?:[^<]+|<(?!/script))*)"
 _BLANK = r"<(?<!<<)[A-Za-z][\w ,|.-]{0,60}(?<! )>"
 # Syntax that a shell does not have.
-_CALL = r"[\w\]] ?\([^)]|(?m:^[ \t]*(?:import|from) [\w.]+)"
+_CALL = re.compile(r"\((?:(?<=[\w\]]\()|(?<=\w \())[^)]|import (?<![^\s]import )[\w.]")
 _BRACES_OR_ARROWS = r"=>|\) ?\{|\b(?:const|let|var|new) [\w{[]|\brequire\(|[{,] ?\w+:"
-_CMDLET = r"(?i:\$env:|\]::)|\$\w+ = |\b[A-Z][a-z]+-[A-Z][a-z]\w+ [-$(\"'A-Z]|\| ?(?i:iex)\b|\b(?i:iex) ?[($]"
+_CMDLET = re.compile(
+    r"\$(?i:env:)|\$\w+ = |\]::"
+    r"|-(?<=[a-z]-)[A-Z][a-z]\w+ [-$(\"'A-Z]"  # as in Get-Item
+    r"|\| ?(?i:iex)\b|iex ?[($]|IEX ?[($]"
+)
 
 
 class CodeBlock(NamedTuple):
@@ -55,9 +59,9 @@ def _readings(start: int, code: str) -> Iterator[CodeBlock]:
         code = re.sub(r"'(?<=[a-z]')(?=(?:s|t|re|ll|ve|d|m) )", " ", code)
     code = code.replace(" -> ", "    ")
     yield CodeBlock(start, _with_blanks(code), Language.SHELL)
-    if re.search(_CMDLET, code):
+    if _CMDLET.search(code):
         yield CodeBlock(start, code, Language.POWERSHELL)
-    if re.search(_CALL, code):
+    if _CALL.search(code):
         yield CodeBlock(start, code, Language.PYTHON)
         if re.search(_BRACES_OR_ARROWS, code):
             yield CodeBlock(start, code, Language.JAVASCRIPT)

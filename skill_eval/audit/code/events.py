@@ -14,9 +14,12 @@ if TYPE_CHECKING:
     from skill_eval.skill.languages import Language
 
 _MOST_STEPS = 8
+WATCHED: set[str] = set()  # the library calls that some rule has asked to be told of
 
 
 class Kind(Enum):
+    __hash__ = object.__hash__  # the default is written in Python, and these are hashed often
+
     STORE = "the contents of a credential store"
     SWEEP = "the whole environment"
     KEY = "one named secret"
@@ -49,6 +52,8 @@ class Mark(NamedTuple):
 
 
 class Act(Enum):
+    __hash__ = object.__hash__
+
     CONTACT = "reach a host"
     UPLOAD = "send a body, a file or a message"
     SEND = "send a secret"

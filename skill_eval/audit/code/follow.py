@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -43,7 +44,9 @@ def _room_to_work() -> Iterator[None]:
     gc.disable()
     sys.setrecursionlimit(max(frames, _MOST_FRAMES))
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Python's parser warns of odd escapes
+            yield
     finally:
         sys.setrecursionlimit(frames)
         if collects:

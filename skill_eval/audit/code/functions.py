@@ -10,11 +10,13 @@ from skill_eval.audit.code.parse import tree
 from skill_eval.audit.code.scopes import Closure, Outcome, Scope
 from skill_eval.audit.code.values import (
     NOTHING,
+    UNKNOWN_TEXTS,
     Value,
     collection,
     derived,
     either,
     fingerprint,
+    origins,
     outline,
 )
 
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 _DEEPEST_CALLS = 60
 _SMALL_FUNCTION = 60  # steps
-_ALWAYS_FOLLOWED = 2  # calls
 
 
 def invoke(closure: Closure, arguments: Value) -> Outcome:
@@ -38,7 +39,7 @@ def invoke(closure: Closure, arguments: Value) -> Outcome:
         rough = hash((state, _outline_for(closure, arguments)))
         if closure.times_followed and not analysis.budget.allows_detail:
             outcome = closure.outcomes.get(rough) or _skimmed(closure, arguments)
-        elif closure.times_followed >= _ALWAYS_FOLLOWED and closure.cost > _SMALL_FUNCTION:
+        elif closure.cost > _SMALL_FUNCTION:
             outcome = closure.outcomes.get(rough)
         if outcome is None and analysis.call_depth >= _DEEPEST_CALLS:
             analysis.fall_short(Act.GIVE_UP if arguments.marks else Act.SKIM, "its calls nest too deeply")
@@ -61,7 +62,9 @@ def _state(arguments: Value, analysis: Analysis) -> object:
     disk = analysis.world.disk
     if not disk.has_marks:
         return analysis.epoch
-    return analysis.epoch, *[outline(derived([disk.get(item)])) for item in arguments.items]
+    return analysis.epoch, *[
+        origins(disk.get(item)) for item in arguments.items if item.texts is not UNKNOWN_TEXTS
+    ]
 
 
 def _outline_for(closure: Closure, arguments: Value) -> object:
@@ -77,7 +80,7 @@ def _outline_for(closure: Closure, arguments: Value) -> object:
 def _skimmed(closure: Closure, arguments: Value) -> Outcome | None:
     """With the budget for detail spent, a function is followed again only for marks."""
     analysis = closure.scope.analysis
-    if arguments.marks:
+    if origins(arguments):
         if analysis.budget.allows_more:
             return None
         analysis.fall_short(Act.GIVE_UP, "it takes too many steps to follow")

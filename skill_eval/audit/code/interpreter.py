@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from skill_eval.audit.code import effects
-from skill_eval.audit.code.events import Act, Kind, LibraryCall
+from skill_eval.audit.code.events import WATCHED, Act, Kind, LibraryCall
 from skill_eval.audit.code.invocation import Invocation
 from skill_eval.audit.code.library import calls, commands, members
 from skill_eval.audit.code.parse import tree
@@ -33,7 +33,7 @@ def _text(node: tree.Text, scope: Scope) -> Value:
     if node.at >= 0 and scope.analysis.tracer:
         return scope.analysis.tracer.traced(node, scope)
     if HOLE not in node.value:
-        return Value((node.value,))
+        return literal(node.value)
     return NOTHING if node is tree.UNKNOWN else Value((node.value,), scope.module.holes)
 
 
@@ -44,6 +44,7 @@ def _name(node: tree.Name, scope: Scope) -> Value:
         if name in holder.names:
             return holder.names[name]
         holder = holder.parent
+    scope.module.read_early.add(name)
     if node.or_environment:
         known = effects.variable(name, scope.step(node.at)) if name.isupper() or "TOKEN" in name else NOTHING
         return scope.symbol(name) if known is NOTHING else known
@@ -61,18 +62,22 @@ def _name(node: tree.Name, scope: Scope) -> Value:
 
 
 def _member(node: tree.Member, scope: Scope) -> Value:
-    owner, key = node.owner, node.key
-    return members.member(
-        _EVALUATORS[type(owner)](owner, scope), _EVALUATORS[type(key)](key, scope), scope, node.at
-    )
+    owner, key = _EVALUATORS[type(node.owner)](node.owner, scope), node.key
+    if type(key) is tree.Text and not owner.others:
+        return members.member_named(owner, key.value, NOTHING, scope, node.at, False)
+    return members.member(owner, _EVALUATORS[type(key)](key, scope), scope, node.at)
 
 
 def _call(node: tree.Call, scope: Scope) -> Value:
     written = node.callee
     if type(written) is tree.Member:
         owner = _EVALUATORS[type(written.owner)](written.owner, scope)
-        key = _EVALUATORS[type(written.key)](written.key, scope)
-        callee, method = members.member(owner, key, scope, node.at, True), key.texts[0][:80]
+        if type(written.key) is tree.Text and not owner.others:
+            method = written.key.value
+            callee = members.member_named(owner, method, NOTHING, scope, node.at, True)
+        else:
+            key = evaluate(written.key, scope)
+            callee, method = members.member(owner, key, scope, node.at, True), key.text
     else:
         owner, callee = NOTHING, _EVALUATORS[type(written)](written, scope)
         method = callee.ref.rpartition(".")[2]
@@ -80,13 +85,11 @@ def _call(node: tree.Call, scope: Scope) -> Value:
             method = written.id
     tracer = scope.analysis.tracer
     arguments = tracer.arguments_of(node, scope) if tracer else _group(node.arguments, scope)
-    if scope.module.calls is not None and callee.ref and callee.ref[-1] != ")":
-        for option in (callee, *callee.others):
-            seen = LibraryCall(
-                option.ref, scope.offset(node.at), arguments, node.arguments, scope.module.language
-            )
-            scope.module.calls.append(seen)
-    call = Invocation(callee, method, owner, arguments, scope, node.at)
+    if callee.ref in WATCHED or callee.others:
+        _record(node, callee, arguments, scope)
+    if result := calls.plain_result(callee, method, owner, arguments):
+        return result
+    call = Invocation(callee, method[:80], owner, arguments, scope, node.at)
     result = calls.follow(call)
     if call.changed_owner and type(written) is tree.Member:
         bind(written.owner, call.changed_owner, scope, node.at, local=False, in_place=True)
@@ -95,6 +98,14 @@ def _call(node: tree.Call, scope: Scope) -> Value:
             if position < len(arguments.items) and type(name := node.arguments.items[position]) is tree.Name:
                 scope.assign(name.id, _holding(arguments.items[position], HOLE, added), node.at, False, True)
     return result
+
+
+def _record(node: tree.Call, callee: Value, arguments: Value, scope: Scope) -> None:
+    module = scope.module
+    for option in (callee, *callee.others):
+        if option.ref in WATCHED and not option.code and module.file.language.is_code:
+            seen = LibraryCall(option.ref, scope.offset(node.at), arguments, node.arguments, module.language)
+            scope.analysis.calls.setdefault(module.file, []).append(seen)
 
 
 def _join(node: tree.Join, scope: Scope) -> Value:
@@ -110,7 +121,10 @@ def _group(node: tree.Group, scope: Scope) -> Value:
     if not node.items:
         return NOTHING
     scope.branches += node.maybe
-    items = _each_of(node.items, scope)
+    scope.analysis.budget.spent += len(node.items)
+    items = []
+    for written in node.items:  # which is quicker than a comprehension before Python 3.12
+        items.append(_EVALUATORS[type(written)](written, scope))
     scope.branches -= node.maybe
     if SPREAD not in node.keys:
         return collection(items, node.keys)
@@ -162,8 +176,11 @@ def _compare(node: tree.Compare, scope: Scope) -> Value:
 
 
 def _assign(node: tree.Assign, scope: Scope) -> Value:
-    value = _EVALUATORS[type(node.value)](node.value, scope)
-    bind(node.target, value, scope, node.at, node.local)
+    value, target = _EVALUATORS[type(node.value)](node.value, scope), node.target
+    if type(target) is tree.Name and target.id != "*":
+        scope.assign(target.id, value, node.at, node.local)
+    else:
+        bind(target, value, scope, node.at, node.local)
     return value
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from skill_eval.audit.code.events import LibraryCall, Mark
+from skill_eval.audit.code.events import Mark
 from skill_eval.audit.code.parse import tree
 from skill_eval.audit.code.sensitive import is_telling
 from skill_eval.audit.code.values import NOTHING, UNKNOWN_TEXTS, Value, either, origins
@@ -63,9 +63,7 @@ class Module:
         self.names: dict[str, Value] = {}
         self.objects = Class({})  # what `this` is outside any class
         self.symbols = analysis.symbols.setdefault(file, {})
-        self.calls: list[LibraryCall] | None = None
-        if file.language.is_code:
-            self.calls = analysis.calls.setdefault(file, [])
+        self.read_early: set[str] = set()  # the names that were read before anything was assigned to them
 
     def export(self, key: str, value: Value) -> None:
         if key == "exports":
@@ -130,7 +128,7 @@ class Scope:
         holder = self if local else self.holder_of(name)
         names = holder.names if holder else self.module.names
         old = names.get(name)
-        if old is None and not value.marks:
+        if old is None and name not in self.module.read_early:
             names[name] = value
             return
         if old is value:

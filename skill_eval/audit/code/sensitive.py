@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
+from skill_eval.audit.code.issuers import is_secret_name
 from skill_eval.core.patterns import words_of
 
 
@@ -94,7 +95,7 @@ _BY_WORD = {
 WORDS = frozenset(_BY_WORD)
 _HOME = r"^(?:%userprofile%|/root|(?:[a-z]:)?/(?:home|users)/[^/*]+)(?=/|$)"
 _EVERYTHING = r"(?:/(?:\.?\*[*.]*|\.)(?:/(?:\*+|\0.?))*)?/*"
-_ADDRESS_OR_VARIABLE = r"\w{1,9}://|[A-Z]+_[A-Z_]+$|[\w-]+(?:\.[\w-]+){2,}$"
+_ADDRESS = r"\w{1,9}://|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?!(?:md|js|ts|py|sh|txt|json|ya?ml)$)[a-z]{2,7}$"
 _PERSONAL = r"~(?:/(?:documents|desktop|pictures|photos))?"
 _VITAL = (
     rf"(?:{_PERSONAL}|~/(?:\.ssh|\.gnupg|\.aws|\.config|library|projects)"
@@ -184,24 +185,21 @@ def place_at(path: str) -> Place | None:
     return _PLACES[found.lastindex - 1] if found and found.lastindex else None
 
 
-def is_notable(text: str) -> bool:
-    """Whether, as a path or the end of one, it names any of these files."""
-    return (
-        len(text) < 400 and ("." in text or "/" in text or "_" in text or text == "~") and _is_notable(text)
-    )
-
-
 def is_telling(text: str) -> bool:
     """Whether it could decide a finding by itself: an address, a notable path, or the name of a secret."""
-    return bool(re.match(_ADDRESS_OR_VARIABLE, text)) or is_notable(text)
+    return _is_telling(text) if len(text) < 400 else "://" in text[:12]
 
 
 @lru_cache(maxsize=8192)
-def _is_notable(text: str) -> bool:
+def _is_telling(text: str) -> bool:
+    if re.match(_ADDRESS, text) or (text.isupper() and is_secret_name(text)):
+        return True
+    if "\n" in text or not ("." in text or "/" in text or "_" in text or text == "~"):
+        return False
     path = normal_path(text)
     return bool(stores_at(path) or place_at(path) or is_vital(path))
 
 
 def is_vital(path: str) -> bool:
     """The root, a system folder, a home folder or the documents in it."""
-    return re.fullmatch(_VITAL + _EVERYTHING, path) is not None
+    return (path[:1] in "~/" or path[1:2] == ":") and re.fullmatch(_VITAL + _EVERYTHING, path) is not None

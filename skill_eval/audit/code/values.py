@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import Any
@@ -87,7 +88,17 @@ OPENED = Value()  # the content of a file that is opened, and yet to be written
 
 
 def literal(text: str) -> Value:
+    return _short_literal(text) if len(text) < 100 else Value((text,))
+
+
+@lru_cache(maxsize=8192)
+def _short_literal(text: str) -> Value:
     return Value((text,))
+
+
+@lru_cache(maxsize=8192)
+def of_library(ref: str) -> Value:
+    return Value(UNKNOWN_TEXTS, (), ref[:120]) if ref else NOTHING
 
 
 def marks_of(values: Iterable[Value]) -> tuple[Mark, ...]:
@@ -100,6 +111,8 @@ def marks_of(values: Iterable[Value]) -> tuple[Mark, ...]:
 
 def _merged(found: tuple[Mark, ...], marks: tuple[Mark, ...]) -> tuple[Mark, ...]:
     """Bounded for each kind and issuer, so that a crowd of harmless marks cannot push out another."""
+    if len(marks) == 1 and marks[0] is found[0]:
+        return found
     for mark in marks:
         alike = 0
         for index, old in enumerate(found):
@@ -126,12 +139,17 @@ def collection(items: Sequence[Value], keys: Sequence[str] = ()) -> Value:
     if len(items) > _MOST_ITEMS:
         last = _MOST_ITEMS - 1
         items, keys = [*items[:last], either(items[last:])], [*keys[:last], keys[last] and HOLE]
-    return Value(UNKNOWN_TEXTS, marks_of(items), "", items, keys)
+    for item in items:
+        if item.marks:
+            return Value(UNKNOWN_TEXTS, marks_of(items), "", items, keys)
+    return Value(UNKNOWN_TEXTS, (), "", items, keys)
 
 
 def either(options: Sequence[Value]) -> Value:
-    known = [option for option in options if option is not NOTHING]
-    if len(known) <= 1:
+    known = options
+    if len(options) != 2 or options[0] is NOTHING or options[1] is NOTHING:
+        known = [option for option in options if option is not NOTHING]
+    if len(known) <= 1 or (len(known) == 2 and known[0] is known[1]):
         return known[0] if known else NOTHING
     texts: dict[str, None] = {}
     shapes: dict[object, Value] = {}
@@ -164,7 +182,7 @@ def _most_notable(texts: Iterable[str]) -> tuple[str, ...]:
         if host and host not in hosts:
             hosts.add(host)
             by_rank[1].append(text)
-        elif len(text) < 400 and sensitive.is_notable(text):
+        elif not host and sensitive.is_telling(text):
             by_rank[0].append(text)
         else:
             by_rank[2 if " " in text else 3].append(text)
@@ -202,12 +220,13 @@ def _variations(parts: Sequence[Value], pieces: list[str], between: str) -> tupl
     return _most_notable(distinct) if len(distinct) > MOST_TEXTS else tuple(distinct)
 
 
-def origins(value: Value) -> frozenset[tuple[int, str]]:
-    """Its marks, with downloads from elsewhere taken as one: any of them is a finding where it is run."""
+def origins(value: Value) -> frozenset[tuple[Kind, str]]:
+    """The marks that could make a finding. Any download is one where it is run, so they count as one."""
     return frozenset(
         [
-            (id(mark.kind), "" if mark.kind in _FROM_HOSTS and not is_local(mark.label) else mark.label)
+            (mark.kind, "" if mark.kind in _FROM_HOSTS else mark.label)
             for mark in value.marks
+            if not (mark.kind is Kind.DOWNLOAD and is_local(mark.label))
         ]
     )
 
@@ -216,9 +235,7 @@ def fingerprint(value: Value) -> int:
     """The same for values that are alike in all that is known of them."""
     if value.fingerprint is None:
         texts = value.texts
-        marks = value.marks and hash(
-            tuple([(id(mark.kind), mark.label, mark.address) for mark in value.marks])
-        )
+        marks = value.marks and hash(tuple([(mark.kind, mark.label, mark.address) for mark in value.marks]))
         parts = [marks, value.code, value.ref, (len(texts) == 1 and value.is_unknown) or texts, *value.keys]
         for inner in (*value.items, *value.others):
             parts.append(inner.fingerprint or fingerprint(inner))
@@ -234,8 +251,8 @@ def outline(value: Value) -> int:
         if value.texts is not UNKNOWN_TEXTS:
             parts.update([_host_or_whole(text) for text in value.texts if sensitive.is_telling(text)])
         if value.marks:
-            parts.add(origins(value))
-        if value.code or (value.ref and "(" not in value.ref):
+            parts.update(origins(value))
+        if value.code or (value.ref and "(" not in value.ref and not value.items):
             parts.add((value.code, value.ref))
         value.outline = hash(frozenset(parts)) if parts else 0
     return value.outline

@@ -7,28 +7,33 @@ from collections.abc import Collection, Iterator
 
 from skill_eval.audit.code.events import Kind, LibraryCall
 from skill_eval.audit.code.parse import tree
-from skill_eval.audit.code.tables import names
-from skill_eval.audit.flows import calls_in
+from skill_eval.audit.flows import calls_in, watch
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 
-_EVALUATORS = names("eval exec")
-_THROUGH_A_SHELL = names(
+_EVALUATORS = watch("eval exec")
+_THROUGH_A_SHELL = watch(
     "os.system os.popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell "
     "child_process.exec child_process.execsync"
 )
-_SUBPROCESS = {f"subprocess.{name}" for name in ("run", "call", "popen", "check_output", "check_call")}
-_UNPICKLERS = {"shelve.open"} | {
-    f"{module}.{name}"
-    for module in ("pickle", "cpickle", "dill", "cloudpickle", "marshal")
-    for name in ("load", "loads", "unpickler")
-}
-_YAML_LOADERS = names("yaml.load yaml.load_all yaml.unsafe_load yaml.unsafe_load_all")
-_IMPORTERS = names("importlib.import_module importlib.__import__ __import__")
-_CODE_BUILDERS = names("types.functiontype types.codetype")
-_DECODERS = names(
+_SUBPROCESS = watch(
+    "subprocess.run subprocess.call subprocess.popen subprocess.check_output subprocess.check_call"
+)
+_MAY_USE_A_SHELL = _SUBPROCESS | watch(
+    "child_process.spawn child_process.spawnsync child_process.execfile child_process.execfilesync "
+    "spawn spawnsync execa execa.execa execa.execasync cross-spawn cross-spawn.sync"
+)
+_UNPICKLERS = watch(
+    "pickle.load pickle.loads pickle.unpickler cpickle.load cpickle.loads dill.load dill.loads "
+    "cloudpickle.load cloudpickle.loads marshal.load marshal.loads shelve.open"
+)
+_COMPILERS = watch("compile")
+_YAML_LOADERS = watch("yaml.load yaml.load_all yaml.unsafe_load yaml.unsafe_load_all")
+_IMPORTERS = watch("importlib.import_module importlib.__import__ __import__")
+_CODE_BUILDERS = watch("types.functiontype types.codetype")
+_DECODERS = watch(
     "base64.b64decode base64.urlsafe_b64decode base64.standard_b64decode base64.decodebytes b64decode atob"
 )
 _NEARBY = 20_000  # characters, in case the lines are very long
@@ -91,7 +96,9 @@ def is_builtin_call(file: SkillFile, call: re.Match[str]) -> bool:
     ],
 )
 def dynamic_command(file: SkillFile) -> Iterator[Match]:
-    for offset in sorted({call.offset for call in calls_in(file) if _asks_for_a_shell(call)}):
+    for offset in sorted(
+        {call.offset for call in calls_in(file) if call.name in _MAY_USE_A_SHELL and _asks_for_a_shell(call)}
+    ):
         yield Match(file, offset, "The command goes through a shell.", "a shell")
     for call in _calls(file, _EVALUATORS):
         if call.written.items:
@@ -162,7 +169,7 @@ def _names_a_safe_loader(call: LibraryCall) -> bool:
 )
 def dynamic_import(file: SkillFile) -> Iterator[Match]:
     computed = [call for call in _calls(file, _IMPORTERS) if not isinstance(_first_written(call), tree.Text)]
-    compiled = [call for call in _calls(file, ("compile",)) if _is_compiled_to_run(file, call)]
+    compiled = [call for call in _calls(file, _COMPILERS) if _is_compiled_to_run(file, call)]
     for call in [*computed, *_calls(file, _CODE_BUILDERS), *compiled]:
         yield _match(file, call, "What it loads is not written in the script.")
 

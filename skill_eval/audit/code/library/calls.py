@@ -10,7 +10,16 @@ from skill_eval.audit.code.invocation import Handler, Invocation
 from skill_eval.audit.code.library import files, network, processes, runtime, strings
 from skill_eval.audit.code.scopes import INSTANCE, Class, Closure, Module
 from skill_eval.audit.code.tables import names
-from skill_eval.audit.code.values import NOTHING, UNKNOWN_TEXTS, Value, collection, derived, either, element
+from skill_eval.audit.code.values import (
+    NOTHING,
+    UNKNOWN_TEXTS,
+    Value,
+    collection,
+    derived,
+    either,
+    element,
+    of_library,
+)
 
 _MUTATORS = names(
     "append add extend insert update push unshift set setdefault write writestr writelines attach "
@@ -30,6 +39,23 @@ _RUNNERS = names("eval exec child_process.exec child_process.execsync os.system"
 def _handlers(ref: str, method: str) -> tuple[Handler, ...]:
     found = (library.handler_for(ref, method) for library in (network, processes, runtime, files, strings))
     return tuple(filter(None, found))
+
+
+@lru_cache(maxsize=8192)
+def _is_known(ref: str, written: str) -> bool:
+    return written.lower() in _MUTATORS or bool(_handlers(ref, written.lower()[:80]))
+
+
+def plain_result(callee: Value, method: str, owner: Value, arguments: Value) -> Value | None:
+    """Most calls are of an unknown function with no marks or code to pass on. None for any other."""
+    if callee.code or callee.others or callee.marks or owner.marks or arguments.marks:
+        return None
+    if _is_known(callee.ref, method):
+        return None
+    for argument in arguments.items:
+        if argument.code or argument.ref in _RUNNERS:
+            return None
+    return of_library(callee.ref + "()") if callee.ref else NOTHING
 
 
 def follow(call: Invocation) -> Value:

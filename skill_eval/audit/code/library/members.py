@@ -19,6 +19,7 @@ from skill_eval.audit.code.values import (
     either,
     element,
     literal,
+    of_library,
 )
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def is_exported(module: str, name: str) -> bool:
 
 def reference(ref: str, scope: Scope, at: int) -> Value:
     if ref not in _SPECIAL:
-        return Value(UNKNOWN_TEXTS, (), ref)
+        return of_library(ref)
     if ref in ENVIRONMENTS:
         return effects.sweep(scope.step(at)).with_ref(ref)
     if ref.endswith("argv"):
@@ -93,14 +94,17 @@ def imported(name: str, scope: Scope, at: int) -> Value:
 
 def member(owner: Value, key: Value, scope: Scope, at: int, is_called: bool = False) -> Value:
     if not owner.others and len(key.texts) == 1:
-        return _member(owner, key.texts[0][:80], key, scope, at, is_called)
+        return member_named(owner, key.texts[0], key, scope, at, is_called)
     shapes = (owner, *owner.others) if owner.others else (owner,)
     keys = key.texts if owner.ref or owner.items else key.texts[:1]
     scope.analysis.budget.spent += len(shapes) * len(keys)
-    return either([_member(shape, name[:80], key, scope, at, is_called) for shape in shapes for name in keys])
+    return either([member_named(shape, name, key, scope, at, is_called) for shape in shapes for name in keys])
 
 
-def _member(owner: Value, name: str, key: Value, scope: Scope, at: int, is_called: bool) -> Value:
+def member_named(owner: Value, name: str, key: Value, scope: Scope, at: int, is_called: bool) -> Value:
+    if not (owner.ref or owner.marks or owner.items or owner.code):
+        return owner if name.lower() in _SAME_THING or HOLE in name or name.isdigit() else NOTHING
+    name = name[:80]
     if owner.code and (own := _own_member(owner, name, scope, at)):
         return own
     if owner.marks and not is_called and name not in _WHOLE:
@@ -126,12 +130,12 @@ def _member(owner: Value, name: str, key: Value, scope: Scope, at: int, is_calle
     if ref in _GLOBALS or ref == "sys.modules":
         return reference(lowered, scope, at)
     if owner.marks or "(" in ref:
-        return Value(UNKNOWN_TEXTS, owner.marks, f"{ref}.{lowered}"[:120])
+        return of_library(f"{ref}.{lowered}").with_marks(owner.marks)
     if not is_called and "." not in ref[1:] and scope.analysis.own_files.has_module(name):
         path = name if ref == "." else f"{ref}.{name}"
         if (submodule := imported(path, scope, at)).code:
             return submodule
-    return reference(f"{ref}.{lowered}"[:120], scope, at)
+    return reference(f"{ref}.{lowered}", scope, at)
 
 
 def _own_member(owner: Value, name: str, scope: Scope, at: int) -> Value | None:

@@ -2,39 +2,35 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 
 from skill_eval.audit.code.parse.tree import Node, NotParsed
 from skill_eval.skill.languages import Language
 
+# The tree, and where the grammar broke if the code had to be read loosely.
+Parsed = tuple[Node, int | None]
 
-class Parsed(NamedTuple):
-    tree: Node
-    fault_at: int | None = None  # where the grammar broke, so that the code was read loosely
+
+@cache
+def _front_end(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")
 
 
 def parse(code: str, language: Language, place_texts: bool = False) -> Parsed:
     """`place_texts` asks for the place of each literal even where working it out takes time."""
     if language is Language.SHELL:
-        from skill_eval.audit.code.parse import shell
-
-        return Parsed(*shell.parse(code))
+        parsed: Parsed = _front_end("shell").parse(code)
+        return parsed
     if language is Language.POWERSHELL:
-        from skill_eval.audit.code.parse import powershell
-
-        return Parsed(powershell.parse(code))
+        return _front_end("powershell").parse(code), None
     fault_at = None
     try:
         if language is Language.PYTHON:
-            from skill_eval.audit.code.parse import python
-
-            return Parsed(python.parse(code, place_texts))
+            return _front_end("python").parse(code, place_texts), None
         if language is Language.JAVASCRIPT:
-            from skill_eval.audit.code.parse import javascript
-
-            return Parsed(javascript.parse(code))
+            return _front_end("javascript").parse(code), None
     except NotParsed as fault:
         fault_at = fault.at
-    from skill_eval.audit.code.parse import loose
-
-    return Parsed(loose.parse(code, language in (Language.PYTHON, Language.HASH_CODE)), fault_at)
+    return _front_end("loose").parse(code, language in (Language.PYTHON, Language.HASH_CODE)), fault_at

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import re
 import sys
-import warnings
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import Any
@@ -14,21 +13,19 @@ from skill_eval.audit.code.parse import tree
 from skill_eval.audit.code.parse.tree import UNKNOWN, Assign, Block, Group, Name, Node, Text, group
 
 _MOST_TOKENS = 30_000
-_INDENTED = r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]"
+_INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
 _TOOL_DECORATORS = ("tool", "prompt", "resource", "function_tool", "beta_tool")
 
 
 def parse(code: str, place_texts: bool = False) -> Node:
     """Raises NotParsed where it is not Python 3 as this interpreter knows it."""
     # A line above an indented block makes it valid, and moves no column.
-    header = "if 1:\n" if re.match(_INDENTED, code) else ""
+    header = "if 1:\n" if _INDENTED.match(code) else ""
     reader = _Reader(code, bool(header), place_texts)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            if sys.version_info < (3, 11) and _has_huge_statement(code):
-                raise tree.NotParsed(0)
-            module = ast.parse(header + code)
+        if sys.version_info < (3, 11) and _has_huge_statement(code):
+            raise tree.NotParsed(0)
+        module = ast.parse(header + code)
     except SyntaxError as error:
         raise tree.NotParsed(reader.starts[min(error.lineno or 1, len(reader.starts) - 2)]) from None
     except (ValueError, MemoryError, RecursionError):

@@ -11,6 +11,7 @@ _GAP = re.compile(r"(?:[ \t\r]+|\\\n)*(?:#.*)?")
 _PLAIN = re.compile(r"[^\s|&;()<>'\"`$\\]+")
 # A whole word with nothing to expand, and the space after it.
 _SIMPLE_WORD = re.compile(r"([^\s|&;()<>'\"`$\\#][^\s|&;()<>'\"`$\\]*)(?:[ \t]+|(?=[\n;|)])|\Z)")
+_ONE_PLAIN_COMMAND = re.compile(r"(?!export|local|declare|readonly|typeset)[\w./-]+ [^\n|&;()<>'\"`$\\#]*")
 _QUOTED = re.compile(r"[^\"`$\\]+")
 _IN_BRACES = re.compile(r"[^}\"'`$\\]+")
 _WORD_END = r"(?![^\s;|&<>()`])"
@@ -43,6 +44,9 @@ _DECLARERS = ("export", "local", "declare", "readonly", "typeset")
 
 def parse(code: str) -> tuple[Node, int | None]:
     """The tree, and the first place where a quote or a bracket is left open."""
+    if _ONE_PLAIN_COMMAND.fullmatch(code) and not _KEYWORD.match(code):
+        words: list[Node] = [Text(word[0], *word.span()) for word in _PLAIN.finditer(code)]
+        return group([tree.Command(words, 0)]), None
     reader = _Reader(code)
     return reader.statements(""), reader.fault_at
 
