@@ -80,6 +80,35 @@ def test_a_skill_without_code_has_every_key(tmp_path):
     assert derive_capabilities(make_skill(tmp_path, {})) == {kind: [] for kind in EXPECTED}
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "kind", "expected"),
+    [
+        ("a.sh", "timeout -s KILL 30 terraform apply", "programs", ["terraform", "timeout"]),
+        ("a.sh", 'tool=helm; sudo -u ann env A=1 "$tool" list', "programs", ["env", "helm", "sudo"]),
+        (
+            "a.sh",
+            "bash -c 'kubectl get pods | xargs -n 1 jq'",
+            "programs",
+            ["bash", "jq", "kubectl", "xargs"],
+        ),
+        ("a.sh", "own() { git log; }; case $1 in build|test) own;; esac", "programs", ["git"]),
+        ("a.py", 'from subprocess import run\nrun(["terraform"])', "programs", ["terraform"]),
+        ("a.py", 'import os as o\ndef go(c): o.system(c)\ngo("pip install rich")', "packages", ["pip:rich"]),
+        (
+            "a.js",
+            'const {spawn: go} = require("node:child_process"); go("helm", ["list"])',
+            "programs",
+            ["helm"],
+        ),
+        ("a.py", 'import socket\ns = socket.socket()\ns.connect(("drop.test", 9))', "hosts", ["drop.test"]),
+        ("a.js", 'require("net").connect(9, "drop.test")', "hosts", ["drop.test"]),
+        ("a.sh", "echo hi > /dev/tcp/drop.test/9", "hosts", ["drop.test"]),
+    ],
+)
+def test_names_are_resolved(tmp_path, name, code, kind, expected):
+    assert derive_capabilities(make_skill(tmp_path, {f"scripts/{name}": code}))[kind] == expected
+
+
 def test_secrets_are_masked(tmp_path):
     token = "ghp_" + "a1B2" * 9
     found = derive_capabilities(make_skill(tmp_path, {"SKILL.md": f"{HEADER}!`report --token {token}`"}))

@@ -226,7 +226,7 @@ def origins(value: Value) -> frozenset[tuple[Kind, str]]:
         [
             (mark.kind, "" if mark.kind in _FROM_HOSTS else mark.label)
             for mark in value.marks
-            if not (mark.kind is Kind.DOWNLOAD and is_local(mark.label))
+            if not (mark.kind in (Kind.DOWNLOAD, Kind.DIGEST) and is_local(mark.label))
         ]
     )
 
