@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_eval.skill.inventory import Skill
-from skill_eval.skill.references import root_variables
 from skill_eval.skill.runs import Kind
 from skill_eval.skill.target import Target
+from skill_eval.skill.variables import root_variables
 
 
 class Launch(NamedTuple):

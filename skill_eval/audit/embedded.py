@@ -11,7 +11,6 @@ from skill_eval.skill.contents import Why
 from skill_eval.skill.file import Origin, SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language, extension
-from skill_eval.skill.runs import prompts_in
 
 _SHORTEST = 24
 _COMPRESSED = (b"\x1f\x8b", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda", b"BZh", b"\xfd7zXZ")
@@ -23,8 +22,11 @@ _BASE64 = r"[A-Za-z0-9+/]+(?:(?<=[A-Za-z0-9+/]{60})[\"']?\n[ \t]{0,20}[\"']?[A-Z
 def find_embedded(skill: Skill) -> list[SkillFile]:
     """What is left packed at a limit is noted among the skill's skipped files."""
     texts = [run.as_script() for run in skill.runs if run.kind != "plugin code"]
-    for file in [*skill.files, *skill.listings]:
+    for file in skill.configurations:
+        from skill_eval.skill.runs import prompts_in
+
         texts += prompts_in(file)
+    for file in skill.files:
         if extension(file.path) == "ipynb":
             from skill_eval.audit.notebooks import cells_of
 

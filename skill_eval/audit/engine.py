@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from skill_eval.audit.autorun import launches_in
 from skill_eval.audit.capabilities import derive_capabilities
 from skill_eval.audit.embedded import find_embedded
 from skill_eval.audit.findings import Hit, Locator, group, hits_of
 from skill_eval.audit.flows import register
 from skill_eval.audit.policy import AuditOptions, Excuse, Policy
-from skill_eval.audit.redaction import Redactor
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.audit.rules import all_rules
 from skill_eval.audit.rules.coverage import is_gap, note_unread_parts
@@ -123,23 +121,34 @@ def audit_target(
             )
             for rule, match in matches
         ]
-    redactor = Redactor(skill)
-    report = described(_judge(matches, policy, redactor, mask_secrets(target.label)), target)
+    hide: Callable[[str], str] = str
+    hide_in: Callable[[Match], Match] | None = None
+    if skill.configurations:
+        from skill_eval.audit.redaction import Redactor
+
+        redactor = Redactor(skill)
+        hide, hide_in = redactor.text, redactor.match
+    report = described(_judge(matches, policy, hide_in, mask_secrets(target.label)), target)
     report.skill_name = shorten(skill.name, 200)
 
     def shown(text: str) -> str:
-        return mask_secrets(redactor.text(text))
+        return mask_secrets(hide(text))
 
     report.coverage = Coverage(
         skill.whole_tree,
         tuple(map(mask_secrets, skill.read_paths)),
         tuple(NotRead(shown(item.path), shown(item.reason), is_gap(item)) for item in skill.skipped),
     )
-    report.capabilities = derive_capabilities(skill, redactor.text)
-    report.runs_unasked = [
-        RunsUnasked(run.kind, shown(run.event), shown(run.command), mask_secrets(run.path), run.line_number)
-        for run in launches_in(skill)
-    ]
+    report.capabilities = derive_capabilities(skill, hide)
+    if skill.runs:
+        from skill_eval.audit.autorun import launches_in
+
+        report.runs_unasked = [
+            RunsUnasked(
+                run.kind, shown(run.event), shown(run.command), mask_secrets(run.path), run.line_number
+            )
+            for run in launches_in(skill)
+        ]
     report.min_score = policy.config.min_score if options.min_score is None else options.min_score
     return report
 
@@ -154,13 +163,16 @@ def run_rules(skill: Skill, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Match
 
 
 def _judge(
-    matches: Iterable[tuple[Rule, Match]], policy: Policy, redactor: Redactor, label: str
+    matches: Iterable[tuple[Rule, Match]],
+    policy: Policy,
+    hide_in: Callable[[Match], Match] | None,
+    label: str,
 ) -> AuditReport:
     counted: list[Hit] = []
     doubtful: list[Hit] = []
     excused: dict[Excuse, list[Hit]] = {}
     for seen in hits_of(matches, policy.strict):
-        hit = seen._replace(match=redactor.match(seen.match))
+        hit = seen._replace(match=hide_in(seen.match)) if hide_in else seen
         if hit.match.confidence is Confidence.LOW:
             doubtful.append(hit)
         elif excuse := policy.excuse(seen):

@@ -31,7 +31,7 @@ class Redactor:
 
     def __init__(self, skill: Skill) -> None:
         is_users_own = skill.subject == "settings"
-        self._files = {file for file in skill.files if file.role and file.role.is_config}
+        self._files = skill.configurations
         self._paths = {file.path for file in self._files}
         self._pieces = {
             piece.lower()

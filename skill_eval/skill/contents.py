@@ -15,6 +15,7 @@ from skill_eval.skill import limits
 from skill_eval.skill.file import Origin, SkillFile
 from skill_eval.skill.languages import MEDIA_EXTENSIONS, Binary, binary_kind, extension
 from skill_eval.skill.manifest import MANIFEST, decode, encoding_of
+from skill_eval.skill.target import Target
 
 _ARCHIVES = (Binary.ZIP, Binary.TAR, Binary.COMPRESSED)
 
@@ -44,8 +45,10 @@ class PastLimit(Exception):
 
 
 class Contents:
-    def __init__(self) -> None:
+    def __init__(self, target: Target) -> None:
+        self.target = target
         self.files: list[SkillFile] = []
+        self.by_path: dict[str, SkillFile] = {}
         self.embedded: list[SkillFile] = []  # texts within files: payloads, commands, a notebook's cells
         self.skipped: list[Skipped] = []  # a file that was read only in part is here too
         self.binaries: dict[str, Binary] = {}  # unpacked archives included
@@ -100,7 +103,15 @@ class Contents:
 
     def _add_text(self, path: str, data: bytes) -> None:
         file = SkillFile(path, decode(data))
+        if self.target.agent_folder:
+            file.place = f"{self.target.agent_folder}/{path}"
         self.files.append(file)
+        self.by_path[path] = file
+        if file.name == ".claude.json" and self.target.subject == "settings":
+            from skill_eval.skill.claude_state import servers_only
+
+            file.text = servers_only(file.text, self.target.project)
+            return
         if path == MANIFEST:
             self.manifest_bytes = data
         encoding = encoding_of(data)

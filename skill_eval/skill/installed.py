@@ -87,6 +87,10 @@ def find_installed(machine: Machine) -> Installed:
     search = _Search(machine)
     found = [*search.of_user(), *search.of_project(), *search.plugins()]
     targets = [target._replace(home=machine.home, project=machine.project) for target in found]
+    packages = tuple(search.packages_found)
+    targets = [
+        target._replace(apart=packages) if target.subject == "settings" else target for target in targets
+    ]
     return Installed(_once_each(targets), search.switched_off)
 
 
@@ -94,6 +98,7 @@ class _Search:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.switched_off: list[str] = []
+        self.packages_found: list[str] = []  # opencode's, as its settings name them
         home = machine.home
         self.claude = machine.folder("CLAUDE_CONFIG_DIR", home / ".claude")
         self.codex = machine.folder("CODEX_HOME", home / ".codex")
@@ -231,6 +236,7 @@ class _Search:
                         stores if name and not name.startswith((".", "/")) and ".." not in name else ()
                     ):
                         if os.path.isdir(store / "node_modules" / name):  # noqa: PTH112  # never raises
+                            self.packages_found.append(package)
                             yield from _plugin(store / "node_modules" / name, ("opencode",))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skill_eval.skill.configs import mapping, strings
 from skill_eval.skill.contents import Contents, PastLimit, Skipped, Why
@@ -12,9 +13,11 @@ from skill_eval.skill.following import Follower
 from skill_eval.skill.layouts import AGENT_FOLDERS, Role
 from skill_eval.skill.manifest import MANIFEST, Manifest
 from skill_eval.skill.markers import names_in
-from skill_eval.skill.runs import Autorun
 from skill_eval.skill.target import Target
 from skill_eval.skill.tree import Tree
+
+if TYPE_CHECKING:
+    from skill_eval.skill.runs import Autorun
 
 __all__ = ["Skill", "Skipped", "Why"]
 
@@ -23,8 +26,7 @@ class Skill(Contents):
     """What the rules see of a skill, a plugin or an agent's settings."""
 
     def __init__(self, target: Target, whole_tree: bool = False) -> None:
-        super().__init__()
-        self.target = target
+        super().__init__(target)
         self.root = target.folder
         self.subject = target.subject
         self.stranger = target.stranger
@@ -41,11 +43,18 @@ class Skill(Contents):
         self.files.sort(key=lambda file: (not file.is_manifest, file.path))
         self.skipped.sort(key=lambda entry: entry.path)
         self.manifest_file = next((file for file in self.files if file.is_manifest), None)
-        self.manifest = Manifest(self.manifest_file.text if self.manifest_file else "", self.root.name)
+        self.manifest = self.manifest_file.frontmatter if self.manifest_file else Manifest("", "")
+        self.manifest.folder_name = self.root.name
 
     @property
     def texts(self) -> list[SkillFile]:
         return self.files + self.embedded
+
+    @property
+    def configurations(self) -> list[SkillFile]:
+        """The files whose values an agent acts on."""
+        files = [*self.files, *self.listings]
+        return [file for file in files if file.role and (file.role.is_config or file.name.endswith(".toml"))]
 
     @property
     def name(self) -> str:

@@ -60,6 +60,11 @@ def is_named_as_text(path: str) -> bool:
     return "." not in name or extension(name) in _BY_NAME
 
 
+def is_script_name(path: str) -> bool:
+    language = language_named(extension(path)) if "." in path.rpartition("/")[2] else None
+    return bool(language and language.is_code)
+
+
 def language_of(path: str, text: str) -> Language:
     """A shebang outranks the extension, since it decides how the file runs."""
     named = language_named(extension(path))

@@ -50,6 +50,7 @@ class Tree:
         self.waiting: dict[str, os.DirEntry[str]] = {}  # listed, and not yet read
         self.is_skill = is_skill
         self._is_project = any(os.path.lexists(self.root / name) for name in PROJECT_FILES)
+        self.has_read_code = False
         self._entered: set[Path] = set()
 
     def is_no_part(self, path: str) -> bool:
@@ -114,8 +115,14 @@ class Tree:
         parts = path.split("/")
         return bool(self.apart) and any("/".join(parts[:end]) in self.apart for end in range(1, len(parts)))
 
+    def is_anothers(self, path: str) -> bool:
+        """Outside the subject's folder, or in a skill within it."""
+        return path.startswith("../") or self.is_apart(path)
+
     def read_code(self) -> None:
-        """For a command that runs the plugin as a package, and so names none of its files."""
+        if self.has_read_code:
+            return
+        self.has_read_code = True
         for path in sorted(self.waiting):
             if path in self.waiting and language_of(path, "").is_code and not is_sample(path):
                 self.read(path)

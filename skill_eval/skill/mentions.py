@@ -1,0 +1,99 @@
+"""The exact paths in a text that a search of the subject's own listing cannot serve."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from skill_eval.skill.command_words import INTERPRETER
+from skill_eval.skill.contents import Why
+from skill_eval.skill.file import SkillFile
+from skill_eval.skill.languages import is_script_name, language_of
+from skill_eval.skill.layouts import Role
+from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.reach import Reach
+from skill_eval.skill.regions import Region
+from skill_eval.skill.variables import PLUGIN_VARIABLES, SKILL_VARIABLES, split_variable
+
+_ROOTS = "|".join((*PLUGIN_VARIABLES, *SKILL_VARIABLES))
+_UPWARD = (
+    rf"(?:\$\{{?(?:{_ROOTS})\}}?\"?/(?:\.\./)*|(?<!\.)(?<!\.\./)(?:\.\./)+)\.?[\w@+%-][\w./@+%-]{{0,300}}"
+)
+_RUNS_IT = rf"(?:^|[\s`(;&|])(?:(?!\.)(?:{INTERPRETER})|uv run) (?:-\S+ )*[\"']?(?:\S*/)?$"
+
+
+def follow_mentions(file: SkillFile, reach: Reach) -> None:
+    tree = reach.tree
+    is_settings = tree.target.subject == "settings"
+    bases = [reach.real(tree.root / file.path).parent, (tree.root / file.path).parent, tree.real_root]
+    if file.role is Role.INSTRUCTIONS or (file.role is Role.PROMPT and is_settings):
+        _follow_imports(file, bases, reach)
+    if not (is_settings or tree.is_anothers(file.path)):
+        _follow_upward(file, bases, reach)
+    elif file.language.is_code or file.role is Role.PROMPT or not is_settings:
+        for written in _paths_in(file):
+            location = reach.locate(written, bases) if _is_worth_reading(written, file, is_settings) else None
+            if location and not os.path.isdir(location):  # noqa: PTH112  # never raises
+                reach.read(location, is_guess=True)
+
+
+def _follow_imports(file: SkillFile, bases: list[Path], reach: Reach) -> None:
+    """An agent replaces `@path` in its instructions with that file."""
+    for found in re.finditer(r"(?<!\S)@((?:~/|\.{1,2}/|/)?[\w.][\w./-]{0,300})", file.text):
+        written = found[1].rstrip(".")
+        location = reach.locate(written, bases)
+        if file.fence_at(found.start()):
+            continue
+        if location and not os.path.isdir(location):  # noqa: PTH112  # never raises
+            reach.read(location, role=Role.INSTRUCTIONS)
+        elif written.startswith("~/"):
+            reach.note(written, Why.OUT_OF_SCOPE, f"{file.path} imports it from the user's home")
+
+
+def _follow_upward(file: SkillFile, bases: list[Path], reach: Reach) -> None:
+    """Paths that start at `../` or at a plugin's root."""
+    tree = reach.tree
+    for found in re.finditer(_UPWARD, file.text):
+        if file.language.is_code and file.region_at(found.start()) is Region.COMMENT:
+            continue
+        written = unquote(found[0].replace('"', "")).rstrip(".")
+        location = reach.locate(written, bases)
+        if location is None:  # a skill that was given without its plugin
+            above = (folder / split_variable(written)[1] for folder in tree.real_root.parents[:3])
+            location = next(filter(os.path.isfile, above), None)
+        if location is None or not os.path.lexists(location) or tree.real_root.is_relative_to(location):
+            continue
+        if os.path.isdir(location) and (not written.endswith("/") or os.path.lexists(location / MANIFEST)):  # noqa: PTH112
+            continue
+        if written.startswith("$") or not tree.is_skill or tree.is_anothers(reach.relative(location)):
+            is_run = re.search(_RUNS_IT, file.before(found.start(), 80))
+            reach.read(location, f"{file.path} has it run" if is_run else "")
+
+
+def _is_worth_reading(written: str, file: SkillFile, is_settings: bool) -> bool:
+    """Out here lies a whole project, or a whole machine, so a script leads only to other scripts."""
+    if not written or is_script_name(written):
+        return bool(written)
+    if file.language.is_code:  # a script with no extension
+        return "/" in written and "." not in posixpath.basename(written) and not written.startswith("/")
+    return not is_settings and "." in written and language_of(written, "").is_prose
+
+
+def _paths_in(file: SkillFile) -> Iterator[str]:
+    """Every word that could be a path from the file's own folder or from the root, imports included."""
+    for word in sorted({word.rstrip(".") for word in re.findall(r"[\w.~@+/-]{3,300}", file.text)}):
+        if "." in word or "/" in word:
+            yield word
+            yield word.partition("/")[2]  # after a variable that holds the folder
+        if word.startswith(("./", "../")):
+            stem = word.removesuffix(".js")
+            yield from (stem + ending for ending in (".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"))
+    for found in re.finditer(r"(?m)^[ \t]*(?:from ([\w.]+) )?import \(?([\w., ]{1,300})", file.text):
+        package = (found[1] or "").strip(".").replace(".", "/")
+        for name in ["", *re.findall(r"[\w.]+", found[2])]:
+            module = posixpath.join(package, name.replace(".", "/")).strip("/")
+            yield from (f"{module}.py", f"{module}/__init__.py")
