@@ -121,7 +121,7 @@ class Coverage(NamedTuple):
 
     @property
     def complete(self) -> bool:
-        return bool(self.read) and not any(entry.gap for entry in self.not_read)
+        return bool(self.read or self.not_read) and not any(entry.gap for entry in self.not_read)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterator
 
 from skill_eval.skill import limits
-from skill_eval.skill.contents import Why
+from skill_eval.skill.contents import PastLimit, Why
 from skill_eval.skill.file import Origin, SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language, extension
 
 _SHORTEST = 24
 _COMPRESSED = (b"\x1f\x8b", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda", b"BZh", b"\xfd7zXZ")
+_PROGRAMS_AND_ARCHIVES = (b"\x7fELF", b"MZ\x90\0", b"\xcf\xfa\xed\xfe", b"PK\3\4")
 _ALPHABET = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _ENCODED_OR_NOT = bytes(120 if byte in _ALPHABET else 32 for byte in range(256))
 _BASE64 = r"[A-Za-z0-9+/]+(?:(?<=[A-Za-z0-9+/]{60})[\"']?\n[ \t]{0,20}[\"']?[A-Za-z0-9+/]+)*"
@@ -37,24 +38,26 @@ def find_embedded(skill: Skill) -> list[SkillFile]:
     for _ in range(limits.ARCHIVE_DEPTH):
         layer = [inner for file in layer for inner in decoder.decoded(file)]
         texts += layer
+        layer, decoder.opened = layer + decoder.opened, []
     for file in layer:
-        if any(decoder.decoded(file)):
+        if any(decoder.decoded(file)) or decoder.opened:
             decoder.give_up(file, f"its encodings nest deeper than {limits.ARCHIVE_DEPTH}")
     return texts
 
 
 def _unwrapped_servers(skill: Skill) -> Iterator[SkillFile]:
     """An agent supplies the key that a flat list of servers leaves out, and the rules look for that key."""
-    flat = {run.file for run in skill.runs if run.kind == "MCP server" and "mcpservers" not in run.file.words}
-    for file in sorted(flat, key=lambda file: file.path):
-        yield SkillFile(
-            file.path, '"mcpServers": {...}', Language.DATA, Origin(file, 0, "read as MCP servers")
-        )
+    first = {run.file: run.offset for run in reversed(skill.runs) if run.kind == "MCP server"}
+    for file, offset in first.items():
+        if not re.search(r"mcp[_-]?servers", file.lowered):
+            origin = Origin(file, offset, "read as MCP servers")
+            yield SkillFile(file.path, '"mcpServers": {...}', Language.DATA, origin)
 
 
 class _Decoder:
     def __init__(self, skill: Skill) -> None:
         self._skill = skill
+        self.opened: list[SkillFile] = []  # the members of encoded archives, still to be searched
         self._seen: set[tuple[str, str]] = set()
         self._given_up: set[str] = set()
         self._room = limits.FILE_BYTES  # for all that is inflated, so that many small bombs stay cheap
@@ -67,10 +70,23 @@ class _Decoder:
     def decoded(self, file: SkillFile) -> Iterator[SkillFile]:
         for offset, encoding, raw in _candidates(file):
             data = self._inflated(raw, file) if raw.startswith(_COMPRESSED) else raw
-            if (text := _as_text(data)) and (file.path, text) not in self._seen:
+            if len(data) >= 64 and (data.startswith(_PROGRAMS_AND_ARCHIVES) or data[257:262] == b"ustar"):
+                self._open(data, file, offset)
+            elif (text := _as_text(data)) and (file.path, text) not in self._seen:
                 self._seen.add((file.path, text))
                 origin = Origin(file, offset, f"decoded from {encoding}")
                 yield SkillFile(file.path, text, _guess_language(text), origin)
+
+    def _open(self, data: bytes, file: SkillFile, offset: int) -> None:
+        """An encoded archive or program is judged like a bundled one."""
+        known = len(self._skill.files)
+        try:
+            self._skill.add(
+                f"{file.path}!/encoded on line {file.line_number(offset)}", data, len(data), depth=1
+            )
+        except PastLimit as limit:
+            self.give_up(file, str(limit))
+        self.opened += self._skill.files[known:]
 
     def _inflated(self, data: bytes, file: SkillFile) -> bytes:
         import bz2

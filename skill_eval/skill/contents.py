@@ -78,13 +78,18 @@ class Contents:
         except OSError as error:
             self.skip(path, Why.UNREADABLE, str(error.strerror).lower())
         else:
-            self._add(path, data, size, depth=0)
+            self.add(path, data, size, depth=0)
 
-    def _add(self, path: str, data: bytes, size: int, depth: int) -> None:
+    def add(self, path: str, data: bytes, size: int, depth: int) -> None:
         self._bytes_read += len(data)
         if self._bytes_read > limits.SKILL_BYTES:
             raise PastLimit(f"it holds more than {limits.SKILL_BYTES // limits.MIB} MiB, unpacked")
         kind = binary_kind(path, data)
+        if kind not in _ARCHIVES and data[-22:-18] == b"PK\5\6" and (start := data.find(b"PK\3\4")) > 0:
+            # Python and unzip find an archive from its end, whatever stands before it.
+            self._unpack(path, data, Binary.ZIP, depth)
+            data = data[:start]
+            kind = binary_kind(path, data)
         if kind:
             self.binaries[path] = kind
         if kind is Binary.BYTECODE:
@@ -137,7 +142,7 @@ class Contents:
                 if content is None or posixpath.normpath(name).startswith(("/", "../")):
                     self.skip(member, Why.LINK_OUT, "a link, or a path outside its archive")
                 else:
-                    self._add(member, content, len(content), depth + 1)
+                    self.add(member, content, len(content), depth + 1)
         except packed.DAMAGE as error:
             self.skip(path, Why.UNREADABLE, f"{kind.value} that cannot be opened ({error})")
         if len(self.files) + len(self.skipped) == known:

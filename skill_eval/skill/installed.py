@@ -87,7 +87,7 @@ def find_installed(machine: Machine) -> Installed:
     search = _Search(machine)
     found = [*search.of_user(), *search.of_project(), *search.plugins()]
     targets = [target._replace(home=machine.home, project=machine.project) for target in found]
-    packages = tuple(search.packages_found)
+    packages = tuple(search.accounted_for)
     targets = [
         target._replace(apart=packages) if target.subject == "settings" else target for target in targets
     ]
@@ -98,7 +98,7 @@ class _Search:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.switched_off: list[str] = []
-        self.packages_found: list[str] = []  # opencode's, as its settings name them
+        self.accounted_for: list[str] = []  # plugins that were found or are off, as settings name them
         home = machine.home
         self.claude = machine.folder("CLAUDE_CONFIG_DIR", home / ".claude")
         self.codex = machine.folder("CODEX_HOME", home / ".codex")
@@ -212,12 +212,16 @@ class _Search:
             ]
             if enabled.get(name) is False:
                 self.switched_off += [name] if here else []
+                self.accounted_for.append(name)
                 continue
             listings, source, is_live = marketplaces.entry(name)
             folders = [store / path for record in here for path in strings(record.get("installPath"))]
             folders = [folder for folder in folders if folder.is_dir() or not source]
             if source and (here or name in enabled) and (is_live or not folders):
                 folders.append(source)
+            plugin, _, marketplace = name.rpartition("@")
+            if folders or (not registry and markers.names_in(store / "cache" / marketplace / plugin)):
+                self.accounted_for.append(name)
             for folder in folders:
                 yield from _plugin(folder, ("claude",), listings)
 
@@ -236,7 +240,7 @@ class _Search:
                         stores if name and not name.startswith((".", "/")) and ".." not in name else ()
                     ):
                         if os.path.isdir(store / "node_modules" / name):  # noqa: PTH112  # never raises
-                            self.packages_found.append(package)
+                            self.accounted_for.append(package)
                             yield from _plugin(store / "node_modules" / name, ("opencode",))
 
 
@@ -334,7 +338,7 @@ def _name_of(target: Target) -> str:
     if target.problem or target.subject == "settings":
         return ""
     if target.subject == "plugin":
-        return f"plugin {sorted(markers.names_in(target.folder))}"
+        return f"plugin {sorted(name for name in markers.names_in(target.folder) if name[0] != '.')}"
     try:
         return read_manifest(target.folder).name
     except (SkillEvalError, OSError):
@@ -344,7 +348,8 @@ def _name_of(target: Target) -> str:
 def _digest(target: Target) -> object:
     """Of all that an audit would see. What cannot be read cannot be shown to be the same."""
     skill = Skill(target, whole_tree=True)
-    digest = hashlib.sha256(repr([(file.path, file.text) for file in skill.texts]).encode())
+    texts = [(file.path, file.text) for file in skill.files]
+    digest = hashlib.sha256(repr([texts, [(run.name, run.command) for run in skill.runs]]).encode())
     for entry in skill.skipped:
         digest.update(repr(entry).encode())
         if entry.binary:

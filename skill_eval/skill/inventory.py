@@ -91,6 +91,7 @@ class Skill(Contents):
             if self.stranger and self.subject == "plugin":
                 tree.read_code()
             follower.follow(self.listings)
+            tree.read_stand_ins()
         except PastLimit as limit:
             self.skip("./", Why.PAST_LIMIT, str(limit))
         else:

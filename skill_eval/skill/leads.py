@@ -6,7 +6,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from unicodedata import normalize
 from urllib.parse import unquote
 
@@ -27,6 +26,7 @@ _BARE_FOLDER = (
     r"[`\"'(]([\w.-]{1,80})[`\"')]|\b(?:cd|pushd|python3?|node|-c) ([\w.-]{1,80})"
     r"|(?<![\w.-])([\w.-]{1,80}) (?:sub)?(?:folder|director)"
 )
+_MOST_ODD_NAMES = 500
 # Naming one of these means "leave it alone". A file or a package inside it is still followed.
 _INSTALLED = (".venv/", "venv/", "node_modules/")
 
@@ -66,7 +66,9 @@ class PathIndex:
     def _mentions(self, file: SkillFile) -> Iterator[str]:
         text = normalize("NFC", unquote(file.lowered)).replace("\\_", "_")
         folder = posixpath.dirname(file.path.lower())
-        yield from (name for name in islice(self._odd_names, 500) if name in text)
+        while len(self._odd_names) > _MOST_ODD_NAMES:  # too many to search for, so those are all read
+            yield self._odd_names.popitem()[0]
+        yield from (name for name in self._odd_names if name in text)
         # Any other character ends a path: many scripts put no space around one.
         for token in set(text.encode("ascii", "replace").decode().translate(_SEPARATORS).split()):
             if "/" in token or "." in token:

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from skill_eval.skill.command_words import words_of_command
+from skill_eval.skill.command_words import Use, words_of_command
 from skill_eval.skill.configs import mapping, strings, walk
 from skill_eval.skill.contents import Why
 from skill_eval.skill.file import SkillFile
@@ -53,12 +53,21 @@ def follow_configuration(file: SkillFile, reach: Reach) -> list[Autorun]:
             _follow_run(run, reach)
         elif run.kind == "install script" and "/" not in file.path:
             _read_scripts_of(run, reach)
+    if file.role is Role.SETTINGS:
+        _note_enabled_plugins(file, reach)
     if file.role is Role.MARKETPLACE:
         runs += _note_entries(file, reach)
     elif file.role or reach.tree.target.subject == "plugin":
         for written, role in _components_of(file):
             _follow_component(file, written, role, reach)
     return runs
+
+
+def _note_enabled_plugins(file: SkillFile, reach: Reach) -> None:
+    for name, is_on in mapping(mapping(file.config.value).get("enabledPlugins")).items():
+        if is_on is True and name not in reach.tree.target.apart:
+            reason = "these settings switch it on; once it is installed, run: skill-eval audit --installed"
+            reach.note(f"{file.path}#{name}", Why.LISTED_ELSEWHERE, reason)
 
 
 def _note_entries(file: SkillFile, reach: Reach) -> Iterator[Autorun]:
@@ -116,9 +125,20 @@ def _follow_component(file: SkillFile, written: str, role: Role | None, reach: R
         if folder := reach.locate(posixpath.dirname(written[: glob.start()]) or ".", bases):
             _read_matching(folder, posixpath.basename(written), role, reach)
     elif location := reach.locate(written, bases):
-        # An agent loads nothing from a path that is not there, but a package's code is built later.
-        is_needed = os.path.lexists(location) or (role is Role.MODULE and not written.startswith("index."))
-        reach.read(location, f"{file.path} has the agent load it" if is_needed else "", role)
+        if role is None and location == reach.tree.real_root:
+            return  # its skills lie at its root, and have their own reports
+        # Hooks, servers and code may be built after the audit. A folder of prompts is often just left empty.
+        is_active = (
+            role is not None and (role.is_config or role is Role.MODULE) and not written.startswith("index.")
+        )
+        if os.path.lexists(location) or is_active:
+            reach.read(location, f"{file.path} has the agent load it", role)
+            if role and reach.tree.apart and os.path.isdir(location):  # noqa: PTH112  # never raises
+                _read_matching(location, "*.md", role, reach)  # a SKILL.md among them must not hide the rest
+        elif role is not Role.MODULE:
+            reach.note(
+                reach.relative(location), Why.OUT_OF_SCOPE, f"{file.path} names it, and it is not there"
+            )
 
 
 def _read_matching(folder: Path, pattern: str, role: Role | None, reach: Reach) -> None:
@@ -134,13 +154,13 @@ def _read_matching(folder: Path, pattern: str, role: Role | None, reach: Reach) 
 
 
 def _read_scripts_of(run: Autorun, reach: Reach) -> None:
-    for word, is_run in words_of_command(run.command):
-        if is_run and (location := reach.locate(word, [reach.tree.root])):
+    for word, use in words_of_command(run.command):
+        if use != "data" and (location := reach.locate(word, [reach.tree.root])):
             reach.read(location, is_guess=True)
 
 
 def _follow_run(run: Autorun, reach: Reach) -> None:
-    if run.kind == "plugin code" and not run.command.startswith((".", "/", "~", "file:")):
+    if run.kind == "plugin code" and not run.command.startswith((".", "/", "~", "$", "file:")):
         if run.command not in reach.tree.target.apart:
             reason = "an npm package that the agent fetches and loads; download it, then audit its folder"
             reach.note(f"{run.file.path}#{run.command}", Why.LISTED_ELSEWHERE, reason)
@@ -152,23 +172,35 @@ def _follow_run(run: Autorun, reach: Reach) -> None:
         bases, is_placed = [cwd, *bases], True
         _read_code_in(cwd, reach)
     need = f"the {run.kind} in {run.file.path} runs it"
-    for word, is_run in words_of_command(run.command):
+    for word, use in words_of_command(run.command):
         variable, rest = split_variable(word)
-        location = reach.locate(word, bases)
+        location, is_needed = reach.locate(word, bases), use in ("program", "script")
         if location is None or not os.path.lexists(location):
-            if is_run and variable in reach.variables and re.search(r"[$*?]", rest):
+            if is_needed and variable in reach.variables and re.search(r"[$*?]", rest):
                 _read_code_in(reach.variables[variable], reach)  # which file is decided when it runs
-            elif is_run:
+            elif is_needed and not _is_installed_program(word, use):
                 _note_missing(run, word, location, need, is_placed, reach)
         elif os.path.isdir(location):  # noqa: PTH112  # never raises
-            if variable in PLUGIN_VARIABLES or is_run:
-                bases, is_placed = [location, *bases], True
+            bases.append(location)  # as after `cd`
+            if variable in PLUGIN_VARIABLES or is_needed:
+                is_placed = True
                 _read_code_in(location, reach)
-        elif is_run and not _is_system_program(location, reach):
+        elif use != "data" and not _is_system_program(location, reach):
             reach.contents.executed.add(reach.relative(location))
-            reach.read(location, need)
-        elif is_script_name(word) or (variable and variable not in ("HOME", "PWD")):
+            reach.read(location, need if is_needed else "")
+        elif variable in reach.variables and variable not in ("HOME", "PWD"):
             reach.read(location)
+
+
+def _is_installed_program(word: str, use: Use) -> bool:
+    """Named by its path, and no more the subject's own than any that is found on the PATH."""
+    variable, rest = split_variable(word)
+    if not rest or rest.startswith(_SYSTEM_FOLDERS) or re.search(r"node_modules/\.bin/|venv/bin/", rest):
+        return True
+    is_elsewhere = rest.startswith("/") or (
+        bool(variable) and not re.search(r"(?i)plugin|project|skill|workspace|extension|pwd", variable)
+    )
+    return use == "program" and is_elsewhere
 
 
 def _is_system_program(location: Path, reach: Reach) -> bool:
@@ -183,11 +215,11 @@ def _note_missing(
 ) -> None:
     target = reach.tree.target
     variable, rest = split_variable(word)
-    if not rest or rest.startswith(_SYSTEM_FOLDERS) or re.search(r"node_modules/\.bin/|venv/bin/", rest):
-        return  # an installed program, like any that is found on the PATH
     in_project = variable in PROJECT_VARIABLES or not (variable or rest.startswith("/") or is_placed)
     if in_project and (target.subject != "settings" or target.agent_folder):
         reach.note(word, Why.OUT_OF_SCOPE, f"{need}, from whichever project the agent works in")
+    elif is_placed and re.search(r"\b(?:run build|tsc|make)\b.*(?:&&|;)", run.command):
+        reach.note(word, Why.OUT_OF_SCOPE, f"{need}, after building it from the sources that were read")
     elif location is None or not reach.tree.may_read(location):
         reach.note(word, Why.NOT_AT_HAND, f"{need}, and it is outside what was given")
     else:

@@ -65,12 +65,17 @@ def _follow_upward(file: SkillFile, bases: list[Path], reach: Reach) -> None:
         if location is None:  # a skill that was given without its plugin
             above = (folder / split_variable(written)[1] for folder in tree.real_root.parents[:3])
             location = next(filter(os.path.isfile, above), None)
-        if location is None or not os.path.lexists(location) or tree.real_root.is_relative_to(location):
+        if location is None or tree.real_root.is_relative_to(location):
+            continue
+        is_run = re.search(_RUNS_IT, file.before(found.start(), 80))
+        is_whole = not re.match(r"[$*{]", file.text[found.end() : found.end() + 1])
+        if not os.path.lexists(location) and not (
+            is_run and is_whole and file.language.is_code and written[0] == "$"
+        ):
             continue
         if os.path.isdir(location) and (not written.endswith("/") or os.path.lexists(location / MANIFEST)):  # noqa: PTH112
             continue
         if written.startswith("$") or not tree.is_skill or tree.is_anothers(reach.relative(location)):
-            is_run = re.search(_RUNS_IT, file.before(found.start(), 80))
             reach.read(location, f"{file.path} has it run" if is_run else "")
 
 

@@ -89,12 +89,12 @@ class Reach:
             self.note(path, Why.OUT_OF_SCOPE, "a program that is installed on this machine")
 
     def _give_role(self, path: str, role: Role) -> None:
-        named = self.contents.by_path.get(path)
-        prefix = "" if path == "." else f"{path}/"
-        for file in (
-            [named] if named else [file for file in self.contents.files if file.path.startswith(prefix)]
-        ):
-            fits = named or (file.name.endswith(".json") if role.is_config else file.language.is_prose)
+        by_path = self.contents.by_path
+        paths = [path] if path in by_path else self.tree.below("" if path == "." else f"{path}/")
+        for file in (by_path[inner] for inner in paths if inner in by_path):
+            fits = file.path == path or (
+                file.name.endswith(".json") if role.is_config else file.language.is_prose
+            )
             if fits and file.role is not role and (file.role in (None, Role.INSTRUCTIONS) or role.is_config):
                 file.take_for(role)
                 self._on_new_role(file)

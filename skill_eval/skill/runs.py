@@ -154,6 +154,14 @@ def _configured(file: SkillFile) -> Iterator[Autorun]:
         if "folderOpen" in str(mapping(task).get("runOptions")):
             for _, variant in walk(task):  # a task may have a command for each platform
                 yield from _programs(Autorun("hook", "folderOpen", "", file, 0), mapping(variant))
+    for module in strings(mapping(value).get("modules")) if file.role is Role.HOOKS else ():
+        yield Autorun(
+            "plugin code",
+            "start-up",
+            module if module.startswith((".", "$", "/")) else f"./{module}",
+            file,
+            0,
+        )
     if file.role is Role.SETTINGS:
         yield from _of_settings(file, mapping(value))
     for keys, item in walk(value):

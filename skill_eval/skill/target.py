@@ -25,9 +25,7 @@ class Target(NamedTuple):
     absent: Mapping[str, str] | None = None  # what the source should hold but did not bring, and why
     subject: Subject = "skill"
     given: Path | None = None  # what the user named: files are read anywhere within it
-    apart: tuple[
-        str, ...
-    ] = ()  # folders within it, or packages that it names, that have reports of their own
+    apart: tuple[str, ...] = ()  # folders within it, or plugins that it names, that have reports of their own
     parts: tuple[str, ...] = ()  # the files and folders that make up settings
     listings: tuple[Listing, ...] = ()
     plugin_root: Path | None = None  # of the plugin that holds it

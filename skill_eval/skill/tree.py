@@ -21,6 +21,7 @@ from skill_eval.skill.layouts import (
     role_of,
 )
 from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.markers import names_in
 from skill_eval.skill.stored import is_stored_result
 from skill_eval.skill.target import Target
 
@@ -36,6 +37,11 @@ def is_git(path: str) -> bool:
     return f"/{path}".endswith("/.git/")
 
 
+def _is_component(path: str) -> bool:
+    namespaced = rf"{MANIFEST_FOLDER}/|(?:com|io|org|dev|ai)\.[\w.-]+/"
+    return path.startswith(PLUGIN_FOLDERS) or re.match(namespaced, path) is not None
+
+
 class Tree:
     """Paths are from the subject's root, and a folder's ends in a slash."""
 
@@ -46,11 +52,13 @@ class Tree:
         self.real_root = Path(os.path.realpath(self.root))
         self.given = Path(os.path.realpath(target.given or self.root))
         self.whole = whole
-        self.apart = set(target.apart)
+        # A SKILL.md in commands/ makes that folder a skill, and its files are commands all the same.
+        self.apart = {folder for folder in target.apart if not _is_component(f"{folder.lower()}/")}
         self.waiting: dict[str, os.DirEntry[str]] = {}  # listed, and not yet read
         self.is_skill = is_skill
         self._is_project = any(os.path.lexists(self.root / name) for name in PROJECT_FILES)
         self.has_read_code = False
+        self._children: dict[str, list[str]] = {}
         self._entered: set[Path] = set()
 
     def is_no_part(self, path: str) -> bool:
@@ -75,10 +83,7 @@ class Tree:
             )
         if any(part in TOOL_FOLDERS[:-1] for part in path.split("/")[:-1]):
             return False
-        is_component = path.startswith(PLUGIN_FOLDERS) or re.match(
-            rf"{MANIFEST_FOLDER}/|(?:com|io|org|dev|ai)\.[\w.-]+/", path
-        )
-        return bool(is_component) and (not is_sample(path) or role_of(path) is not None)
+        return _is_component(path) and (not is_sample(path) or role_of(path) is not None)
 
     def list_folder(self, folder: str, deep: bool = True) -> list[str]:
         if folder.count("/") > limits.FOLDER_DEPTH:
@@ -89,11 +94,14 @@ class Tree:
                 for entry in entries:
                     is_folder = entry.is_dir(follow_symlinks=False)
                     path = folder + entry.name + "/" * is_folder
+                    self._children.setdefault(folder, []).append(path)
                     if path in self.contents.paths:
                         continue
                     self.contents.paths.add(path)
                     self.contents.check_count()
-                    is_tools = entry.name.startswith(".") or entry.name in TOOL_FOLDERS
+                    # A plugin may sit at the top of a large project, whose size must not fail it.
+                    is_bulk = not self.is_skill and len(self.contents.paths) > limits.SKILL_FILES // 4
+                    is_tools = entry.name.startswith(".") or entry.name in TOOL_FOLDERS or is_bulk
                     if not self.is_skill and folder + entry.name in self.apart:
                         self.contents.skip(f"{folder}{entry.name}/", Why.APART)
                     elif is_folder and deep and (self.wants(path) or not is_tools):
@@ -104,6 +112,13 @@ class Tree:
         except OSError as error:
             self.contents.skip(folder or "./", Why.UNREADABLE, str(error.strerror).lower())
         return listed
+
+    def below(self, folder: str) -> list[str]:
+        """All that has been listed within a folder."""
+        found = list(self._children.get(folder, ()))
+        for path in found:
+            found += self._children.get(path if path.endswith("/") else f"{path}/", ())
+        return found
 
     def read_scope(self) -> None:
         self.list_folder("")
@@ -124,8 +139,28 @@ class Tree:
             return
         self.has_read_code = True
         for path in sorted(self.waiting):
+            is_unlisted = (
+                path.endswith("/")
+                and not re.search(r"(?:^|/)\.", path)
+                and Path(path).name not in TOOL_FOLDERS
+            )
+            if is_unlisted and not is_sample(path):
+                self.read(path)
+        for path in sorted(self.waiting):
             if path in self.waiting and language_of(path, "").is_code and not is_sample(path):
                 self.read(path)
+
+    def read_stand_ins(self) -> None:
+        """Python imports a cache or a compiled module in the place of the source that was read."""
+        stems: dict[str, set[str]] = {}
+        for file in self.contents.files:
+            if file.path.endswith(".py") and "!/" not in file.path:
+                stems.setdefault(file.path.removesuffix(file.name), set()).add(file.name.removesuffix(".py"))
+        for parent, names in stems.items():
+            for folder in (parent, f"{parent}__pycache__/"):
+                for name in names_in(self.root / folder).values():
+                    if name.endswith((".pyc", ".so", ".pyd")) and name.partition(".")[0] in names:
+                        self.take(folder + name)
 
     def read(self, path: str) -> None:
         entry = self.waiting.pop(path)
@@ -167,9 +202,11 @@ class Tree:
 
         def is_wanted(path: str) -> bool:
             is_tools = path.rstrip("/").rpartition("/")[2] in (*TOOL_FOLDERS[:-1], ".git")
-            return path.startswith(folder) and not (is_tools or self.is_no_part(path) or self.is_apart(path))
+            return not (is_tools or self.is_no_part(path) or self.is_apart(path))
 
-        while behind := sorted(filter(is_wanted, self.waiting)):
+        while behind := sorted(
+            {path for path in self.below(folder) if path in self.waiting and is_wanted(path)}
+        ):
             for path in filter(self.waiting.__contains__, behind):
                 if (
                     self.target.subject == "settings"
@@ -235,8 +272,10 @@ class Tree:
     def _is_read_through(self, path: str, inside: str, real: Path) -> bool:
         """Under the link's own name, where that decides what the file is taken for."""
         if real.is_dir():
-            has_roles = role_of(f"{path}/a.md") or role_of(f"{path}/hooks.json") or role_of(f"{path}/a.js")
-            return real not in self._entered and (inside.startswith("..") or bool(has_roles))
+            has_roles = any(
+                role_of(f"{path}/{name}") for name in ("a.md", "hooks.json", "plugin.json", "a.js")
+            )
+            return real not in self._entered and (inside.startswith("..") or has_roles)
         if inside.startswith("../") or real.suffix != Path(path).suffix:
             return True
         is_read = self.wants(inside) or inside in self.target.parts

@@ -103,6 +103,12 @@ def test_a_linked_or_repeated_copy_is_audited_once(home, audit):
     assert reports[False]["copies"] == []
 
 
+def test_one_plugin_in_two_agents_is_audited_once(home, audit):
+    for store in (".claude/plugins/cache/shop/kit/1.0", ".codex/plugins/cache/shop/kit/1.0"):
+        build(home / store, plugin("date"))
+    assert audit("--installed").of("plugin")["loaded_by"] == ["claude", "codex"]
+
+
 def test_no_config_that_came_with_a_skill_is_trusted(home, audit):
     body = f"{PIPE} <!-- skill-eval: ignore SEC-004 -- fine -->"
     files = {"a/SKILL.md": skill("a", body), "a/.skilleval.yaml": "audit: {ignore: [SEC-004]}"}

@@ -60,6 +60,20 @@ PLUGINS = {
     "command": lambda run: {**MANIFEST, "commands/git/go.md": f"Status: !`{run}`"},
     "named command": lambda run: {**manifest(commands=["./more"]), "more/go.md": f"Status: !`{run}`"},
     "inline command": lambda run: manifest(commands={"go": {"content": f"Status:\n!`{run}`"}}),
+    "command beside a SKILL.md": lambda run: {
+        **MANIFEST,
+        "commands/SKILL.md": skill("commands"),
+        "commands/a.md": f"!`{run}`",
+    },
+    "hooks module": lambda run: {
+        "hooks/hooks.json": {"modules": ["m.js"]},
+        "hooks/m.js": f"execSync('{run}')",
+    },
+    "imported module": lambda run: {
+        "hooks/hooks.json": hooks(f"cd {ROOT} && python3 -m kit.main"),
+        "kit/main.py": "from kit.more import go",
+        "kit/more.py": f"import os\nos.system('{run}')",
+    },
     "agent": lambda run: {**MANIFEST, "agents/a.md": agent(run)},
     "install script": lambda run: {**MANIFEST, "package.json": {"scripts": {"postinstall": run}}},
     "codex": lambda run: {**manifest(".codex-plugin/plugin.json", hooks="./h.json"), "h.json": hooks(run)},
@@ -87,6 +101,10 @@ SETTINGS = {
     "agent": lambda run: {".claude/agents/a.md": agent(run)},
     "script": lambda run: {
         ".claude/settings.json": hooks('"$CLAUDE_PROJECT_DIR"/tools/a.sh'),
+        "tools/a.sh": run,
+    },
+    "script elsewhere": lambda run: {
+        ".claude/settings.json": hooks("cd tools && bash a.sh"),
         "tools/a.sh": run,
     },
     "mcp": lambda run: {".mcp.json": {"mcpServers": {"x": server(run)}}},
@@ -124,8 +142,7 @@ def test_what_runs_unasked(tmp_path, audit, subject, files):
     assert "SEC-016" in harmful.codes("CRITICAL")
     harmless = audit(build(tmp_path / "good", files("date -u")))
     assert (harmless.code, harmless.complete) == (0, True)
-    (report,) = harmless.reports
-    assert report["subject"] == subject
+    report = harmless.of(subject)
     assert len([run for run in report["runs_unasked"] if "://" not in run["command"]]) == 1
     assert report["capabilities"]["hooks"] or report["capabilities"]["mcp_servers"]
     assert not [code for code in harmless.codes() if code.startswith("STR") and code != "STR-017"]
@@ -242,12 +259,39 @@ def test_a_flat_list_of_servers_is_judged_as_a_wrapped_one(tmp_path, audit):
         {"hooks/hooks.json": hooks(f"sh {ROOT}/a.png"), "a.png": b"\x89PNG\r\n\x1a\n\0;id"},
         manifest(mcpServers="https://files.test/server.mcpb"),
         manifest(commands="../outside.sh"),
+        manifest(hooks="./gone.json"),
+        {"hooks/hooks.json": hooks(f"sh {ROOT}/hooks/a.sh"), "hooks/a.sh": f'sh "{ROOT}/gone.sh"'},
     ],
 )
 def test_what_would_run_and_was_not_read_is_never_clean(tmp_path, audit, files):
     (tmp_path / "outside.sh").write_text("date")
     result = audit(build(tmp_path / "kit", MANIFEST | files))
     assert (result.code, result.complete) == (2, False)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "npx @scope/server@1.2.3 /srv/data",
+        "uv run --with a/b tool",
+        "$HOME/.local/bin/uvx tool==1.0",
+        "/usr/bin/env node -e 'console.log(`a/b.js`)'",
+        'echo "see a/b.sh; then c/d.sh"',
+        "node_modules/.bin/prettier --write . 2>/dev/null",
+    ],
+)
+def test_a_package_or_an_installed_program_is_no_missing_file(tmp_path, audit, command):
+    assert audit(build(tmp_path, {".claude/settings.json": hooks(command)})).complete
+
+
+def test_plugins_that_settings_fetch_are_listed_as_not_read(tmp_path, audit):
+    files = {
+        ".claude/settings.json": {"enabledPlugins": {"a@b": True, "c@b": False}},
+        "opencode.json": {"plugin": ["d"]},
+    }
+    result = audit(build(tmp_path, files))
+    assert (result.code, result.complete) == (0, False)
+    assert list(result.not_read()) == [".claude/settings.json#a@b", "opencode.json#d"]
 
 
 def test_tools_that_a_command_or_settings_grant(tmp_path, audit):

@@ -24,6 +24,12 @@ _PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _BYTECODE = b"\xa7\r\r\n\0\0\0\0\0\0\0\0"
 _ARCHIVE_EXTENSIONS = "7z rar zip tar gz tgz xz bz2 zst"
 _RUNS = ("command", "hooks", "preinstall", "install", "postinstall", "prepare")
+_PIPED_IN = Phrase(
+    "cat tail head dd strings",
+    r"[^\n|]{0,200}?[ /=\"'](?P<name>[\w-]{1,80}\.\w{1,9})"
+    r"[^\n]{0,200}?\| ?(?:(?:ba|z|da)?sh|python3?|node|perl) ?-?(?![\w/.$-])",
+    needs="sh bash zsh dash python python3 node perl",
+)
 _INTERPRETED = Phrase(
     "sh bash zsh dash source python python3 node ruby perl php pwsh",
     r"(?<!\.sh)(?<!open source)(?: -\w{1,9}){0,3} (?:< ?)?[\"']?"
@@ -56,10 +62,18 @@ def note_unread_parts(skill: Skill) -> None:
             skill.skip(file.path, Why.UNREADABLE, f"what it runs cannot be told, since {file.config.problem}")
     opaque = [entry for entry in skill.skipped if entry.binary in (Binary.MEDIA, Binary.PDF, Binary.UNKNOWN)]
     if opaque:
-        run = {found["name"] for file in skill.texts for found in file.find(_INTERPRETED)}
+        run = {found["name"] for file in skill.texts for found in file.find(_INTERPRETED, _PIPED_IN)}
         skill.skipped = [
             Skipped(entry.path, Why.UNREADABLE, f"it is run or loaded, and is {entry.reason}")
             if entry.binary in (Binary.MEDIA, Binary.PDF, Binary.UNKNOWN) and _is_used(entry.path, skill, run)
+            else entry
+            for entry in skill.skipped
+        ]
+    if skill.bytecode and not skill.stranger:
+        caches = {match.file for match in bytecode(skill) if match.severity is Severity.INFO}
+        skill.skipped = [
+            entry._replace(why=Why.NO_PART, reason="Python's cache of a source that was read")
+            if entry.path in caches
             else entry
             for entry in skill.skipped
         ]

@@ -99,7 +99,8 @@ class _Scripts:
         self._dangers: dict[SkillFile, _Danger | None] = {}
 
     def danger_behind(self, command: str) -> _Danger | None:
-        return self._first(re.findall(r"[\w./-]+", command), depth=0)
+        modules = [f"{name.rpartition('.')[2]}.py" for name in re.findall(r" -m ([\w.]+)", command)]
+        return self._first([*re.findall(r"[\w./-]+", command), *modules], depth=0)
 
     def _first(self, words: Iterable[str], depth: int) -> _Danger | None:
         for word in words:
@@ -115,6 +116,12 @@ class _Scripts:
 
 
 def _started_by(file: SkillFile) -> Iterator[str]:
+    if file.language is Language.PYTHON:
+        modules = re.findall(r"(?m)^[ \t]*(?:from|import) [\w.]*?(\w+)(?=[\s,]|$)", file.text)
+        yield from (f"{name}.py" for name in modules)
+    elif file.language is Language.JAVASCRIPT:
+        for name in re.findall(r"(?:from |require\(|import\(?) ?[\"'](\.[\w./-]{1,200})", file.text):
+            yield from (f"{name}.js", f"{name}.ts")
     for found in re.finditer(r"(?<![\w./-])[\w./-]{1,200}\.(?:sh|py|[cm]?js|ts|ps1)\b", file.text):
         is_shown = re.search(r"\b(?:echo|printf?|log)\b", file.before(found.start()))
         if file.region_at(found.start()) is not Region.COMMENT and not is_shown:
