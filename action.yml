@@ -6,7 +6,7 @@ branding:
 
 inputs:
   skill_path:
-    description: A skill's folder, or a folder of skills
+    description: A skill, a plugin, or a folder that holds skills, plugins or agent settings
     default: .
   against:
     description: A git revision that has been fetched. With it, only what got worse since then fails.
