@@ -13,6 +13,7 @@ from tests.agents.real_agents import user_environment
 from tests.evals.fakes import write
 from tests.formats.support import PIPE, ROOT, commit_all, make_skill, workflow_commands
 from tests.project.job import Job, load
+from tests.subjects.support import MANIFEST, build, hooks
 
 WORKFLOW = load(ROOT / ".github/workflows/skill-eval.yml")
 INTERFACE = WORKFLOW[True]["workflow_call"]  # YAML 1.1 reads the key `on` as true
@@ -122,6 +123,16 @@ def gate(tmp_path, caller):
 def test_the_gate_gives_a_score_only_for_an_audit(gate, inputs, expected):
     code, outputs, _ = gate(**inputs)
     assert (code, outputs["passed"], outputs["score"], outputs["grade"]) == expected
+
+
+@pytest.mark.parametrize("against", ["", "HEAD"])
+def test_the_gate_sees_a_plugins_own_files(gate, caller, against):
+    build(caller, MANIFEST)
+    commit_all(caller)
+    build(caller, {"hooks/hooks.json": hooks(PIPE)})
+    code, outputs, job = gate(skill_path=".", against=against)
+    assert (code, outputs["passed"]) == (1, "false")
+    assert "hooks/hooks.json" in {each.properties.get("file") for each in workflow_commands(job.log)}
 
 
 @pytest.mark.parametrize(
