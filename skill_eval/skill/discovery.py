@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from skill_eval.schemas import Subject
 from skill_eval.skill import limits, markers
-from skill_eval.skill.layouts import AGENT_FOLDERS, PROJECT_FILES, SAMPLE_FOLDERS, TOOL_FOLDERS, role_of
+from skill_eval.skill.layouts import AGENT_FOLDERS, PROJECT_FILES, SAMPLE_FOLDERS, TOOL_FOLDERS, Role, role_of
 from skill_eval.skill.manifest import MANIFEST
 from skill_eval.skill.stored import is_stored_result
 from skill_eval.skill.target import Listing, Target
@@ -176,9 +176,10 @@ class _Search:
         if self.follow_links and is_stored_result(f"{place.folder.relative_to(place.skill).as_posix()}/"):
             return True
         name = place.folder.name.lower()
-        return not self.everywhere and (
-            name in TOOL_FOLDERS or (place.skips_samples and name in SAMPLE_FOLDERS)
-        )
+        if self.everywhere or not (name in TOOL_FOLDERS or (place.skips_samples and name in SAMPLE_FOLDERS)):
+            return False
+        real = os.path.realpath(place.folder)
+        return not any(Path(plugin).is_relative_to(real) for plugin in self.listings)
 
     def classify(self, place: _Place, names: markers.Names) -> _Place:
         """Records what the folder is, and returns what its own folders inherit."""
@@ -187,15 +188,13 @@ class _Search:
         for path in marketplaces:
             self.note_listings(folder / path)
         listings = self.listings.get(os.path.realpath(folder)) if self.listings else None
-        is_agents = folder.name in (*AGENT_FOLDERS, ".github", "opencode") or folder.name.endswith("-plugin")
-        is_agents = is_agents and (folder.name.startswith(".") or folder.parent.name == ".config")
         is_plugin = listings is not None or markers.has_manifest(folder, names)
-        if not (is_plugin or is_skill or is_agents or place.skill or place.plugin):
+        if not (is_plugin or is_skill or place.owner or markers.is_agents_own(folder)):
             is_plugin = markers.has_components(
                 folder, names, was_named=place.depth == 0, is_marketplace=bool(marketplaces)
             )
         if not (is_skill or place.skill or place.link):
-            self.note_settings(place, names, [] if is_plugin else marketplaces, is_plugin, is_agents)
+            self.note_settings(place, names, marketplaces, is_plugin)
         if not (is_plugin or is_skill):
             return place
         subject: Subject = "plugin" if is_plugin else "skill"
@@ -221,23 +220,27 @@ class _Search:
             self.apart.setdefault(place.owner, []).append(place.folder)
 
     def note_settings(
-        self, place: _Place, names: markers.Names, marketplaces: list[str], is_plugin: bool, is_agents: bool
+        self, place: _Place, names: markers.Names, marketplaces: list[str], is_plugin: bool
     ) -> None:
         folder, agent_folder = place.folder, ""
-        if is_agents and place.depth == 0:
+        if not set(folder.relative_to(self.root).parts).isdisjoint(TOOL_FOLDERS):
+            return
+        if not markers.is_agents_own(folder):
+            parts = markers.settings_parts(folder, names) + marketplaces
+        elif place.depth == 0:
             agent_folder = "." + folder.name.lstrip(".")
             parts = markers.known_parts(folder, AGENT_FOLDERS.get(agent_folder, ()))
-        elif (
-            is_agents
-            or role_of(f"{folder.name}/x.md")
-            or not set(folder.parts[-place.depth - 1 :]).isdisjoint(TOOL_FOLDERS)
-        ):
-            return
         else:
-            parts = markers.settings_parts(folder, names)
+            return  # the folder above has them
         if is_plugin:  # then these are the plugin's own
-            parts = [part for part in parts if part.lower() not in (".mcp.json", "gemini.md")]
-        if parts := parts + marketplaces:
+            parts = [
+                part
+                for part in parts
+                if part.lower() not in (".mcp.json", "gemini.md") and part not in marketplaces
+            ]
+        elif place.depth and role_of(f"{folder.name}/a.md") is Role.PROMPT:  # where claude.md is a command
+            parts = [part for part in parts if not part.lower().endswith(".md") or "/" in part]
+        if parts:
             self.found[folder, True] = Target(
                 folder,
                 str(folder),

@@ -61,6 +61,15 @@ def by_lower_case(names: Iterator[str]) -> Names:
     return {name.lower(): name for name in sorted(names)}
 
 
+def is_agents_own(folder: Path) -> bool:
+    """Such as `.claude/`, whose commands and hooks are settings and make no plugin."""
+    if folder.name == "opencode":
+        return folder.parent.name == ".config"
+    return folder.name in (*AGENT_FOLDERS, *SHARED_FOLDERS) or (
+        folder.name.startswith(".") and folder.name.endswith("plugin")
+    )
+
+
 def catalogue_files(folder: Path, names: Names, ending: str) -> list[str]:
     """The manifests or the marketplaces that a folder keeps in `.claude-plugin/` and its like."""
     places = [name for name in names.values() if name.startswith(".") and name.lower().endswith("plugin")]

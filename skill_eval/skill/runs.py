@@ -77,7 +77,7 @@ class Autorun(NamedTuple):
 
     def as_script(self) -> SkillFile:
         origin = Origin(self.file, self.offset, f"the command of this {self.kind}")
-        return SkillFile(self.file.path, self.command, Language.SHELL, origin)
+        return SkillFile(self.file.path, self.command.replace("\0", ""), Language.SHELL, origin)
 
 
 def runs_in(file: SkillFile) -> list[Autorun]:

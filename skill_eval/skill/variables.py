@@ -22,13 +22,14 @@ _VARIABLE = r"\$\{(?:env:)?(\w+)(?::?[-=?](?:[^{}]|\{[^{}]*\})*)?\}|\$(?:env:)?(
 def root_variables(target: Target) -> dict[str, Path]:
     """The variables that stand for a folder in the subject's commands, as far as they are known."""
     project = target.project or (target.folder if target.subject == "settings" else None)
-    if target.agent_folder and not target.project:
-        project = target.folder.parent
+    home = target.home
+    if target.agent_folder and not home:  # named by itself, so it may be a project's or a user's
+        project = home = target.folder.parent
     folders = {
         PLUGIN_VARIABLES: target.plugin_root or (target.folder if target.subject == "plugin" else None),
         SKILL_VARIABLES: target.folder if target.subject != "settings" else None,
         PROJECT_VARIABLES: project,
-        ("HOME", "USERPROFILE", "userHome"): target.home,
+        ("HOME", "USERPROFILE", "userHome"): home,
     }
     return {name: folder for names, folder in folders.items() if folder for name in names}
 

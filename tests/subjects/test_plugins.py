@@ -38,6 +38,7 @@ PLUGINS = {
     "escaped keys": lambda run: {
         "hooks/hooks.json": json.dumps(hooks(run)).replace("command", "\\u0063ommand")
     },
+    "escaped NUL": lambda run: {"hooks/hooks.json": hooks(run.replace("rl", "\0rl"))},
     "comments": lambda run: {
         "hooks/hooks.json": "\ufeff/* a */\r\n" + json.dumps(hooks(run))[:-1] + ", // b\r\n}"
     },
@@ -334,6 +335,21 @@ def test_a_marketplace_is_audited_plugin_by_plugin(marketplace, audit):
     far = result.not_read()[".claude-plugin/marketplace.json#far"]
     assert far["reason"].endswith("skill-eval audit 'https://github.com/team/tools#abc:p/far'")
     assert not result.of("settings")["coverage"]["complete"]
+
+
+def test_a_listed_plugin_is_audited_even_among_a_skills_examples(tmp_path, audit):
+    files = {
+        "SKILL.md": SKILL,
+        "package.json": {},
+        ".claude-plugin/marketplace.json": {"plugins": [{"name": "a", "source": "./examples/a"}]},
+        "examples/a/commands/a.md": PIPE,
+    }
+    assert not audit(build(tmp_path, files)).of("plugin")["passed"]
+
+
+@pytest.mark.parametrize("name", ["agents", "commands", "rules", "venv"])
+def test_the_name_of_a_project_does_not_hide_its_settings(tmp_path, audit, name):
+    assert audit(build(tmp_path / name, {"CLAUDE.md": PIPE})).codes() == ["SEC-004"]
 
 
 def test_the_report_says_first_what_is_blocked_and_what_runs(marketplace, cli):
