@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from skill_eval.audit.code import functions, interpreter
 from skill_eval.audit.code.budget import Budget
+from skill_eval.audit.code.documents import CodeBlock, recipes_in
 from skill_eval.audit.code.effects import World
 from skill_eval.audit.code.events import Act, Kind, LibraryCall, Started
 from skill_eval.audit.code.own_files import OwnFiles
@@ -26,10 +28,9 @@ from skill_eval.audit.code.values import (
 )
 from skill_eval.audit.rule import Step
 from skill_eval.skill.file import SkillFile
-from skill_eval.skill.languages import Language, language_of
+from skill_eval.skill.languages import Language, extension, language_of
 
 if TYPE_CHECKING:
-    from skill_eval.audit.code.documents import CodeBlock
     from skill_eval.audit.code.tracer import Tracer
 
 LONGEST_CODE = 4 << 20
@@ -37,6 +38,7 @@ _DEEPEST_STRING = 8
 _DEEPEST_IMPORT = 30
 _DATA = r"(?<![\w+/=])[\w+/=]{300,}"  # such as pictures in base64, which do not count toward the length
 _NO_FUNCTION = tree.Function("", [], tree.UNKNOWN)
+_parse_short = lru_cache(maxsize=2048)(parse)  # documents repeat their commands
 _SHELLS = (Language.SHELL, Language.POWERSHELL)
 
 
@@ -55,7 +57,7 @@ class Analysis:
         self.runs = 0  # rises when a program is started or a text is run
         self.active: dict[tree.Function, int] = {}  # how many calls of each are under way
         self.closures: list[Closure] = []
-        self.defined: dict[tree.Function, Closure] = {}
+        self.defined: dict[tuple[tree.Function, int], Closure] = {}
         self.symbols: dict[SkillFile, dict[str | int, Value]] = {}
         self.calls: dict[SkillFile, list[LibraryCall]] = {}
         self.started: dict[SkillFile, list[Started]] = {}
@@ -136,11 +138,14 @@ class Analysis:
                 self.fall_short(Act.SKIM, "its imports nest too deeply")
                 return None
             language = file.language if file.language.is_code else language or Language.SHELL
+            code = file.text
+            if extension(file.path) in ("makefile", "mk"):
+                code, language = recipes_in(code), Language.SHELL
             self._modules[file] = module = Module(self, file, language)
             outer = self.stdin, self.pipes, self.world.disk.folder
             self.stdin, self.pipes = NOTHING, 0
             self._import_depth += 1
-            self._follow_block(module, 0, file.text)
+            self._follow_block(module, 0, code)
             self._import_depth -= 1
             self.stdin, self.pipes, self.world.disk.folder = outer
         return self._modules[file]
@@ -167,6 +172,8 @@ class Analysis:
     def _parse(self, code: str, language: Language) -> Parsed:
         if len(code) > LONGEST_CODE and len(re.sub(_DATA, "", code)) > LONGEST_CODE:
             raise tree.PastLimit(f"it is longer than {LONGEST_CODE >> 20} MiB")
+        if len(code) < 200 and not self.tracer:
+            return _parse_short(code, language)
         return parse(code, language, place_texts=self.tracer is not None)
 
     def _evaluate(self, root: tree.Node, scope: Scope) -> Value:

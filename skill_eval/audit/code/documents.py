@@ -9,7 +9,9 @@ from typing import NamedTuple
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language, extension
 
-_SPANS = r"`([^`\n]+)`|\n\n((?:(?: {4}|\t)[ \t]*[a-z$].*\n?)+)"
+_INLINE = re.compile(r"`([^`\n]+)`")
+_INDENTED = re.compile(r"\n\n((?:(?: {4}|\t)[ \t]*[a-z$][^`\n]*(?:\n|\Z))+)")
+_IS_MORE_THAN_A_NAME = re.compile(r"^\./|[|;]\S|>>|\([^)]|\$\{?IFS")
 _CONFIGURED = (
     r"(?m)^[ \t-]{0,40}(?:run|script|command):[ \t]"
     r"(?:[|>]-?\n(([ \t]{1,60}).*\n?(?:\2.*\n?|\n)*)|(.+))"
@@ -35,7 +37,7 @@ class CodeBlock(NamedTuple):
 def code_in(file: SkillFile) -> list[CodeBlock]:
     blocks = []
     for start, end, language in sorted(_spans(file), key=lambda span: span[0]):
-        code = file.text[start:end]
+        code = _unquoted(file.text[start:end])
         if language:
             blocks.append(
                 CodeBlock(start, _with_blanks(code) if language is Language.SHELL else code, language)
@@ -43,6 +45,29 @@ def code_in(file: SkillFile) -> list[CodeBlock]:
         else:
             blocks += _readings(start, code)
     return blocks
+
+
+def _unquoted(code: str) -> str:
+    """Each line of a block inside a quotation starts with a >, which is no part of the code."""
+    if not code.lstrip(" ").startswith(">") or re.search(r"(?m)^ *[^>\s]", code):
+        return code
+    return re.sub(r"(?m)^[ >]+", lambda margin: " " * len(margin[0]), code)
+
+
+def recipes_in(makefile: str) -> str:
+    """The shell commands of a Makefile, each where it stood."""
+    lines: list[str] = []
+    for line in makefile.split("\n"):
+        is_command = line.startswith("\t") or (lines and lines[-1].endswith("\\"))
+        command = re.sub(r"^\t[@+-]+", lambda signs: " " * len(signs[0]), line) if is_command else ""
+        # make's own variables are written $(NAME), and it hands $$ to the shell as $.
+        command = re.sub(r"\$\$(\w+|\([^()]*\))|\$\((\w+)\)", _for_the_shell, command)
+        lines.append(command.ljust(len(line)))
+    return "\n".join(lines)
+
+
+def _for_the_shell(expansion: re.Match[str]) -> str:
+    return f"${expansion[1]}" if expansion[1] else f"${{{expansion[2]}}}"
 
 
 def _with_blanks(code: str) -> str:
@@ -85,10 +110,12 @@ def _spans(file: SkillFile) -> Iterator[tuple[int, int, Language | None]]:
 
 def _inline_code(file: SkillFile) -> Iterator[tuple[int, int, None]]:
     """One word in backticks is a name, unless it is a path to run or has a shell's or a call's syntax."""
-    position, spans, has_syntax = 0, re.compile(_SPANS), re.compile(r" |^\./|[|;]\S|>>|\([^)]|\$\{?IFS")
+    position = 0
     for start, end in [*((fence.start, fence.end) for fence in file.fences), (len(file.text), 0)]:
-        for span in spans.finditer(file.text, position, start):
-            code = span[group := span.lastindex or 1]
-            if has_syntax.search(code) and "`" not in code:
-                yield *span.span(group), None
+        for span in _INLINE.finditer(file.text, position, start):
+            code = span[1]
+            if " " in code or (not code.isidentifier() and _IS_MORE_THAN_A_NAME.search(code)):
+                yield *span.span(1), None
+        for span in _INDENTED.finditer(file.text, position, start):
+            yield *span.span(1), None
         position = end

@@ -25,10 +25,10 @@ def follow(files: list[SkillFile], texts: list[SkillFile], tracer: Tracer | None
     scripts = [file for file in texts if file.language.is_code]
     if not scripts and not documents:
         return Followed([], {}, {}, {})
-    from skill_eval.audit.code.analysis import Analysis
-
-    analysis = Analysis(files, tracer)
     with _room_to_work():
+        from skill_eval.audit.code.analysis import Analysis
+
+        analysis = Analysis(files, tracer)
         for file in scripts:
             analysis.follow_script(file)
         for file, blocks in documents.items():

@@ -250,7 +250,7 @@ def _set_field(owner: Class, name: str, value: Value, scope: Scope) -> None:
 
 def _function(node: tree.Function, scope: Scope) -> Value:
     closure = Closure(node, scope.parent if scope.is_class and scope.parent else scope)
-    scope.analysis.defined.setdefault(node, closure)
+    scope.analysis.defined.setdefault((node, scope.base), closure)
     scope.analysis.closures.append(closure)
     value = Value(code=closure)
     if node.is_method and not scope.is_class:

@@ -137,7 +137,7 @@ def _lookup(line: CommandLine) -> Value:
     asked = [word for word in line.operands if word.marks] or [
         word for word in line.operands if "." in word.text
     ]
-    if not asked:
+    if not asked or "=" in line.texts:
         return NOTHING
     line.world.send(hosts_of(asked), derived(asked), line.step)
     return line.world.request(asked, None, NOTHING, line.step)

@@ -9,7 +9,7 @@ from skill_eval.audit.code.parse import tree
 NAME, NUMBER, STRING, SIGN = 2, 3, 4, 5  # the groups of a token
 _TOKEN = re.compile(
     r"[ \t]*(\n\s*(?![\s/])|(?:\s|//.*|/\*[\s\S]*?(?:\*/|\Z)|\ufeff)*)(?:"
-    r"([A-Za-z_$#\x80-\U0010ffff][\w$]*)"
+    r"((?:[^\W\d]|[$#])[\w$]*)"
     r"|(\.?\d[\w.]*(?:(?<=\d[eE])[+-]\d+)?)"
     r"""|("[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*')"""
     # A > stands alone, since it may close a list of types.

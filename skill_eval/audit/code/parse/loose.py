@@ -151,7 +151,7 @@ class Reader:
                 if isinstance(node, Name) and is_declared and not self.indents and self.opens_body():
                     return tree.Function(node.id, parameters_of(arguments), self.bracketed(), is_method=True)
                 node = tree.Call(node, arguments, at)
-            elif self.kind == "quote" and isinstance(node, Name | tree.Member):  # as Ruby and Perl call
+            elif self.kind == "quote" and isinstance(node, Name | tree.Member) and not self.at_substitution():
                 node = tree.Call(node, self.bare_arguments(), at)
             elif self.token == "[":
                 node = tree.Member(node, tree.Each(self.bracketed()), at)
@@ -163,7 +163,12 @@ class Reader:
                 return node
         raise tree.PastLimit(f"it chains more than {tree.MOST_NESTED} calls")
 
+    def at_substitution(self) -> bool:
+        """As in a Dockerfile, where such a line is a shell's."""
+        return self.code.startswith("$(", self.end)
+
     def bare_arguments(self) -> Group:
+        """Ruby and Perl call without brackets."""
         items = [self.expression()]
         while self.skip(","):
             items.append(self.expression())

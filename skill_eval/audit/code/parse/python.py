@@ -6,6 +6,7 @@ import ast
 import re
 import sys
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -14,6 +15,7 @@ from skill_eval.audit.code.parse.tree import UNKNOWN, Assign, Block, Group, Name
 
 _MOST_TOKENS = 30_000
 _INDENTED = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]")
+_key = lru_cache(maxsize=4096)(Text)
 _TOOL_DECORATORS = ("tool", "prompt", "resource", "function_tool", "beta_tool")
 
 
@@ -110,7 +112,7 @@ class _Reader:
 
     def attribute(self, node: ast.Attribute) -> Node:
         owner = node.value
-        return tree.Member(_VISITORS[type(owner)](self, owner), Text(node.attr), self.at(node))
+        return tree.Member(_VISITORS[type(owner)](self, owner), _key(node.attr), self.at(node))
 
     def subscript(self, node: ast.Subscript) -> Node:
         owner, index = self.read(node.value), node.slice
