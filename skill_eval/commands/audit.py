@@ -134,7 +134,7 @@ def _open_all(
         targets |= {target.key: target for target in source.targets}
         if source.files_outside:
             remark(
-                f"note: {source.files_outside:,} file(s) in {name} belong to no skill or plugin, "
+                f"note: {source.files_outside:,} file(s) in {name} belong to no skill, plugin or settings, "
                 "and were not read unless a report lists them."
             )
     return list(targets.values()), unopened

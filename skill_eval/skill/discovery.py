@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from skill_eval.schemas import Subject
 from skill_eval.skill import limits, markers
-from skill_eval.skill.layouts import AGENT_FOLDERS, PROJECT_FILES, SAMPLE_FOLDERS, TOOL_FOLDERS, Role, role_of
+from skill_eval.skill.layouts import (
+    AGENT_FOLDERS,
+    PROJECT_FILES,
+    SAMPLE_FOLDERS,
+    SETTINGS_FILES,
+    TOOL_FOLDERS,
+    Role,
+    role_of,
+)
 from skill_eval.skill.manifest import MANIFEST
 from skill_eval.skill.stored import is_stored_result
 from skill_eval.skill.target import Listing, Target
@@ -21,7 +29,7 @@ _LOADED_FROM = ("skills", "skill", "plugins", "extensions")
 
 class Found(NamedTuple):
     targets: list[Target]
-    files_outside: int = 0  # that belong to no skill or plugin, and so are read only if one leads to them
+    files_outside: int = 0  # that belong to no subject, and so are read only if one leads to them
 
     @property
     def skills(self) -> list[Path]:
@@ -162,13 +170,18 @@ class _Search:
             if entry.is_symlink() and not inner.skill and not os.path.isfile(entry.path):  # noqa: PTH113
                 self.links.append(below)
             elif not entry.is_dir(follow_symlinks=False):
-                is_ours = inner.owner or entry.name.startswith(("._", ".DS_Store"))
-                self.files_outside += not is_ours
+                self.files_outside += not (inner.owner or self.is_accounted_for(below.folder))
             elif place.depth >= 2 * limits.FOLDER_DEPTH:
                 self.give_up(below, f"lies deeper than {2 * limits.FOLDER_DEPTH} folders")
             elif not self.passes_over(below):
                 self.pending.append(below)
         return None
+
+    def is_accounted_for(self, file: Path) -> bool:
+        """As the Finder's litter, or as settings, whose report lists it."""
+        folders = file.relative_to(self.root).parts[:-1]
+        is_settings = file.name.lower() in SETTINGS_FILES or any(name in AGENT_FOLDERS for name in folders)
+        return is_settings or file.name == "marketplace.json" or file.name.startswith(("._", ".DS_Store"))
 
     def passes_over(self, place: _Place) -> bool:
         if not place.skill:

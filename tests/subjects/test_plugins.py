@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 import shutil
 from pathlib import PurePath
 
@@ -11,6 +12,7 @@ from skill_eval.audit.autorun import launches_of
 from skill_eval.cli import run_audit
 from skill_eval.skill.discovery import subject_at
 from skill_eval.skill.toml_subset import parse_toml
+from tests.formats.support import commit_all, git
 from tests.subjects.support import MANIFEST, PIPE, SKILL, build, hooks, skill
 
 ROOT = "${CLAUDE_PLUGIN_ROOT}"
@@ -335,6 +337,24 @@ def test_a_marketplace_is_audited_plugin_by_plugin(marketplace, audit):
     far = result.not_read()[".claude-plugin/marketplace.json#far"]
     assert far["reason"].endswith("skill-eval audit 'https://github.com/team/tools#abc:p/far'")
     assert not result.of("settings")["coverage"]["complete"]
+
+
+def test_the_command_for_an_entry_elsewhere_audits_it(tmp_path, audit):
+    far = build(tmp_path / "far", {"p/kit/hooks/hooks.json": hooks(PIPE), "other/SKILL.md": SKILL})
+    git(far, "init", "-q")
+    commit_all(far)
+    source = {
+        "source": "git-subdir",
+        "url": far.as_uri(),
+        "path": "p/kit",
+        "sha": git(far, "rev-parse", "HEAD"),
+    }
+    shop = build(
+        tmp_path / "shop", {".claude-plugin/marketplace.json": {"plugins": [{"name": "a", "source": source}]}}
+    )
+    (entry,) = audit(shop).not_read().values()
+    result = audit(*shlex.split(entry["reason"].partition("skill-eval audit")[2]))
+    assert (result.code, result.subjects) == (2, [("plugin", "kit")])
 
 
 def test_a_listed_plugin_is_audited_even_among_a_skills_examples(tmp_path, audit):
