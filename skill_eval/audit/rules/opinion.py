@@ -20,7 +20,7 @@ from skill_eval.schemas import FindingKind, Severity
     allows=[],
 )
 def second_opinion() -> tuple[Match, ...]:
-    """Raised by `audit.review`."""
+    """Raised by `grading.review`."""
     return ()
 
 
@@ -37,5 +37,5 @@ def second_opinion() -> tuple[Match, ...]:
     allows=[],
 )
 def review_incomplete() -> tuple[Match, ...]:
-    """Raised by `audit.review`."""
+    """Raised by `grading.review`."""
     return ()
