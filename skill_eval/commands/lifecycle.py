@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skill_eval.audit.engine import AuditOptions
-from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments, policy_of
+from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments, unchecked_policy_of
 from skill_eval.commands.shared.messages import command, print_error, say
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
@@ -47,10 +47,11 @@ def run(args: argparse.Namespace) -> int:
     if args.history:
         list_versions(args.path)
         return 0
+    options = unchecked_policy_of(args)
     if args.save:
-        _store_version(args.path, args.label, policy_of(args))
+        _store_version(args.path, args.label, options)
         return 0
-    report = _check(args.path, Check(policy_of(args), args.fail_on_new_capability, args.auto_regression))
+    report = _check(args.path, Check(options, args.fail_on_new_capability, args.auto_regression))
     write([Lifecycle(report, args.verbose)], args.format, args.output)
     return report.exit_code
 

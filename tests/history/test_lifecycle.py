@@ -95,3 +95,13 @@ def test_auto_regression_gives_the_exit_code_of_regression(skill):
     append(skill / "SKILL.md", PIPE)
     code, result = check(skill, "--auto-regression")
     assert (code, result["regression"]["current_score"]) == (1, 75)
+
+
+def test_a_broken_config_stops_only_the_regression_check(tmp_path, skill):
+    config = tmp_path / "policy.yaml"
+    config.write_text("audit: [")
+    snapshot(skill)
+    assert check(skill, "--config", config)[0] == 0
+    append(skill / "SKILL.md", "More.")
+    assert check(skill, "--config", config)[0] == 1
+    assert check(skill, "--config", config, "--auto-regression")[0] == 2

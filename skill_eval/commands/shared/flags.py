@@ -32,6 +32,11 @@ def add_policy_arguments(parser: argparse.ArgumentParser) -> None:
 def policy_of(args: argparse.Namespace) -> AuditOptions:
     if args.config:
         load_config(args.config)  # a slip in the reviewer's policy is one error, not one for each skill
+    return unchecked_policy_of(args)
+
+
+def unchecked_policy_of(args: argparse.Namespace) -> AuditOptions:
+    """For a command that may never open `--config`."""
     return AuditOptions(
         ignore=frozenset(args.ignore),
         allowlist=frozenset(args.allowlist),
