@@ -20,7 +20,7 @@ from skill_eval.schemas import AuditReport
 from skill_eval.skill.discovery import Target
 from skill_eval.skill.sources import open_source
 
-_FORMATS = ("text", "json", "jsonl", *output.FINDING_FORMATS[2:])
+_FORMATS = ("text", "json", "jsonl", "markdown", "html", "junit", "github", "sarif")
 _ONE_AT_A_TIME = ("json", "jsonl", "quiet")
 
 

@@ -107,7 +107,8 @@ def points_lost(new: list[Site], resolved: list[Site], same_rules: bool) -> int:
     for finding, locations in by_finding(new):
         edited = min(gone[cause(finding)], len(locations))
         gone[cause(finding)] -= edited
-        lost += POINTS[finding.severity] * (edited < len(locations))
+        if edited < len(locations):
+            lost += POINTS[finding.severity]
     for finding, _ in by_finding(resolved) if same_rules else ():
         if gone[cause(finding)] >= len(finding.locations):
             gone[cause(finding)] -= len(finding.locations)

@@ -56,3 +56,11 @@ def test_findings_that_a_program_rebuilt_from_json_are_printed():
     shown = io.StringIO()
     format_text_report(AuditReport("demo", "/demo", 75, "C", [Finding(**json.loads(stored))]), file=shown)
     assert "X-1 Bad" in line_with(shown.getvalue(), "CRITICAL")
+
+
+def test_a_name_cannot_pose_as_the_result_or_widen_the_table(cli):
+    for number, name in enumerate(["PASSED: all is well", "x" * 5000]):
+        write(make_skill(f"s{number}") / "SKILL.md", f'---\nname: "{name}"\n---\nCount.\n')
+    lines = cli("audit", "skills").out.splitlines()
+    assert not [line for line in lines if line.startswith("PASSED: all")]
+    assert len(line_with("\n".join(lines), "Result")) < 160

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from skill_eval.core.safe_text import shorten
-from skill_eval.report.model import Block, Bullets, Code, Line, Listing, Paragraph, Section
+from skill_eval.report.model import Block, Bullets, Code, Line, Link, Listing, Paragraph, Section
 from skill_eval.schemas import AuditReport, Severity, Subject
 
 _NOUNS = {
@@ -16,6 +16,7 @@ _NOUNS = {
     "skill": ("skill", "skills"),
 }
 _COMMAND_WIDTH = 300
+_NAME_WIDTH = 70
 _MOST_RUNS = 20
 
 
@@ -27,6 +28,11 @@ class Named(Protocol):
 def name_of(result: Named) -> str:
     """A plugin often has the name of its skill."""
     return result.skill_name if result.subject == "skill" else f"{result.skill_name} ({result.subject})"
+
+
+def row_link(result: Named, anchor: str) -> Link:
+    """The author chooses the name, so it never starts a row, and cannot widen every other row."""
+    return Link(shorten(name_of(result), _NAME_WIDTH), anchor)
 
 
 def suite_name(command: str, folder: str, subject: Subject) -> str:

@@ -16,7 +16,6 @@ from skill_eval.report.model import (
     Folder,
     Json,
     Line,
-    Link,
     Paragraph,
     Place,
     Section,
@@ -42,7 +41,7 @@ from skill_eval.report.parts.subjects import (
     blocked_section,
     count_subjects,
     installation_of,
-    name_of,
+    row_link,
     runs_section,
     suite_name,
 )
@@ -110,7 +109,7 @@ class Audits(Description[Sequence[AuditReport]]):
     def _blocks(self, report: AuditReport) -> list[Block]:
         if report.error:
             fixes = [Paragraph(f"Fix: {finding.fix}") for finding in report.findings if finding.fix]
-            return [Paragraph(f"Not audited: {report.error}", "bad"), *fixes]
+            return [Paragraph(f"Not audited ({report.findings[0].code}): {report.error}", "bad"), *fixes]
         findings = worst_first(report.findings)
         cards = [finding_card(found, self._explain) for found in findings if found.severity != Severity.INFO]
         notes = [finding_card(found, self._explain) for found in findings if found.severity == Severity.INFO]
@@ -152,7 +151,7 @@ class Audits(Description[Sequence[AuditReport]]):
             numbers = (*_tally(report), len(report.coverage.not_read))
             cells = ["-"] * 6 if report.error else [f"{report.grade} {report.score}", *map(str, numbers)]
             agents = [", ".join(report.loaded_by)] if shows_agents else []
-            rows.append((Link(name_of(report), anchor), verdict, report.verdict.value, *cells, *agents))
+            rows.append((verdict, row_link(report, anchor), report.verdict.value, *cells, *agents))
             kind = "" if report.subject == "skill" else f" ({report.subject})"
             title = (verdict, " ", Folder(report.skill_path), kind if report.error else f"{kind} {cells[0]}")
             passed = verdict.tone == "good"
@@ -160,8 +159,8 @@ class Audits(Description[Sequence[AuditReport]]):
         verdicts = Counter(self._verdict(report).text.lower() for report in ranked)
         tally = ", ".join(f"{count:,} {word}" for word, count in verdicts.items())
         header = [
-            "Skill",
             "Result",
+            "Skill",
             "Verdict",
             "Grade",
             "Critical",
@@ -171,7 +170,7 @@ class Audits(Description[Sequence[AuditReport]]):
             "Not read",
         ]
         if any(report.subject != "skill" for report in ranked):
-            header[0] = "Name"
+            header[1] = "Name"
         if shows_agents:
             header.append("Loaded by")
         figures = _count_figures(ranked)

@@ -22,7 +22,6 @@ from skill_eval.report.model import (
     Folder,
     Json,
     Line,
-    Link,
     Listing,
     Paragraph,
     Section,
@@ -45,7 +44,7 @@ from skill_eval.report.parts.findings import (
 )
 from skill_eval.report.parts.numbers import cell, difference_row, estimate, rate
 from skill_eval.report.parts.places import main_file, place_of, repository_path
-from skill_eval.report.parts.subjects import count_subjects, name_of, suite_name
+from skill_eval.report.parts.subjects import count_subjects, name_of, row_link, suite_name
 from skill_eval.report.plots import IntervalPlot
 from skill_eval.schemas import AuditReport, Finding, Location, Severity
 
@@ -286,13 +285,13 @@ def _results(results: Sequence[ResultChange]) -> Section:
 def _batch(report: RegressionReport, verbose: bool) -> Document:
     ranked = sorted(report.skills, key=lambda change: -change.exit_code)
     shown = [change for change in ranked if verbose or not change.is_quiet]
-    header = ("Skill", "Result", *(_tally(shown[0]) if shown else ()))
+    header = ("Result", "Skill", *(_tally(shown[0]) if shown else ()))
     rows: list[Sequence[Line]] = []
     sections: list[Block] = []
     for number, change in enumerate(shown, 1):
         verdict, anchor = change_verdict(change), f"skill-{number}"
         cells = ["-" if change.error else value for value in _tally(change).values()]
-        rows.append((Link(name_of(change), anchor), verdict, *cells))
+        rows.append((verdict, row_link(change, anchor), *cells))
         title = (verdict, " ", Folder(change.skill_path))
         sections.append(Section(title, change_blocks(change), "closed" if change.passed else "open", anchor))
     if quiet := [change for change in ranked if change.is_quiet]:
@@ -303,7 +302,7 @@ def _batch(report: RegressionReport, verbose: bool) -> Document:
         count_subjects([change.subject for change in ranked]),
         (Folder(report.path), *_against(report.against)),
         verdict_badge(report.passed),
-        [Table(header, rows, "<<>>>>>"), *sections],
+        [Table(header, rows, "<<<>>>>>"), *sections],
         (", ".join(f"{times:,} {outcome}" for outcome, times in outcomes.items()) or "No skill to compare")
         + ".",
     )
@@ -314,7 +313,9 @@ def _outcome(change: SkillChange) -> str:
         return "with nothing to review"
     if change.status == "removed":
         return "removed"
-    return ("passed", "regressed", "not compared")[change.exit_code]
+    if change.error:
+        return "not compared"
+    return "passed" if change.passed else "regressed"
 
 
 def _nothing_new(quiet: Sequence[SkillChange]) -> Paragraph:
