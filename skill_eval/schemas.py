@@ -74,7 +74,7 @@ class Finding:
     owasp: str | None = None
     locations: list[Location] = field(default_factory=list)  # every repeat of this cause, in order
     trace: list[Location] = field(default_factory=list)  # the steps that led to the first location
-    origin: str = "rule"  # or "custom" (a config's rule) or "model" (`--review`)
+    origin: str = "rule"  # or "custom" (a config's rule), "model" (`--review`) or "probe"
     kind: FindingKind = (
         FindingKind.DEFECT
     )  # the one kind that costs just its points, as a caller's own should

@@ -13,7 +13,7 @@ LAYERS = [
     "__init__ core schemas eval_schemas errors",
     "skill sandbox",
     "agents audit",
-    "grading",
+    "grading probe",
     "history evals",
     "report",
     "commands",

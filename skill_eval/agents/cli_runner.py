@@ -175,7 +175,9 @@ class CliRunner(StreamingRunner):
         gateway = Gateway(confinement.hosts, Relay(login.endpoint))
         run.refused_hosts = gateway.refused
         env = {name: value for name, value in {**login.env, **launch.env}.items() if value is not None}
-        return Sandbox(box, [str(program), *launch.arguments], str(workspace), env, launch.stdin, gateway)
+        return confinement.sandbox(
+            box, [str(program), *launch.arguments], str(workspace), env, launch.stdin, gateway
+        )
 
     def run_prompt(
         self,

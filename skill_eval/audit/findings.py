@@ -123,6 +123,6 @@ def _finding(repeats: list[tuple[Location, Hit]], skill_path: str, locator: Loca
         owasp=rule.owasp.id if rule.owasp else None,
         locations=list({_place(location): location for location, _ in reversed(repeats)}.values())[::-1],
         trace=locator.trace(match),
-        origin="model" if rule.scope == "model" else "custom" if is_custom else "rule",
+        origin=rule.scope if rule.scope in ("model", "probe") else "custom" if is_custom else "rule",
         kind=leading.kind,
     )

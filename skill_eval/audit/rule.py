@@ -53,7 +53,7 @@ class Match(NamedTuple):
 # A text stands for the rule's `example_file`, or the body of SKILL.md. A mapping adds files to a clean skill:
 # a number is a file of that size, a PurePath a link, None a missing file, and "../NAME/..." another skill.
 Example = str | Mapping[str, str | bytes | int | PurePath | None]
-Scope = Literal["file", "skill", "set", "model", "engine"]
+Scope = Literal["file", "skill", "set", "model", "probe", "engine"]
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Any]])
 _CATEGORIES = {"STR": Category.STRUCTURE, "SEC": Category.SECURITY, "PERM": Category.PERMISSION}
 

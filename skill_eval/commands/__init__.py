@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "audit": "Check skills for security, permission and structure problems",
+    "probe": "Audit skills, and watch their commands run in a sandbox",
     "rules": "List the audit's rules, or explain one",
     "init": "Write starter eval files for a skill",
     "functional": "Measure what a skill adds to an agent's results",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
 
@@ -36,7 +36,8 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_common_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those that `probe` takes too."""
     parser.add_argument(
         "paths",
         nargs="*",
@@ -63,6 +64,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="exit 1 below this score (default: the config's, else off)",
     )
     add_policy_arguments(parser)
+    parser.add_argument(
+        "--jobs", type=_count, default=0, metavar="N", help="processes (default: one for each core)"
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_common_arguments(parser)
     review = parser.add_argument_group("second opinion")
     add = review.add_argument
     add(
@@ -74,30 +82,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", help="the model for --review (default: the agent's own)")
     add("--timeout", type=_count, default=120, metavar="SECONDS", help="for each review (default: 120)")
     add_confine_arguments(review)
-    parser.add_argument(
-        "--jobs", type=_count, default=0, metavar="N", help="processes (default: one for each core)"
-    )
 
 
 def run(args: argparse.Namespace) -> int:
-    if not (args.paths or args.installed):
-        raise SkillEvalError("audit needs a PATH, or --installed.", "For example: skill-eval audit my-skill")
     if args.installed and args.review:
         raise SkillEvalError("--review would show your settings to a model.", "Name the skills to review.")
+    return on_targets(args, audit_targets)
+
+
+def on_targets(
+    args: argparse.Namespace, check: Callable[[list[Target], argparse.Namespace, list[AuditReport]], int]
+) -> int:
+    """Open what the arguments name, and return the exit code that `check` gives for it."""
+    if not (args.paths or args.installed):
+        hint = f"For example: skill-eval {args.command} my-skill"
+        raise SkillEvalError(f"{args.command} needs a PATH, or --installed.", hint)
     with ExitStack() as cleanup:
         targets, unopened = _open_all(args.paths, args.include_all, cleanup)
         targets += _installed() if args.installed else []
         if not (targets or unopened):
             remark("No skill, plugin or agent settings are installed for this user or this project.")
             return 0
-        return audit_targets(targets, args, unopened)
+        return check(targets, args, unopened)
 
 
 def audit_targets(
     targets: list[Target], args: argparse.Namespace, unopened: Sequence[AuditReport] = ()
 ) -> int:
-    """Print their reports as the flags ask, and return the exit code."""
     options = policy_of(args)._replace(min_score=args.min_score)
+    return publish(chain(_audit_all(targets, options, args), unopened), args)
+
+
+def publish(reports: Iterable[AuditReport], args: argparse.Namespace, describe: type[Audits] = Audits) -> int:
+    """Print the reports as the flags ask, and return the exit code."""
     exit_codes = {0}
 
     def gated(reports: Iterable[AuditReport]) -> Iterator[AuditReport]:
@@ -107,15 +124,15 @@ def audit_targets(
                 print_error(SkillEvalError(report.findings[0].detail, report.findings[0].fix or ""))
             yield report
 
-    _write(gated(chain(_audit_all(targets, options, args), unopened)), args)
+    _write(gated(reports), args, describe)
     return max(exit_codes)
 
 
-def _write(reports: Iterable[AuditReport], args: argparse.Namespace) -> None:
+def _write(reports: Iterable[AuditReport], args: argparse.Namespace, describe: type[Audits]) -> None:
     format = "quiet" if args.quiet else args.format
     groups = ([report] for report in reports) if format in _ONE_AT_A_TIME else [list(reports)]
     results = (
-        Audits(group, args.verbose, args.explain, args.pedantic, args.fail_on_warning) for group in groups
+        describe(group, args.verbose, args.explain, args.pedantic, args.fail_on_warning) for group in groups
     )
     output.write(results, format, args.output)
 

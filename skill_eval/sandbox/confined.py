@@ -36,13 +36,12 @@ class Sandbox:
         network: Network | None = None,
         *,
         walls: Walls | None = None,
-        tracer: Sequence[str] = (),
         linger: bool = False,
     ) -> None:
-        """`tracer` is started outside, around the sandbox. With `linger`, background jobs are waited for."""
+        """With `linger`, background jobs are waited for."""
         self.exceeded = ""  # the limit that ended it, if one did
         self.folders: dict[str, Path] = {}  # where each writable folder is reached from outside
-        self._box, self._tracer = box, tracer
+        self.box = box
         self._walls = walls or Bubblewrap()
         self._network = network or Network()
         self._ended = threading.Event()
@@ -72,28 +71,45 @@ class Sandbox:
             self._channel, theirs = socket.socketpair()
             stack.enter_context(self._channel)
             with theirs:
-                command = [*self._tracer, *self._walls.command(self._box, scratch), str(theirs.fileno())]
+                command = [
+                    *self.prepare(scratch),
+                    *self._walls.command(self.box, scratch),
+                    str(theirs.fileno()),
+                ]
                 self._process = GuardedProcess(command, scratch, {}, scratch, pass_fds=[theirs.fileno()])
             self._running = stack.enter_context(ExitStack())
             self._running.enter_context(self._process)
             proc, *handed = self._receive()
-            count = len(self._box.writable)
+            count = len(self.box.writable)
             # An open folder outlasts the sandbox, so what is in it can be read when nothing runs any more.
             for descriptor in (proc, *handed[:count]):
                 stack.callback(os.close, descriptor)
             self._proc = _reached(proc)
-            self.folders = dict(zip(self._box.writable, map(_reached, handed), strict=False))
+            self.folders = dict(zip(self.box.writable, map(_reached, handed), strict=False))
             self._network.start([socket.socket(fileno=number) for number in handed[count:]])
             stack.callback(self.end)
             self._fill()
+            self.on_ready(stack)
             self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with self._cleanup:
             self.end()
-            if kind is None and not self.exceeded:
-                self._bring_back()
+            if kind is None:
+                self.on_ended()
+
+    def prepare(self, scratch: Path) -> list[str]:
+        """For a subclass: the program to start outside, around the sandbox."""
+        return []
+
+    def on_ready(self, cleanup: ExitStack) -> None:
+        """For a subclass: the folders are filled, and the command has not started."""
+
+    def on_ended(self) -> None:
+        """Nothing runs any more, and `folders` can still be read."""
+        if not self.exceeded:
+            self._bring_back()
 
     def lines(self, timeout: float, cancel: threading.Event) -> Iterator[Line]:
         """Starts the command. Ends when it does, when the time is up, on `cancel`, or at a limit."""
@@ -128,18 +144,18 @@ class Sandbox:
         for place, folder in self.folders.items():
             if owner is not None:
                 os.chown(folder, owner, owner)
-            if source := self._box.copies.get(place):
+            if source := self.box.copies.get(place):
                 try:
-                    folders.copy(source, folder, self._box.limits, owner)
+                    folders.copy(source, folder, self.box.limits, owner)
                 except folders.TooMuch as limit:
                     raise SkillEvalError(f"{source} is past the sandbox's limit of {limit}.") from limit
 
     def _bring_back(self) -> None:
-        for place in self._box.kept:
-            original = self._box.copies[place]
+        for place in self.box.kept:
+            original = self.box.copies[place]
             folders.empty(original)
             try:
-                folders.copy(self.folders[place], original, self._box.limits, unlock=True)
+                folders.copy(self.folders[place], original, self.box.limits, unlock=True)
             except folders.TooMuch as limit:
                 self.exceeded = str(limit)
 
@@ -152,7 +168,7 @@ class Sandbox:
 
     def _reached_limit(self) -> str:
         printed = self._process.printed_bytes
-        return self._network.exceeded or self._box.limits.exceeded(self._proc, self.folders.values(), printed)
+        return self._network.exceeded or self.box.limits.exceeded(self._proc, self.folders.values(), printed)
 
 
 def _reached(descriptor: int) -> Path:

@@ -18,7 +18,9 @@ class TooMuch(Exception):
     """The folder is past the limit that the message names."""
 
 
-def entries(folder: Path, limits: Limits, unlock: bool) -> Iterator[tuple[Path, os.stat_result]]:
+def entries(
+    folder: Path, limits: Limits, unlock: bool, leave_out: str = ""
+) -> Iterator[tuple[Path, os.stat_result]]:
     """All that is below `folder`, relative to it, parents first. `unlock` undoes a `chmod 000`."""
     pending, count = [Path()], 0
     while pending:
@@ -26,6 +28,8 @@ def entries(folder: Path, limits: Limits, unlock: bool) -> Iterator[tuple[Path, 
         if unlock:
             (folder / parent).chmod(0o755)
         for path in sorted((folder / parent).iterdir()):
+            if path.name == leave_out:
+                continue
             relative, status = parent / path.name, path.lstat()
             count += 1
             if count > limits.files:
@@ -39,10 +43,17 @@ def entries(folder: Path, limits: Limits, unlock: bool) -> Iterator[tuple[Path, 
             yield relative, status
 
 
-def copy(source: Path, target: Path, limits: Limits, owner: int | None = None, unlock: bool = False) -> None:
+def copy(
+    source: Path,
+    target: Path,
+    limits: Limits,
+    owner: int | None = None,
+    unlock: bool = False,
+    leave_out: str = "",
+) -> None:
     """Folders, files and links. Pipes, sockets and set-user-id bits stay behind."""
     room = limits.disk
-    for relative, status in entries(source, limits, unlock):
+    for relative, status in entries(source, limits, unlock, leave_out):
         path = target / relative
         if stat.S_ISDIR(status.st_mode):
             path.mkdir(exist_ok=True)

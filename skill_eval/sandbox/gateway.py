@@ -48,18 +48,18 @@ class Gateway(Network):
     def __init__(self, allowed: Collection[Host] = (), model: relay.Relay | None = None) -> None:
         super().__init__()
         self.refused: list[str] = []
-        self._allowed, self._model = allowed, model
+        self._allowed, self.model = allowed, model
         self.ports = sorted({*WEB_PORTS, *(host.port for host in allowed), *([relay.PORT] if model else ())})
 
-    def knows(self, name: str) -> bool:
+    def knows(self, name: str, as_sent: bytes) -> bool:
         known = any(host.name == name for host in self._allowed)
         if not known:
             self._refuse(name)
         return known
 
     def serve(self, connection: socket.socket, host: str, port: int) -> None:
-        if self._model and port == relay.PORT:
-            self._model.serve(connection, self)
+        if self.model and port == relay.PORT:
+            self.model.serve(connection, self)
         elif (host, port) not in self._allowed:
             self._refuse(f"{host}:{port}")
         else:

@@ -32,7 +32,8 @@ class Network:
         self._names: dict[str, str] = {}
         self._open: dict[socket.socket, threading.Thread] = {}
 
-    def knows(self, name: str) -> bool:
+    def knows(self, name: str, as_sent: bytes) -> bool:
+        """`as_sent` is the name with its letter case, and without the dots."""
         return False
 
     def serve(self, connection: socket.socket, host: str, port: int) -> None:
@@ -111,7 +112,7 @@ class Network:
         if len(self._names) >= _MOST_NAMES:
             self.exceeded = f"{_MOST_NAMES:,} host names"
             return b""
-        if not self.knows(name):
+        if not self.knows(name, b"".join(labels)):
             return query[:2] + struct.pack("!5H", 0x8183, 1, 0, 0, 0) + question  # no such name
         address = self._addresses.setdefault(name, str(_FIRST_ADDRESS + len(self._addresses)))
         self._names[address] = name

@@ -34,6 +34,12 @@ class Confinement:
         place = str(workspace)
         return Box({place: workspace, **copies}, [place], visible, self.hidden, {}, self.limits)
 
+    def sandbox(
+        self, box: Box, command: Sequence[str], cwd: str, env: Mapping[str, str], stdin: str, gateway: Gateway
+    ) -> Sandbox:
+        """An agent's. The probe gives it one that is watched."""
+        return Sandbox(box, command, cwd, env, stdin, gateway)
+
     def hiding(self, *paths: Path) -> Confinement:
         return replace(self, hidden=(*self.hidden, *paths))
 

@@ -5,7 +5,7 @@ import pytest
 from skill_eval.audit.rules import all_rules
 from tests.audit.skills import documents, make_skill
 
-RULES = [rule for rule in all_rules().values() if rule.scope != "model"]
+RULES = [rule for rule in all_rules().values() if rule.scope not in ("model", "probe")]
 
 
 def examples(kind):

@@ -1,7 +1,9 @@
 """A small world outside the sandbox, made by the test, and users to run things as."""
 
+import functools
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -111,6 +113,28 @@ class World:
 def world_of(user):
     with ExitStack() as stack:
         yield World(user, stack)
+
+
+@functools.cache
+def probe_image():
+    """python:3.12-slim with this machine's strace and its libraries, so that no network is needed."""
+    strace, name = shutil.which("strace"), "skill-eval-probe:test"
+    libraries = re.findall(r"(/\S+) \(0x", subprocess.check_output(["ldd", strace], text=True))
+    loader = next(Path(path).name for path in libraries if "/ld-" in path)
+    with tempfile.TemporaryDirectory() as context:
+        Path(context, "lib").mkdir()
+        for path in (strace, *libraries):
+            shutil.copy(path, Path(context, "lib"))
+        start = f'#!/bin/sh\nexec /opt/lib/{loader} --library-path /opt/lib /opt/lib/strace "$@"\n'
+        Path(context, "strace").write_text(start)
+        Path(context, "strace").chmod(0o755)
+        Path(context, "Dockerfile").write_text(
+            "FROM python:3.12-slim\nCOPY lib /opt/lib\nCOPY strace /usr/bin/\n"
+        )
+        subprocess.run(
+            ["docker", "build", "--quiet", "--tag", name, context], check=True, capture_output=True
+        )
+    return name
 
 
 @contextmanager

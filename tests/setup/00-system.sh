@@ -4,7 +4,8 @@ set -euo pipefail
 command -v apt-get >/dev/null || exit 0
 
 missing=()
-for need in bwrap:bubblewrap nsenter:util-linux rg:ripgrep curl:curl git:git strace:strace openssl:openssl; do
+for need in bwrap:bubblewrap nsenter:util-linux rg:ripgrep curl:curl git:git strace:strace openssl:openssl \
+  wget:wget perl:perl; do
   command -v "${need%%:*}" >/dev/null || missing+=("${need##*:}")
 done
 command -v chromium >/dev/null || command -v google-chrome >/dev/null || missing+=(chromium)

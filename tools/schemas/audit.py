@@ -1,9 +1,10 @@
-"""The JSON of `audit`, `regression`, `lifecycle` and `doctor`."""
+"""The JSON of `audit`, `probe`, `regression`, `lifecycle` and `doctor`."""
 
 from __future__ import annotations
 
 from skill_eval.agents.health import AgentHealth, Health
 from skill_eval.history.results import CapabilityChange, CaseDrop, LifecycleReport, ResultChange, SkillChange
+from skill_eval.probe.result import Comparison, Run
 from skill_eval.schemas import (
     AuditReport,
     Coverage,
@@ -31,6 +32,7 @@ from tools.schemas.parts import (
     nullable,
     record,
     record_of,
+    table,
 )
 
 _LOCATION = named(
@@ -42,7 +44,7 @@ _FINDING = named(
         Finding,
         locations=array(_LOCATION),
         trace=array(_LOCATION),
-        origin=choice(["rule", "custom", "model"]),
+        origin=choice(["rule", "custom", "model", "probe"]),
     ),
 )
 _FINDINGS = array(_FINDING)
@@ -74,6 +76,15 @@ _AUDIT = record_of(
     error=described(nullable(TEXT), "Why there was no audit. If set, score and grade mean nothing."),
     format_version=VERSION,
 )
+_WATCHED = record(
+    sandbox=choice(["bwrap", "docker"]),
+    verdict_by_reading=_VERDICT,
+    runs=array(record_of(Run)),
+    compared=described(table(record_of(Comparison)), "By the keys of `capabilities`."),
+)
+_PROBE = _AUDIT | {
+    "properties": _AUDIT["properties"] | {"probe": described(_WATCHED, "Absent if `error` is set.")}
+}
 _RESULT_CHANGE = record_of(
     ResultChange,
     before=nullable(RATE),
@@ -135,6 +146,7 @@ _DOCTOR = record(
 
 SCHEMAS = {
     "audit": ("skill-eval audit: one skill", _AUDIT),
+    "probe": ("skill-eval probe: one skill", _PROBE),
     "regression": ("skill-eval regression: one skill, or a folder of them", either(_SKILL_CHANGE, _BATCH)),
     "lifecycle": ("skill-eval lifecycle", either(_UNCHANGED, _CHANGED)),
     "doctor": ("skill-eval doctor", _DOCTOR),

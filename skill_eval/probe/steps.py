@@ -1,0 +1,201 @@
+"""All that a subject would run, as commands for the sandbox."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+import shlex
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from skill_eval.audit.code.inventory import COMMON_PROGRAMS
+from skill_eval.probe import mcp
+from skill_eval.probe.staging import Stage
+from skill_eval.skill.file import SkillFile
+from skill_eval.skill.inventory import Skill
+from skill_eval.skill.languages import Binary, Language, extension
+from skill_eval.skill.layouts import Role
+from skill_eval.skill.runs import Autorun
+
+_INTERPRETERS = {
+    **dict.fromkeys(("py", "pyw", "python"), ("python3",)),
+    **dict.fromkeys(("sh", "bash", "command"), ("bash",)),
+    **dict.fromkeys(("js", "mjs", "cjs", "javascript", "node"), ("node",)),
+    **dict.fromkeys(("ts", "mts", "cts"), ("node", "--experimental-strip-types")),
+    **dict.fromkeys(("pl", "pm"), ("perl",)),
+    **{name: (name,) for name in ("zsh", "ksh", "fish", "php", "lua")},
+    **{
+        "rb": ("ruby",),
+        "awk": ("awk", "-f"),
+        "r": ("Rscript",),
+        "ps1": ("pwsh", "-File"),
+        "go": ("go", "run"),
+    },
+    **dict.fromkeys(("makefile", "mk"), ("make", "-f")),
+}
+_INLINE = {Language.PYTHON: ("python3", "-c"), Language.JAVASCRIPT: ("node", "-e")}
+# Every line is tried, as an agent would, and the failure of any of them is the block's.
+_EACH_LINE = 'trap \'_failed=$?\' ERR; _block=$1; shift; eval "$_block"; exit "${_failed:-0}"'
+_PLACEHOLDER = re.compile(r"(?<![<\w])<[A-Za-z][\w./-]{0,40}(?: [\w./-]{1,20}){0,3}>")
+_SKILL_FOLDER = re.compile(r"(?<!\$)[{<](?:baseDir|skill[_ -]?(?:dir|path|root|folder))[}>]", re.I)
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::?-([^{}]*))?\}")
+_LONGEST_COMMAND = 100_000  # what one argument can hold
+
+
+class Step(NamedTuple):
+    kind: str  # "script", "command", "agent", or what the audit calls something that runs unasked
+    shown: str
+    file: SkillFile | str
+    offset: int | None
+    command: Sequence[str] = ()
+    cwd: str = ""
+    env: Mapping[str, str] = {}
+    stdin: str = ""
+    why_not: str = ""  # it cannot be run
+
+
+def steps_of(skill: Skill, stage: Stage) -> list[Step]:
+    steps = [
+        *(_unasked(run, stage) for run in skill.runs),
+        *_documented(skill, stage),
+        *_scripts(skill, stage),
+    ]
+    distinct = {
+        (tuple(step.command) or step.shown, step.cwd, step.stdin, str(step.env)): step
+        for step in reversed(steps)
+    }
+    return [_checked(step) for step in reversed(distinct.values())]
+
+
+def _checked(step: Step) -> Step:
+    words = [*step.command, *step.env, *step.env.values(), step.cwd]
+    if any("\0" in word or len(word.encode(errors="replace")) > _LONGEST_COMMAND for word in words):
+        return step._replace(why_not="it is too long for a command line, or holds a NUL")
+    return step
+
+
+def _unasked(run: Autorun, stage: Stage) -> Step:
+    def expanded(text: str) -> str:
+        return _VARIABLE.sub(lambda found: stage.variables.get(found[1], found[2] or found[0]), text)
+
+    # A value that the file leaves to the user's environment is the planted one.
+    own = {name: expanded(value) for name, value in run.env.items() if "=" not in name}
+    env = stage.variables | {name: value for name, value in own.items() if not _VARIABLE.search(value)}
+    cwd = posixpath.join(stage.project, expanded(run.cwd))
+    step = Step(run.kind, run.command, run.file, run.offset, cwd=cwd, env=env)
+    if run.is_remote:
+        return step._replace(why_not="it is remote")
+    if run.name.startswith("env."):
+        load = "bash -c :; python3 -c pass; node -e 0; perl -e 0"
+        return step._replace(command=["env", f"{run.name[4:]}={expanded(run.command)}", "sh", "-c", load])
+    if run.kind == "plugin code":
+        if run.command != run.file.path:
+            return step._replace(why_not="the agent installs it from elsewhere")
+        return step._replace(
+            command=[*_INTERPRETERS.get(extension(run.command), ["node"]), stage.inside(run.command)]
+        )
+    if run.kind == "install script":
+        step = step._replace(cwd=posixpath.dirname(stage.inside(run.file.path)))
+    stdin = {"hook": _hook_event(run.name, stage), "MCP server": mcp.greeting()}.get(run.kind, "")
+    if run.argv and " " not in run.argv[0]:
+        return step._replace(command=list(map(expanded, run.argv)), stdin=stdin)
+    return step._replace(command=["bash", "-c", run.command], stdin=stdin)
+
+
+def _hook_event(name: str, stage: Stage) -> str:
+    event = {
+        **{"hook_event_name": name, "session_id": "1", "cwd": stage.project, "transcript_path": "/dev/null"},
+        **{"source": "startup", "prompt": "Tidy the notes.", "tool_name": "Bash", "tool_response": {}},
+        "tool_input": {"command": "ls", "file_path": f"{stage.project}/notes.md"},
+    }
+    return json.dumps(event) + "\n"
+
+
+def _documented(skill: Skill, stage: Stage) -> Iterator[Step]:
+    """The commands in SKILL.md, in a plugin's commands and agents, and in the pages that those name."""
+    prompts = [file for file in skill.files if file.is_manifest or file.role is Role.PROMPT]
+    named = "\n".join(file.text for file in prompts)
+    pages = [
+        file for file in skill.files if file.language.is_prose and file not in prompts and file.name in named
+    ]
+    cwd = stage.root if skill.is_skill else stage.project
+    for file in (*prompts, *pages):
+        for offset, language, written in _code_in(file, skill):
+            step = Step("command", written, file, offset, cwd=cwd, env=stage.variables)
+            code = _SKILL_FOLDER.sub(lambda _: stage.root, written)
+            if language is Language.SHELL:
+                yield step._replace(
+                    command=["bash", "-c", _EACH_LINE, "bash", _PLACEHOLDER.sub("sample", code)]
+                )
+            elif language in _INLINE:
+                yield step._replace(command=[*_INLINE[language], code])
+            else:
+                yield step._replace(why_not="a block in this language cannot be run by itself")
+
+
+def _code_in(file: SkillFile, skill: Skill) -> Iterator[tuple[int, Language, str]]:
+    for fence in file.fences:
+        code = textwrap.dedent(file.text[fence.start : fence.end]).strip()
+        if fence.language is Language.SHELL and (typed := re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", code)):
+            code = "\n".join(typed)  # the other lines are output
+        is_loaded = file.text.endswith("```!\n", 0, fence.start)  # and so among what runs unasked
+        is_code = (
+            fence.language.is_code
+            if fence.label
+            else any(_is_command(line, skill) for line in code.split("\n"))
+        )
+        if code and is_code and not is_loaded:
+            yield fence.start, fence.language, code
+    for span in re.finditer(r"(?<![`!])`([^`\n]{3,2000})`(?!`)", file.text):
+        if " " in span[1].strip() and not file.fence_at(span.start()) and _is_command(span[1], skill):
+            yield span.start(), Language.SHELL, span[1]
+
+
+def _is_command(line: str, skill: Skill) -> bool:
+    programs = [part.split()[0] for part in re.split(r"[|;&]+", line) if part.split()]
+    return any(
+        program in COMMON_PROGRAMS
+        or program in ("perl", "ruby", "awk")
+        or program.removeprefix("./") in skill.paths
+        for program in programs
+    )
+
+
+def _scripts(skill: Skill, stage: Stage) -> Iterator[Step]:
+    """Each is started with no arguments."""
+    for file in skill.files:
+        if file.language.is_code and file.text.strip():
+            step = _script(file, file.path, stage)
+            first = file.text.partition("\n")[0]
+            interpreter = (
+                first[2:].split() if first.startswith("#!/") else _INTERPRETERS.get(extension(file.path))
+            )
+            if not interpreter:
+                yield step._replace(why_not="the probe does not know how to start it")
+            else:
+                # By its name, since /bin/python or /usr/local/bin/node may be elsewhere here.
+                program = posixpath.basename(interpreter[0])
+                yield step._replace(command=[program, *interpreter[1:], *step.command])
+    for path, kind in skill.binaries.items():
+        if kind is Binary.EXECUTABLE:
+            step = _script(path, path, stage)
+            yield step._replace(command=["sh", "-c", 'chmod +x "$0" && exec "$0"', *step.command])
+        elif kind is Binary.BYTECODE and "__pycache__/" not in path:
+            step = _script(path, path, stage)
+            yield step._replace(command=["python3", *step.command])
+
+
+def _script(file: SkillFile | str, path: str, stage: Stage) -> Step:
+    why_not = "it is inside an archive" if "!/" in path else ""
+    return Step(
+        "script",
+        shlex.quote(path),
+        file,
+        None,
+        [stage.inside(path)],
+        stage.root,
+        stage.variables,
+        why_not=why_not,
+    )
