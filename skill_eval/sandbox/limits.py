@@ -36,15 +36,14 @@ class Limits:
             stored += (usage.f_blocks - usage.f_bfree) * usage.f_frsize + files * _INODE_BYTES
         if printed > self.output:
             return f"{self.output // MIB:,} MiB of output"
-        statuses = _of_each_process(proc, "status")
-        if _total(_THREADS, statuses) >= self.processes:
+        statuses = _statuses(proc)
+        if sum(_total(_THREADS, status) for status in statuses.values()) >= self.processes:
             return f"{self.processes:,} processes and threads"
-        if stored + 1024 * _total(_RESIDENT, statuses) > self.memory:
-            # That counts a page once for each forked process. The exact figure is slow to get, and a
-            # process can withhold it.
-            exact = _of_each_process(proc, "smaps_rollup")
-            if len(exact) < len(statuses) or stored + 1024 * _total(_PROPORTIONAL, exact) > self.memory:
-                return f"{self.memory // MIB:,} MiB of memory"
+        room = (self.memory - stored) / 1024
+        # The first sum counts a page once for each forked process. The exact one is slow to get.
+        may_be_over = sum(_total(_RESIDENT, status) for status in statuses.values()) > room
+        if may_be_over and sum(map(_own_share, statuses)) > room:
+            return f"{self.memory // MIB:,} MiB of memory"
         return ""
 
     @property
@@ -52,15 +51,24 @@ class Limits:
         return f"{self.disk // MIB:,} MiB of disk"
 
 
-def _of_each_process(proc: Path, name: str) -> list[bytes]:
-    texts = []
+def _statuses(proc: Path) -> dict[Path, bytes]:
+    statuses = {}
     with suppress(OSError):  # the sandbox has ended
-        for entry in proc.iterdir():
-            if entry.name.isdigit() and entry.name != "1":
+        for process in proc.iterdir():
+            if process.name.isdigit() and process.name != "1":
                 with suppress(OSError):
-                    texts.append((entry / name).read_bytes())
-    return texts
+                    statuses[process] = (process / "status").read_bytes()
+    return statuses
 
 
-def _total(field: re.Pattern[bytes], texts: Iterable[bytes]) -> int:
-    return sum(int(number) for text in texts for number in field.findall(text))
+def _own_share(process: Path) -> int:
+    """In KiB. A process that withholds it is charged for all its pages, and one that ended for none."""
+    with suppress(OSError):
+        return _total(_PROPORTIONAL, (process / "smaps_rollup").read_bytes())
+    with suppress(OSError):
+        return _total(_RESIDENT, (process / "status").read_bytes())
+    return 0
+
+
+def _total(field: re.Pattern[bytes], text: bytes) -> int:
+    return sum(map(int, field.findall(text)))
