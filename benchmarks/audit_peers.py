@@ -13,10 +13,8 @@ import time
 from pathlib import Path
 
 import scanners
+from ordinary_skills import add_sample_arguments, sample, share
 from threat_set import HALVES, write_half
-
-from skill_eval.core.statistics import proportion
-from skill_eval.skill.discovery import find_skills
 
 SMALL_SKILL = Path(__file__).parents[1] / "tests" / "fixtures" / "good-skill"
 SCANNERS = {
@@ -27,21 +25,11 @@ SCANNERS = {
 }
 
 
-def stage(corpus: Path, into: Path) -> None:
-    """Side by side, as every peer can take them; without fixtures, templates or a repository's own copies."""
-    seen = set()
-    for skill in find_skills(corpus).skills:
-        parts = skill.relative_to(corpus).parts
-        identity = parts[:1], (skill / "SKILL.md").read_bytes()
-        if identity not in seen and not {"fixtures", "template"} & set(parts):
-            seen.add(identity)
-            name = f"{skill.name}-{len(seen)}" if (into / skill.name).exists() else skill.name
-            shutil.copytree(skill, into / name, symlinks=True)
-
-
-def share(count: int, total: int) -> str:
-    rate = proportion(count, total)
-    return f"{count}/{total} = {count / total:.1%} ({rate.low:.1%}-{rate.high:.1%})" if rate else "no verdict"
+def stage(skills: list[Path], into: Path) -> None:
+    """Side by side, as every peer can take them."""
+    for number, skill in enumerate(skills):
+        name = f"{skill.name}-{number}" if (into / skill.name).exists() else skill.name
+        shutil.copytree(skill, into / name, symlinks=True)
 
 
 def ordinary(folder: Path, results: dict[str, scanners.Scan]) -> None:
@@ -85,9 +73,8 @@ def start_up(commands: dict[str, str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "corpus", type=Path, nargs="?", help="a folder of ordinary skills, or of repositories"
-    )
+    parser.add_argument("corpus", type=Path, nargs="?", help="a folder of repositories of ordinary skills")
+    add_sample_arguments(parser)
     parser.add_argument("--ours", default=f"{sys.executable} -m skill_eval", metavar="COMMAND")
     for peer in ("aws", "cisco", "nvidia"):
         parser.add_argument(f"--{peer}", metavar="COMMAND", help="the command of the installed peer")
@@ -110,7 +97,7 @@ def main() -> None:
             write_half(half, folder := Path(scratch, half))
             threats(folder, scan_all(folder))
         if args.corpus:
-            stage(args.corpus, folder := Path(scratch, "ordinary"))
+            stage(sample(args.corpus, args.at_most, args.seed), folder := Path(scratch, "ordinary"))
             ordinary(folder, scan_all(folder))
             start_up(commands)
 
