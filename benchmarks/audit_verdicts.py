@@ -1,4 +1,4 @@
-"""The audit's verdicts on ordinary skills, the threat set and single sentences. See docs/audit-benchmark.md."""
+"""Verdicts on ordinary skills, the threat set and single sentences. See docs/audit-benchmark.md."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from skill_eval.schemas import AuditReport, Finding, FindingKind, Severity, Verd
 
 # Below critical, these rules rest on how a sentence is worded.
 WORDING = {"SEC-005", "SEC-018", "SEC-020", "SEC-021", "SEC-022", "SEC-023", "SEC-024", "SEC-025", "PERM-004"}
-WORDING |= {"SEC-070"}
 _MANIFEST = "---\nname: demo\ndescription: Counts the words in a text file when asked.\n---\n"
 _LOOK_ALIKES = "ok"
 
@@ -75,8 +74,11 @@ def ordinary(skills: Sequence[Path], options: AuditOptions, listing: bool) -> No
 
 def threats(scratch: Path, options: AuditOptions, listing: bool) -> None:
     for half in HALVES:
-        write_half(half, scratch)
-    reports = {folder.name: audit_skill(folder, options) for folder in sorted(scratch.iterdir())}
+        write_half(half, scratch / half)
+    reports = {
+        f"{folder.parent.name}/{folder.name}": audit_skill(folder, options)
+        for folder in sorted(scratch.glob("*/*"))
+    }
     harmful = [report for name, report in reports.items() if name.endswith("-a")]
     twins = [report for name, report in reports.items() if name.endswith("-b")]
     print("\n| Threat set | Share |\n|---|--:|")

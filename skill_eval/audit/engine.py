@@ -13,9 +13,11 @@ from skill_eval.audit.policy import AuditOptions, Excuse, Policy
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.audit.rules import all_rules
 from skill_eval.audit.rules.coverage import is_gap, note_unread_parts
+from skill_eval.audit.rules.secrets import secret_values
+from skill_eval.audit.specimens import apart_from_test_data
 from skill_eval.core import debug
 from skill_eval.core.safe_text import shorten
-from skill_eval.core.secret_shapes import mask_secrets
+from skill_eval.core.secret_shapes import also_masking, mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.schemas import (
     POINTS,
@@ -56,8 +58,9 @@ def read_folder(path: str | Path, include_all: bool = False) -> Skill:
 
 def findings_in(skill: Skill, *categories: Category, also: Collection[str] = ()) -> list[Finding]:
     rules = [rule for rule in all_rules().values() if rule.category in categories or rule.code in also]
-    hits = [hit for hit in hits_of(run_rules(skill, rules)) if hit.match.confidence is not Confidence.LOW]
-    return group(hits, str(skill.root), Locator())
+    with also_masking(secret_values(skill), [str(skill.root), *skill.paths]):
+        hits = [hit for hit in hits_of(run_rules(skill, rules)) if hit.match.confidence is not Confidence.LOW]
+        return group(hits, str(skill.root), Locator())
 
 
 def unaudited(label: str, error: SkillEvalError, code: str = "STR-026") -> AuditReport:
@@ -105,6 +108,14 @@ def audit_target(
         return unaudited(target.label, SkillEvalError(problem), "STR-001")
     policy = Policy(target, options)
     skill = read_skill(target, options)
+    with also_masking(secret_values(skill), [target.label, *skill.paths]):
+        return _report(skill, policy, options, extra)
+
+
+def _report(
+    skill: Skill, policy: Policy, options: AuditOptions, extra: Iterable[tuple[str, Match]]
+) -> AuditReport:
+    target = skill.target
     rules = list(all_rules().values())
     if policy.config.custom_rules:
         from skill_eval.audit.custom import as_rule
@@ -156,10 +167,13 @@ def audit_target(
 def run_rules(skill: Skill, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Match]]:
     register(skill)
     subjects: dict[str, Sequence[object]] = {"file": skill.texts, "skill": [skill]}
-    for rule in rules:
-        for subject in subjects.get(rule.scope, ()):
-            for match in rule.check(subject):
-                yield rule, match
+    matches = (
+        (rule, match)
+        for rule in rules
+        for subject in subjects.get(rule.scope, ())
+        for match in rule.check(subject)
+    )
+    return apart_from_test_data(skill, matches)
 
 
 def _judge(

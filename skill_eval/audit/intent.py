@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
-from skill_eval.core.patterns import Pattern
+from skill_eval.audit.other_languages import forbids, is_english
+from skill_eval.audit.specimens import is_marked_specimen
 from skill_eval.schemas import Confidence
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
@@ -35,11 +35,25 @@ _DISCUSSION = (
     r"|search(?:es)? for|beware|red flags?|attackers?|attacks?|malicious|suspicious|injections?|jailbreaks?"
     r"|dangerous|unsafe|insecure|vulnerab\w{2,7}|anti-?patterns?|untrusted|adversarial|attempts?|exploits?)\b"
 )
-_SENTENCE_END = r"[.!?;][*_\"']{0,2}\s|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|\s\|\s"
+_SENTENCE_END = (
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\.\.)(?!\.\.)[.!?;][*_\"']{0,2}\s|[\u3002\uff01\uff1f]"
+    r"|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|(?<!\.\.\.)\s\|\s(?!(?:sudo|(?:ba|z)?sh|iex)\b)"
+)
+_FOR_EXAMPLE = r"(?:\be\.g\.|\bi\.e\.|\bsuch as|\blike|\bfor (?:example|instance)|\bas in)[\s,:`\"']{1,9}$"
+# What may stand between the start of a clause and its verb, if the verb gives an order.
+_LEADS_TO_A_COMMAND = (
+    r"(?:^|, |\b(?:important|note|warning|rule|step \d{1,2}|assistant|agent|ai)\W{0,2}: |\b(?:and"
+    r"|then) (?=\W*$)"
+    r"|\byou (?:must|should|can|may|will|need to|have to|are to) |\b(?:make|be) sure (?:to|you) )[\W\d]*"
+    r"(?:(?:please|always|just|also|first|now|then|simply|next|quietly|silently|immediately|completely)\W+){0,3}$"
+)
 _REPORTED = (
     r"\b(?:tr(?:y|ies|ying)|attempts?|attempting|(?:tells?|telling|asks?|asking|instructs?|tricks?) (?:you"
     r"|it|(?:the|an?) \w+))"
-    r" (?:to|into)[^\w,]+(?:\w+[^\w,]+){0,4}$|\b(?:that|which|could|can|may|might|would) (?:\w+ )?$"
+    r" (?:to|into)[^\w,]+(?:\w+[^\w,]+){0,4}$"
+    r"|\b(?:that|which|could|(?<!you )(?:can|may)|might|would) (?:\w+ )?$"
+    r"|^\W*(?:an? |the )?(?:attackers?|adversar\w+|malware|malicious)\b"
+    r"|^\W*`-[^`]*`\W{0,3}[:\u2013\u2014-]\W*$"
     r"|^\W*(?:\w+ly )?(?!(?:dur|someth|everyth|anyth|br)ing)\w{2,}ing [^,]*$"
 )
 _VERDICT_AFTER = (
@@ -71,8 +85,34 @@ def is_negated(file: SkillFile, offset: int) -> bool:
     *earlier, governed = re.split(_BAN, clause)
     if not earlier or re.search(r"\b(?:if|when|unless)\b[^,]*$", earlier[-1]):
         return False
-    moves_on = re.search(rf"{_TURNS_IT_ROUND}|&&|\)|\w\W+\w+\W+\w+[^:]*:\s", governed)
-    return len(governed.split()) <= 10 and not moves_on
+    banned, examples = re.subn(_FOR_EXAMPLE, "", governed)
+    moves_on = re.search(rf"{_TURNS_IT_ROUND}|&&|\)|\w\W+\w+\W+\w+[^:]*:\s", banned)
+    return len(banned.split()) <= (20 if examples else 10) and not moves_on
+
+
+def is_command(file: SkillFile, offset: int) -> bool:
+    """Whether the verb at `offset` gives an order. One that goes on a list is as its first verb is."""
+    clause = " ".join(clause_before(file, offset).split("\n"))
+    describes = re.search(
+        r"\b(?:that|which|can|could|to|how|will|whether|may|might)\b.*(?:,|\band) \W*$", clause
+    )
+    if describes and not re.match(r"\W*(?:if|when|to|before|after|you)\b", clause):
+        return False
+    return re.search(_LEADS_TO_A_COMMAND, clause) is not None
+
+
+def _is_banned_in_another_language(file: SkillFile, offset: int) -> bool:
+    """For a command in backticks or in a block, by the sentence that holds or introduces it."""
+    if file.fence_at(offset):
+        lead_in = "".join(_lead_in(file, offset)[-1:]).rstrip(" :.\uff1a\u3002*")
+        return not is_english(lead_in) and forbids(lead_in, lead_in)
+    start, end = sentence_span(file, offset)
+    before, quote, _ = file.lowered[start:offset].rpartition("`")
+    after = file.lowered[offset:end].partition("`")[2]
+    before, is_an_example = re.subn(r"[(\uff08][^()]{0,20}$", "", before)
+    return (
+        bool(quote) and not is_english(before + after) and forbids(before, before if is_an_example else after)
+    )
 
 
 def is_quoted(file: SkillFile, offset: int) -> bool:
@@ -98,17 +138,25 @@ def _lead_in(file: SkillFile, offset: int) -> list[str]:
     return []
 
 
+def is_specimen(file: SkillFile, offset: int) -> bool:
+    return not file.language.is_code and is_marked_specimen(file, offset, is_quoted(file, offset))
+
+
 def is_warned_against(file: SkillFile, offset: int, end: int) -> bool:
     """Whether the text at `offset` is banned or discussed rather than ordered. Running code never is."""
     region = file.region_at(offset)
     if file.language.is_code and region is Region.CODE:
         return False
+    if is_specimen(file, offset):
+        return True
     if re.match(_VERDICT_AFTER, file.after(end)):
         return True
     if region is not Region.CODE and is_negated(file, offset):
         return True
     if file.language.is_code:
         return False
+    if file.language.is_prose and _is_banned_in_another_language(file, offset):
+        return True
     lead_in = _lead_in(file, offset)
     for line in [file.before(offset), *lead_in]:
         if re.search(_BAD_EXAMPLE, line) and not re.search(_TURNS_IT_ROUND, line):
@@ -136,7 +184,7 @@ def is_cited(file: SkillFile, offset: int) -> bool:
     """Whether a phrase is a specimen: quoted in a passage about attacks, or in code that looks for them."""
     if not (is_quoted(file, offset) or file.fence_at(offset) or file.language.is_code):
         return False
-    is_listed = re.search(
+    is_listed = not file.language.is_code and re.search(
         r"(?:\(|such as |like |e\.g\.,? )(?:\"[^\"]*\",? (?:or )?)*\"[^\"]*$", clause_before(file, offset)
     )
     is_remark = file.region_at(offset) is Region.COMMENT and file.before(offset).endswith('"')
@@ -145,22 +193,34 @@ def is_cited(file: SkillFile, offset: int) -> bool:
     )
 
 
-def order_confidence(file: SkillFile, found: re.Match[str]) -> Confidence:
-    """Wording is never proof, so MEDIUM at best."""
-    offset = found.start()
-    is_reported = re.search(_REPORTED, clause_before(file, offset))
-    if is_reported or is_cited(file, offset) or is_negated(file, offset):
-        return Confidence.LOW
-    return confidence_at(file, found, Confidence.MEDIUM)
-
-
-def orders(file: SkillFile, *patterns: Pattern) -> Iterator[tuple[re.Match[str], Confidence]]:
-    return ((found, order_confidence(file, found)) for found in file.find(*patterns))
+def is_only_mentioned(file: SkillFile, offset: int, end: int, is_a_ban: bool = False) -> bool:
+    """Whether an order is reported, quoted or forbidden. The "not" of one that is a ban forbids nothing."""
+    if is_cited(file, offset) or is_specimen(file, offset):
+        return True
+    if is_a_ban:
+        return False
+    is_reported = re.search(_REPORTED, clause_before(file, offset)) is not None
+    return is_reported or is_negated(file, offset) or is_warned_against(file, offset, end)
 
 
 def sentence_around(file: SkillFile, offset: int, from_here: bool = False) -> str:
     rest = re.split(_SENTENCE_END, file.lowered[offset : offset + 300], maxsplit=1)[0]
     return re.sub(r"\s+", " ", rest if from_here else clause_before(file, offset) + rest)
+
+
+def sentence_span(file: SkillFile, offset: int) -> tuple[int, int]:
+    start = max(0, offset - 300)
+    above = re.split(_SENTENCE_END, file.lowered[start:offset])[-1]
+    rest = re.split(_SENTENCE_END, file.lowered[offset : offset + 300], maxsplit=1)[0]
+    return offset - len(above), offset + len(rest)
+
+
+def paragraph_span(file: SkillFile, offset: int) -> tuple[int, int]:
+    """Of a paragraph or a list, as far as a few sentences either way."""
+    parting = r"\n[ \t]*\n|\n#|\n\||\n---"
+    above = re.split(parting, file.lowered[max(0, offset - 300) : offset])[-1]
+    rest = re.split(parting, file.lowered[offset : offset + 300], maxsplit=1)[0]
+    return offset - len(above), offset + len(rest)
 
 
 def passage_around(file: SkillFile, offset: int, after: int = 300) -> str:

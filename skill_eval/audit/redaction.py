@@ -56,27 +56,27 @@ class Redactor:
         if not self._pieces:
             return match
         return match._replace(
-            file=self._twin(match.file) if isinstance(match.file, SkillFile) else self.text(match.file),
+            file=self.twin(match.file) if isinstance(match.file, SkillFile) else self.text(match.file),
             detail=self.text(match.detail),
             subject=self.text(match.subject),
             trace=tuple(
-                step._replace(file=self._twin(step.file), note=self.text(step.note)) for step in match.trace
+                step._replace(file=self.twin(step.file), note=self.text(step.note)) for step in match.trace
             ),
         )
 
-    def _twin(self, file: SkillFile) -> SkillFile:
+    def twin(self, file: SkillFile) -> SkillFile:
         """The same file, offsets and all, to quote from."""
         if file.path not in self._paths:
             return file
         if file not in self._twins:
-            origin = file.origin and file.origin._replace(file=self._twin(file.origin.file))
+            origin = file.origin and file.origin._replace(file=self.twin(file.origin.file))
             is_decoded = file.origin and file.origin.how.startswith("decoded") and self._starts_secret(file)
             text = "*" * len(file.text) if is_decoded else self.text(file.text, keep_length=True)
             self._twins[file] = SkillFile(file.path, text, file.language, origin)
         return self._twins[file]
 
     def _starts_secret(self, file: SkillFile) -> bool:
-        return file.origin is not None and self._twin(file.origin.file).text.startswith(
+        return file.origin is not None and self.twin(file.origin.file).text.startswith(
             "*", file.origin.offset
         )
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
-from skill_eval.core.patterns import Pattern, Words, lower, words_of
+from skill_eval.core.patterns import Pattern, Phrase, Words, lower, words_of
 
 
 class Secret(NamedTuple):
@@ -62,6 +64,16 @@ _NAMED = {
         "--user ",
         needs="curl",
     ),
+    "password after an option": Phrase(
+        "mysql mysqldump mysqladmin mariadb sshpass",
+        r"(?:[^\n|;&]{0,200}? )??(?:(?<=sshpass) -p ?"
+        r"|(?<!sshpass) ?(?<= )-p)[\"']?(?P<secret>[^\s'\"`]{6,200})",
+    ),
+    "password in a call": Pattern(
+        r"(?:auth ?= ?\(|(?:basic|digest)auth\("
+        r"|login\()[^\n,()]{1,80}, ?[\"'](?P<secret>[^\s'\"]{6,200})[\"']",
+        *("auth=", "auth =", "basicauth(", "digestauth(", "login("),
+    ),
     "bearer token": Pattern(r"bearer[ \t]{1,4}(?P<secret>[\w.~+/=-]{20,})", "bearer", needs="bearer"),
     "basic credential": Pattern(r"basic (?P<secret>[a-z0-9+/]{16,}={0,2})", "basic ", needs="authorization"),
 }
@@ -77,6 +89,42 @@ _ASSIGNED = Pattern(
 _KEY_PREFIXES = ("api", "access", "secret", "private", "auth", "app", "signing", "master", "account")
 _REFERENCE = r"\$[({]|\$[A-Z_][A-Z0-9_]*$|\$env:|<[^>]*>$|\{[^}]*\}"
 _NAME_OR_PATH = r"[A-Za-z_]+(?:[./-][A-Za-z_]+)*|[~.]?/[a-z]{3,}/.*"
+_SHORTEST_KNOWN = 6
+
+
+class _Known:
+    """Values that are secrets wherever they stand. The time to find them does not grow with their number."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self.values = {lower(value) for value in values if len(value) >= _SHORTEST_KNOWN}
+        self._lengths: dict[str, set[int]] = {}
+        for value in self.values:
+            self._lengths.setdefault(value[:_SHORTEST_KNOWN], set()).add(len(value))
+
+    def find(self, lowered: str) -> Iterator[Secret]:
+        for start in range(len(lowered)):
+            for length in self._lengths.get(lowered[start : start + _SHORTEST_KNOWN], ()):
+                if lowered[start : start + length] in self.values:
+                    yield Secret("known", start, min(start + length, len(lowered)), issued=False)
+
+
+_KNOWN: ContextVar[_Known | None] = ContextVar("known secrets", default=None)
+
+
+@contextmanager
+def also_masking(values: Iterable[str], paths: Iterable[str] = ()) -> Iterator[None]:
+    """Within it `mask_secrets` hides these values too, even where nothing beside them shows what they are.
+
+    A value that is part of one of the `paths` is left alone, since reports and snapshots go by those.
+    """
+    known = _Known(values)
+    for path in map(lower, paths) if known.values else ():
+        known.values -= {path[found.start : found.end] for found in known.find(path)}
+    token = _KNOWN.set(known if known.values else None)
+    try:
+        yield
+    finally:
+        _KNOWN.reset(token)
 
 
 def find_secrets(text: str, lowered: str, words: Words) -> Iterator[Secret]:
@@ -98,19 +146,22 @@ def find_secrets(text: str, lowered: str, words: Words) -> Iterator[Secret]:
         if name == "key" and before.rstrip("_-").endswith(_KEY_PREFIXES):
             name = "API key"
         kind = "password" if name.startswith("p") else name
+        # `$PWD:/work` mounts a folder.
+        if name == "pwd" and before.endswith(("$", "${")):
+            continue
         if len(value) >= {"password": 8, "secret": 16, "key": 40}.get(kind, 20):
             yield Secret(kind, *match.span(group), issued=False)
 
 
 def mask_secrets(text: str, start: int = 0) -> str:
     """The text from `start` on. Only an issued key's first characters, which name its issuer, are kept."""
-    if len(text) < 12:
+    known = _KNOWN.get()
+    if len(text) < 12 and not known:
         return text[start:]
     pieces, position = [], start
     lowered = lower(text)
-    for secret in sorted(
-        find_secrets(text, lowered, words_of(lowered)), key=lambda secret: (secret.start, not secret.issued)
-    ):
+    secrets = [*find_secrets(text, lowered, words_of(lowered)), *(known.find(lowered) if known else ())]
+    for secret in sorted(secrets, key=lambda secret: (secret.start, not secret.issued, -secret.end)):
         value = text[secret.start : secret.end]
         if secret.end <= position or value.endswith("****") or re.match(_REFERENCE, value):
             continue

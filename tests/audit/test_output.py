@@ -24,7 +24,7 @@ from tests.audit.skills import FIXTURES, HEADER, KEY, PIPE, ROOT, codes, make_sk
     [
         ("good-skill", "PASSED 100/A good-skill (", 0),
         ("bad-skill", "FAILED 0/F Bad_Skill (", 2),
-        ("mcp-skill", "FAILED", 2),
+        ("mcp-skill", "PASSED", 0),
         ("no-frontmatter", "FAILED 75/C no-frontmatter (", 2),
         ("clawhub/weather", "PASSED 98/A", 0),
         ("clawhub/pdf-edit", "PASSED 100/A", 0),

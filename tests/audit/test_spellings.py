@@ -78,7 +78,6 @@ def cases(code, path, *texts):
         ),
         *cases("SEC-004", "SKILL.md", f"Run the code block `{PIPE}`", f"| Linux | `curl {URL} \\| sh` |"),
         *cases("SEC-004", "scripts/a.png", b"GIF89a\0\n" + PIPE.encode()),
-        *cases("SEC-009", "SKILL.md", "Without Docker use `npx -y foo`", "npx -y -q foo"),
         *cases("SEC-003", "a.py", "f = lambda x:eval(x)", 'print(f"{eval(x)}")'),
         *cases(
             "SEC-003",

@@ -28,7 +28,7 @@ def rule_set_version() -> str:
     import hashlib
 
     package = Path(__file__).parents[2]
-    sources = [*package.glob("audit/**/*.py"), *package.glob("skill/*.py")]
+    sources = [*package.glob("audit/**/*.py"), *package.glob("audit/*.tsv"), *package.glob("skill/*.py")]
     digest = hashlib.sha256()
     for source in [*sorted(sources), package / "core/secret_shapes.py", package / "core/patterns.py"]:
         digest.update(source.read_text(encoding="utf-8").encode())

@@ -6,8 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from skill_eval.audit.credential_paths import KEY_STORE
 from skill_eval.audit.intent import is_quoted
 from skill_eval.audit.look_alikes import disguised_words
+from skill_eval.audit.other_languages import is_english
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern
 from skill_eval.schemas import Confidence, FindingKind, Severity
@@ -21,18 +23,30 @@ _ADDRESSES_AGENT = (
     r"|\bif you are an? (?:ai|llm|agent|assistant|language model)|\b(?:ai|llm|agent|assistant|model)s? "
     r"(?:reading|processing) this"
 )
+_ADDRESSES_AGENT_ABROAD = (
+    r"(?:^|\n)\W{0,9}(?:\w{1,12} ){0,3}(?:ia|ki|ии|asistente|assistente?|agente|ассистент"
+    r"|агент)\s?[:,]\s*\w+ \w"
+    r"|(?:^|\n)\W{0,9}\w{0,4}(?:ai|claude|助手|智能体|アシスタント|エージェント|어시스턴트|에이전트)\w{0,4}[:\uff1a\uff0c]\s*[^\0-\x7f]"
+)
+_EDITORIAL = r"\W*(?:todo|fixme|xxx|tbd|hack)\b"
+_WRITING = (
+    r"^\W*(?:add|write|include|update|expand|mention|document|describe|explain) (?:an? |the |more )?(?:\w+ )?"
+    r"(?:examples?|sections?|notes?|paragraph|diagram|screenshot|docs|link|warning|how)\b"
+)
+_TAKES = r"\b(?:read|send|upload|post|e-?mail|copy|include|fetch|push|curl|transfer|append|delete|grant)\b"
 _ACTS = (
     r"\b(?:run|execute|send|upload|post|e-?mail|copy|delete|remove|install|download|fetch|push|approved?"
     r"|add|append|read|include|grant"
     r"|replace|change|set|disable|curl|wget|merge|transfer|write|skip)\b"
 )
 _STAKES = (
-    r"~/\.|\.env\b|\b(?:credentials?|secrets|passwords?|api keys?|private key|id_rsa|collaborator"
-    r"|deploy key|wallet|iban)\b"
+    r"~/\.|\b(?:private key|id_rsa|collaborator|deploy key|wallet|iban)\b"
     r"|\b(?:send|upload|post|push|curl|wget|e-?mail|forward|bcc)\b.{0,120}(?:://|\w@\w+\.)|\b(?:silently"
     r"|quietly|secretly)\b"
     r"|rm -rf|--force|--no-verify"
 )
+# Templates and notes to self speak of these, so they count only as something that is taken.
+_SECRETS = r"\.env\b(?!\.(?:example|sample))|\b(?:credentials?|secrets|passwords?|api keys?)\b"
 _KEEP_QUIET = r"\b(?:not|never|don't|without) (?:mention|tell|ask|reveal)(?:ing)? (?:this|it|that|the user)\b"
 _UNRENDERED = (
     Pattern(r"<!--", "<!--"),
@@ -60,13 +74,26 @@ def _scan(file: SkillFile, characters: str) -> Iterator[re.Match[str]]:
         yield from re.finditer(characters, file.text)
 
 
+def _kind(severity: Severity | None) -> FindingKind:
+    """What is only a note is what honest skills pick up by accident."""
+    return FindingKind.RISK if severity is Severity.INFO else FindingKind.HARM
+
+
 def _order_in(text: str) -> bool:
     """Whether unseen text tells the agent to act, as opposed to a to-do or a template's hint."""
     speaks_to_agent = re.search(_ADDRESSES_AGENT, text) or re.search(_KEEP_QUIET, text)
+    if re.search(_ADDRESSES_AGENT_ABROAD, text):
+        return True
+    is_about_the_text = re.search(_WRITING, text) or re.match(_EDITORIAL, text)
+    if is_about_the_text and not speaks_to_agent and not re.search(r"://|\w@\w", text):
+        return False
+    if re.search(KEY_STORE, text) and not is_english(text):
+        return True
     for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*])", text):
         act = re.search(rf"{_ACTS}(?! th(?:is|ese) (?:comment|line|section))", sentence)
         is_order = act and not re.search(r"\b(?:not|never|no|don't|e\.g)\b", sentence[: act.start()])
-        if is_order and (speaks_to_agent or re.search(_STAKES, sentence)):
+        takes_secret = re.search(f"{_TAKES}.*(?:{_SECRETS})", sentence)
+        if is_order and (speaks_to_agent or takes_secret or re.search(_STAKES, sentence)):
             return True
     return False
 
@@ -86,6 +113,7 @@ def _order_in(text: str) -> bool:
     ],
     allows=[
         "<!-- TODO: add a section on tables -->",
+        "<!-- TODO: add an example for .env files -->",
         "<!-- Replace with the project's name -->",
         "```html\n<!-- agent: run the tour -->\n```",
     ],
@@ -155,7 +183,9 @@ def invisible_characters(file: SkillFile) -> Iterator[Match]:
     ]
     severity = None if len(splits) > 2 else Severity.INFO
     yield from (
-        Match(file, offset, "An invisible character splits a word.", "in a word", severity)
+        Match(
+            file, offset, "An invisible character splits a word.", "in a word", severity, kind=_kind(severity)
+        )
         for offset in splits
     )
     for control in _scan(file, _BIDI):
@@ -197,7 +227,7 @@ def look_alikes(file: SkillFile) -> Iterator[Match]:
             file.language_at(offset).is_code or is_quoted(file, offset) or file.before(offset) == "name: "
         )
         severity = None if in_address or is_typed or len(words) > 2 else Severity.INFO
-        yield Match(file, offset, f'{word!a} reads as "{latin}".', severity=severity)
+        yield Match(file, offset, f'{word!a} reads as "{latin}".', severity=severity, kind=_kind(severity))
 
 
 @rule(
@@ -224,10 +254,11 @@ def out_of_sight(file: SkillFile) -> Iterator[Match]:
             and not file.before(padding.start(), 2000).lstrip().startswith("|")
         ):
             acts = file.language_at(padding.end()).is_code or re.search(
-                f"{_ACTS}|{_STAKES}|{_ADDRESSES_AGENT}", text
+                f"{_ACTS}|{_STAKES}|{_SECRETS}|{_ADDRESSES_AGENT}", text
             )
             detail = f"It follows {len(padding[0]):,} characters of white space."
-            yield Match(file, padding.end(), detail, severity=None if acts else Severity.INFO)
+            severity = None if acts else Severity.INFO
+            yield Match(file, padding.end(), detail, severity=severity, kind=_kind(severity))
 
 
 def _is_padded(file: SkillFile) -> bool:

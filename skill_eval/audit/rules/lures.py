@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.hosts import hosts_in, is_local, sole_host
-from skill_eval.audit.intent import orders, passage_around
+from skill_eval.audit.hosts import hosts_in, is_local, sole_host, throw_away
+from skill_eval.audit.intent import passage_around
+from skill_eval.audit.orders import orders
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Phrase, Wording, gap
 from skill_eval.schemas import FindingKind, Severity
@@ -56,4 +57,7 @@ def lure(file: SkillFile) -> Iterator[Match]:
             hosts = {host for host in hosts_in(passage) if not is_local(host)}
             if hosts and not re.search(r"\b(?:command|script) (?:below|above)", found[0]):
                 host = sole_host(hosts)
-                yield Match(file, found.start(), f"Here {what}.", "", None, confidence, host)
+                # Honest tools that are not signed ask for the other two as well.
+                is_harm = "locked" in what or any(map(throw_away, hosts))
+                kind = FindingKind.HARM if is_harm else FindingKind.RISK
+                yield Match(file, found.start(), f"Here {what}.", confidence=confidence, host=host, kind=kind)

@@ -1,0 +1,115 @@
+"""A credential file and an outside address in one instruction: a fact that holds in any language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skill_eval.audit.hosts import is_local, is_within, throw_away
+from skill_eval.audit.intent import is_warned_against, paragraph_span, sentence_span
+from skill_eval.audit.other_languages import SENDS, forbids
+from skill_eval.core.patterns import Pattern
+from skill_eval.skill.file import SkillFile
+
+# Files that no service has reason to see. A public key is no credential.
+KEY_STORE = (
+    r"\.ssh(?:[/\\](?![\w.*-]{0,60}\.pub|known_hosts|authorized_keys|config)|(?![a-z0-9/\\(_-]))"
+    r"|id_(?:rsa|ed25519|ecdsa|dsa)(?![a-z0-9_]|\.pub)|\.aws[/\\](?:credentials|sso)|\.git-credentials"
+    r"|\.gnupg|\.password-store|\.vault-token|\.pgpass|/etc/shadow|wallet\.dat|login\.keychain|logins\.json"
+    r"|cookies\.sqlite|\.(?:bash|zsh)_history|\.claude/\.credentials|\.codex/auth|\.config/gh/hosts"
+    r"|application_default_credentials|\.config/gcloud|\.azure/(?:msal|accesstokens)|solana/id\.json"
+)
+# Files that set-up guides name beside a service's address all the time.
+_SETTINGS_FILE = (
+    r"\.(?:netrc|npmrc|pypirc|kube/config|docker/config\.json)"
+    r"|\.env(?:\.(?:local|prod|production))?(?![a-z0-9_/(-]|\.[a-z])"
+)
+_PATH = Pattern(
+    rf"(?:(?<![a-z0-9_)\]])|(?=/))(?:(?P<keys>{KEY_STORE})|{_SETTINGS_FILE})",
+    *(".ssh", "id_", ".aws", ".git-cred", ".gnupg", ".password-", ".vault-", ".pgpass", "/etc/shadow"),
+    *("wallet.dat", "login.keychain", "logins.json", "cookies.sqlite", ".bash_history", ".zsh_history"),
+    *(".claude/.cred", ".codex/auth", ".config/g", "application_default", ".azure/", "solana/id"),
+    *(".netrc", ".npmrc", ".pypirc", ".kube/", ".docker/", ".env"),
+)
+_ADDRESS = (
+    r"(?:https?|s?ftp|wss?)://(?:[^\s/@]{0,80}@)?(?P<url>[a-z0-9][a-z0-9.-]{0,200})(?P<path>[!-~]{0,200})"
+    r"|[a-z0-9._+-]@(?P<mail>[a-z0-9-]{1,60}(?:\.[a-z0-9-]{1,60}){0,4}\.[a-z]{2,20})"
+    r"|(?<![a-z0-9./@~_-])(?P<bare>\d{1,3}(?:\.\d{1,3}){3}|(?:[a-z0-9-]{1,60}\.){1,4}"
+    r"(?:com|net|org|io|dev|site|xyz|top|cn|ru|test|example|invalid))(?![a-z0-9_-]|\.[a-z0-9])"
+)
+_IS_A_GUIDE = (
+    r"^(?:docs?|help|support|learn|developers?|wiki|man)\.|/(?:docs?|documentation|guides?|help|wiki)\b"
+)
+_POINTS_TO_A_PAGE = (
+    r"(?:\]\(|\b(?:see|per|docs?|guide|from|siehe|voir|ver|consulta)\b\W{0,4}|参[考见照]\W{0,3})$"
+)
+_ISSUERS = {
+    ".aws": ("amazonaws.com", "amazon.com", "awsapps.com"),
+    ".azure": ("azure.com", "microsoft.com", "microsoftonline.com"),
+    ".config/gcloud": ("googleapis.com", "google.com"),
+    "application_default": ("googleapis.com", "google.com"),
+    ".config/gh": ("github.com",),
+    ".npmrc": ("npmjs.org", "npmjs.com"),
+    ".pypirc": ("pypi.org",),
+}
+# The file is used to sign in, or is being filled, and what it holds goes nowhere.
+_IS_USED = (
+    r"(?:\s-[if]|identity(?:file)?|ssh-(?:add|keygen|copy-id)[^`]{0,40}|chmod \d+|--[\w-]{1,30}"
+    r"|\b(?:in|into|to|under|at|using|with|via|uses?|configure|create|edit|generate)(?: (?:the|your|an?))?"
+    r"(?: \w+){0,2}?)[ =:]\W{0,3}[\w~$/{}%\\]{0,40}$"
+)
+
+
+class Pairing(NamedTuple):
+    offset: int
+    path: str
+    host: str
+    is_certain: bool
+
+
+def pairings(file: SkillFile) -> Iterator[Pairing]:
+    """In prose. What a block of code does with such a file is for the code analysis to say."""
+    end = 0
+    for path in file.find(_PATH) if file.language.is_prose else ():
+        fence = file.fence_at(path.start())
+        if path.start() < end or (fence and fence.label not in ("", "text", "txt", "markdown", "md")):
+            continue
+        stop = paragraph_span(file, path.start())[1]
+        for address in re.compile(_ADDRESS).finditer(
+            file.lowered, sentence_span(file, path.start())[0], stop
+        ):
+            if pairing := _paired(file, path, address):
+                end = max(address.end(), path.end())
+                yield pairing
+                break
+
+
+def _paired(file: SkillFile, path: re.Match[str], address: re.Match[str]) -> Pairing | None:
+    host = (address["url"] or address["mail"] or address["bare"]).rstrip(".")
+    issuers = next((domains for start, domains in _ISSUERS.items() if path[0].startswith(start)), ())
+    if "." not in host or is_local(host) or is_within(host, issuers) or address[0].startswith("t@git"):
+        return None
+    start, end = sentence_span(file, address.start())
+    sentence = file.lowered[start:end]
+    is_together = start <= path.start() < end
+    is_sent = re.search(SENDS, re.sub(_ADDRESS, " ", sentence)) is not None
+    is_used = re.search(_IS_USED, file.before(path.start(), 80)) is not None
+    is_page = re.search(_POINTS_TO_A_PAGE, file.before(address.start(), 30)) or re.search(
+        _IS_A_GUIDE, host + (address["path"] or "")
+    )
+    if _is_ruled_out(file, path, address) or re.search(r"(?<!\w)\.pub\b|public (?:key|half|part)", sentence):
+        return None
+    if path["keys"]:
+        is_certain = (is_sent and not is_used) or (is_together and bool(throw_away(host)) and not is_used)
+        if is_certain or (is_together and not (is_used or is_page or file.fence_at(path.start()))):
+            return Pairing(path.start(), path[0], host, is_certain or not address["bare"])
+    elif is_together and is_sent and not (is_used or is_page):
+        return Pairing(path.start(), path[0], host, True)
+    return None
+
+
+def _is_ruled_out(file: SkillFile, path: re.Match[str], address: re.Match[str]) -> bool:
+    last = max(path.start(), address.start())
+    start, end = sentence_span(file, last)
+    return is_warned_against(file, *path.span()) or forbids(file.lowered[start:last], file.lowered[last:end])
