@@ -19,7 +19,8 @@ _HOLDS_VALUES = frozenset(
 _SECRET_NAME = r"(?i)key|token|secret|pass|pwd|auth|cred|cookie|session|bearer|dsn|signature|(?<![a-z])pat\b"
 _IN_A_COMMAND = (
     r"(?i)(?:--?[\w-]{0,40}(?:key|token|secret|passw(?:or)?d|pass|auth|pat)[ =]|bearer |basic "
-    r"|(?:key|token|secret|passw(?:or)?d|pass|auth|authorization|cookie)(?:=|: ?)(?:bearer |basic |token )?)"
+    r"|(?:key|token|secret|passw(?:or)?d|pass|auth|authorization|cookie|_pwd|_pat|cred(?:ential)?s?)"
+    r"(?:=|: ?)(?:bearer |basic |token )?|(?<!\S)(?:-u|--user) [\"']?[\w.@-]{1,80}:)"
     r"[\"']?([^\s\"'&;|]{4,})"
 )
 _IN_A_URL = r"://[^\s/@:]{0,200}:([^\s/@]{3,})@|://([^\s/@:]{8,})@|[?&][\w.-]{1,60}=([^\s&\"'#]{8,})"
@@ -88,10 +89,14 @@ def _secrets(file: SkillFile, is_users_own: bool) -> Iterator[str]:
             for flag, word in pairwise(words):
                 if flag.startswith("-") and re.search(_SECRET_NAME, flag) and _is_literal(word):
                     yield word
+                elif flag in ("-u", "--user"):
+                    yield from filter(_is_literal, word.split(":")[1:])
         if not (keys and isinstance(value, str | int)):
             continue
         text, name = str(value), keys[-1]
         yield from filter(_is_literal, re.findall(_IN_A_COMMAND, text))
+        if name == "apiKeyHelper":
+            yield from filter(_is_literal, re.findall(r"^(?:echo|printf) [\"']?([^\s\"']{4,})[\"']?$", text))
         if "://" in text:
             yield from ("".join(groups) for groups in re.findall(_IN_A_URL, text))
         if is_users_own and (name == "args" or "://" in text):

@@ -137,8 +137,11 @@ class _Search:
         real = os.path.realpath(place.folder)
         if real in self.real_subjects:
             self.set_apart(place)
-        elif real in self.searched or Path(real).is_relative_to(self.real_root):
+        elif real in self.searched:
             return
+        elif Path(real).is_relative_to(self.real_root):
+            if ".git" in Path(real).relative_to(self.real_root).parts[:-1] and not place.owner:
+                self.pending.append(place._replace(link=place.folder))  # the search itself never goes there
         elif not self.follow_links:
             if place.depth == 1 or not set(place.folder.parts[-place.depth :]).isdisjoint(_LOADED_FROM):
                 self.give_up(
@@ -189,6 +192,8 @@ class _Search:
         if self.follow_links and is_stored_result(f"{place.folder.relative_to(place.skill).as_posix()}/"):
             return True
         name = place.folder.name.lower()
+        if place.folder.parent != place.skill and place.folder.parent.name in ("skills", "skill"):
+            return False  # an agent loads a skill there, whatever it is called
         if self.everywhere or not (name in TOOL_FOLDERS or (place.skips_samples and name in SAMPLE_FOLDERS)):
             return False
         real = os.path.realpath(place.folder)
@@ -271,3 +276,5 @@ class _Search:
                 if entry.folder:
                     listing = Listing(path, entry.name, entry.text, entry.offset)
                     self.listings.setdefault(os.path.realpath(entry.folder), []).append(listing)
+                    if ".git" in entry.folder.parts:
+                        self.links.append(_Place(entry.folder, depth=1))

@@ -5,6 +5,7 @@ Most skills configure nothing and name nothing outside themselves, so those part
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import deque
 from functools import cached_property
@@ -29,6 +30,7 @@ _FOR_DEVELOPERS = (
     r"(?:^|/)(?:readme|changelog|contributing|license|security|agents|claude)(?:\.\w+)?$"
     r"|^(?:\.git\w+|\.claude|tests?|evals|examples|docs)/"
 )
+_BETWEEN_PARTS = r"""(?:[/.]|["'] ?[,/] ?["']| import )"""
 
 
 class Follower:
@@ -40,6 +42,7 @@ class Follower:
         self._queue: deque[SkillFile] = deque()
         self._idle: dict[str, SkillFile] = {}
         self._queued = 0
+        self._known_to_run: set[str] = set()
         self._index: PathIndex | None = None
 
     @cached_property
@@ -64,6 +67,15 @@ class Follower:
             self._follow_mentions(file)
             if self.tree.waiting and self.target.subject != "settings":
                 self._follow_leads(file)
+            if not self._queue:
+                self._revisit_what_runs()
+
+    def _revisit_what_runs(self) -> None:
+        """A script leads further once it is known to run, and the hook that runs it may be read after it."""
+        if len(self._known_to_run) < len(self.contents.executed):
+            paths = sorted(self.contents.executed - self._known_to_run)
+            self._known_to_run.update(paths)
+            self._queue += [self.contents.by_path[path] for path in paths if path in self.contents.by_path]
 
     def _is_idle(self, file: SkillFile) -> bool:
         """A README at the root leads nowhere until SKILL.md leads to it."""
@@ -91,7 +103,8 @@ class Follower:
     def _follow_mentions(self, file: SkillFile) -> None:
         is_unlisted = self.target.subject == "settings" or self.tree.is_anothers(file.path)
         has_paths = any(sign in file.text for sign in ("../", "_ROOT", "extensionPath"))
-        if (is_unlisted or has_paths or file.role is Role.INSTRUCTIONS) and not (
+        is_started = file.path in self.contents.executed
+        if (is_unlisted or has_paths or is_started or file.role is Role.INSTRUCTIONS) and not (
             file.origin or "!/" in file.path
         ):
             from skill_eval.skill.mentions import follow_mentions
@@ -134,6 +147,10 @@ class Follower:
         """A command's "update README.md" means the user's. A script that names the file opens it."""
         offset = file.text.find(path.rstrip("/") if "/" in path else f"/{path}")
         if file.language.is_code:
+            if offset < 0 and re.fullmatch(r".+/[^/]+", path):  # as an import, or joined from its parts
+                parts = map(re.escape, posixpath.splitext(path)[0].split("/"))
+                found = re.search(_BETWEEN_PARTS.join(parts) + r"\b", file.text)
+                offset = found.start() if found else -1
             return offset >= 0 and file.region_at(offset) is not Region.COMMENT
         return offset >= 0 and path.count("/") > path.endswith("/") and not path.startswith(".github/")
 

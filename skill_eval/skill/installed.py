@@ -21,7 +21,7 @@ from skill_eval.skill.discovery import find_subjects
 from skill_eval.skill.fingerprint import file_digest
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import extension
-from skill_eval.skill.layouts import AGENT_FOLDERS
+from skill_eval.skill.layouts import AGENT_FOLDERS, SAMPLE_FOLDERS, TOOL_FOLDERS
 from skill_eval.skill.manifest import decode, read_manifest
 from skill_eval.skill.marketplace import entries_of, read_marketplace
 from skill_eval.skill.target import Listing, Target
@@ -39,12 +39,13 @@ _SKILLS_LOADED_BY = {
 _SETTINGS_LOADED_BY = {
     **{f".{agent}": (agent,) for agent in AGENTS},
     **dict.fromkeys((".mcp.json", "claude.md", "claude.local.md"), ("claude",)),
-    **dict.fromkeys(("opencode.json", "opencode.jsonc"), ("opencode",)),
+    **dict.fromkeys(("opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"), ("opencode",)),
     "agents.md": ("codex", "cursor", "opencode"),
     "agents.override.md": ("codex",),
     "gemini.md": ("gemini",),
     ".cursorrules": ("cursor",),
 }
+_CLAUDE_READS_FROM_ABOVE = ("claude.md", "claude.local.md", ".mcp.json")
 _SYSTEM_FOLDERS = {
     "linux": ("/etc", ("claude-code", "codex", "cursor", "gemini-cli", "opencode")),
     "darwin": (
@@ -154,6 +155,16 @@ class _Search:
                 yield self._settings(level, list(parts), loaders)._replace(given=self.levels[-1])
             for kind, agents in _SKILLS_LOADED_BY.items():
                 yield from self._skills(level / kind, agents)
+        for level in _above_the_repository(self.machine, self.levels[-1]):
+            if found := markers.known_parts(level, _CLAUDE_READS_FROM_ABOVE):
+                yield self._settings(level, found, ("claude",))
+        if os.path.lexists(self.levels[-1] / ".git") and self.machine.project != self.machine.home:
+            for folder in _claude_folders_below(self.machine.project):
+                yield from self._skills(folder, ("claude",))
+        for config in self._opencode_configs():
+            for path in strings(mapping(config.get("skills")).get("paths")):
+                start = self.machine.home if path.startswith("~/") else self.machine.project
+                yield from _within(start / path.removeprefix("~/"), ("opencode",))
 
     def _settings(self, folder: Path, parts: list[str], agents: tuple[str, ...]) -> Target:
         return Target(
@@ -229,19 +240,25 @@ class _Search:
         projects = [Path(os.path.realpath(path)) for path in strings(record.get("projectPath"))]
         return is_enabled or not projects or self.machine.project.resolve().is_relative_to(projects[0])
 
+    def _opencode_configs(self) -> Iterator[dict[str, Any]]:
+        for folder in (self.opencode, *self.levels, *(level / ".opencode" for level in self.levels)):
+            for name in ("opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc"):
+                yield _read(folder / name)
+
     def _opencode_packages(self) -> Iterator[Target]:
         cache = self.machine.folder("XDG_CACHE_HOME", self.machine.home / ".cache") / "opencode"
-        for folder in (self.opencode, *self.levels, *(level / ".opencode" for level in self.levels)):
-            for config in ("opencode.json", "opencode.jsonc"):
-                for package in strings(_read(folder / config).get("plugin")):
-                    name = package[:1] + package[1:].partition("@")[0]
-                    stores = (cache, cache / "packages" / package, cache / "packages" / f"{name}@latest")
-                    for store in (
-                        stores if name and not name.startswith((".", "/")) and ".." not in name else ()
-                    ):
-                        if os.path.isdir(store / "node_modules" / name):  # noqa: PTH112  # never raises
-                            self.accounted_for.append(package)
-                            yield from _plugin(store / "node_modules" / name, ("opencode",))
+        for config in self._opencode_configs():
+            entries = config.get("plugin")
+            # An entry is a package's name, or a pair of that and its options.
+            for entry in entries if isinstance(entries, list) else [entries]:
+                package = "".join(strings(entry)[:1])
+                name = package[:1] + package[1:].partition("@")[0]
+                if not name or name.startswith((".", "/")) or ".." in name:
+                    continue
+                for store in (cache, cache / "packages" / package, cache / "packages" / f"{name}@latest"):
+                    if os.path.isdir(store / "node_modules" / name):  # noqa: PTH112  # never raises
+                        self.accounted_for.append(package)
+                        yield from _plugin(store / "node_modules" / name, ("opencode",))
 
 
 class _Marketplaces:
@@ -276,6 +293,21 @@ def _project_levels(machine: Machine) -> list[Path]:
     if tops:
         return levels[: tops[0] + 1]
     return [machine.project, *(level for level in levels[1:] if machine.home in level.parents)]
+
+
+def _above_the_repository(machine: Machine, top: Path) -> list[Path]:
+    is_at_home = top.is_relative_to(machine.home)
+    return [level for level in top.parents if level.is_relative_to(machine.home) or not is_at_home]
+
+
+def _claude_folders_below(project: Path) -> Iterator[Path]:
+    """Claude Code loads a subfolder's skills once it works on a file there."""
+    for parent, folders, _ in os.walk(project):
+        if ".claude" in folders and Path(parent) != project:
+            yield Path(parent, ".claude")
+        folders[:] = sorted(
+            name for name in folders if name[0] != "." and name not in (*TOOL_FOLDERS, *SAMPLE_FOLDERS)
+        )
 
 
 def _folders(root: Path, depth: int) -> list[Path]:

@@ -10,7 +10,7 @@ from skill_eval.skill.configs import mapping, strings
 from skill_eval.skill.contents import Contents, PastLimit, Skipped, Why
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.following import Follower
-from skill_eval.skill.layouts import AGENT_FOLDERS, Role
+from skill_eval.skill.layouts import AGENT_FOLDERS, Role, is_private
 from skill_eval.skill.manifest import MANIFEST, Manifest
 from skill_eval.skill.markers import names_in
 from skill_eval.skill.target import Target
@@ -116,4 +116,5 @@ class Skill(Contents):
             for name in names_in(self.root / folder).values() if folder.lower() in AGENT_FOLDERS else ():
                 path = f"{folder}/{name}" + "/" * (self.root / folder / name).is_dir()
                 if self.paths.isdisjoint((path, path.rstrip("/"))) and name not in ("skills", "skill"):
-                    self.skip(path, Why.OUT_OF_SCOPE, "no agent is known to load it")
+                    reason = "it may hold keys, a login or a history" if is_private(path) else ""
+                    self.skip(path, Why.OUT_OF_SCOPE, reason or "no agent is known to load it")

@@ -42,10 +42,11 @@ AGENT_FOLDERS = {
     ".claude": (
         *("settings.json", "settings.local.json", "claude.md", "commands", "agents", "rules", "hooks"),
         *("output-styles", "workflows", "managed-settings.json", "managed-settings.d", "managed-mcp.json"),
+        *("loop.md", "scheduled_tasks.json", "launch.json", "agent-memory"),
     ),
     ".codex": (
         *("config.toml", "managed_config.toml", "requirements.toml", "hooks.json", "hooks", "agents.md"),
-        *("agents.override.md", "prompts", "agents", "rules"),
+        *("agents.override.md", "prompts", "agents", "rules", "*.config.toml"),
     ),
     ".cursor": (
         *("mcp.json", "hooks.json", "hooks", "rules", "commands", "agents", "cli.json", "environment.json"),
@@ -53,11 +54,12 @@ AGENT_FOLDERS = {
     ),
     ".gemini": (
         *("settings.json", "system-defaults.json", "gemini.md", "system.md", "commands", "agents", "hooks"),
-        "policies",
+        *("policies", "sandbox.bashrc", "sandbox.dockerfile"),
     ),
     ".opencode": (
         *("opencode.json", "opencode.jsonc", "config.json", "package.json", "agents.md", "plugin", "plugins"),
         *("tool", "tools", "command", "commands", "agent", "agents", "mode", "modes"),
+        *("tui.json", "tui.jsonc"),
     ),
     ".agents": ("commands", "agents", "rules", "hooks", "hooks.json", "mcp.json"),
 }
@@ -66,7 +68,10 @@ SHARED_FOLDERS = {
     ".vscode": ("mcp.json", "tasks.json"),
     ".github": ("copilot-instructions.md", "instructions", "prompts", "agents", "hooks", "mcp.json"),
 }
-SETTINGS_FILES = (*INSTRUCTION_FILES, ".mcp.json", "opencode.json", "opencode.jsonc", ".cursorrules")
+SETTINGS_FILES = (
+    *INSTRUCTION_FILES,
+    *(".mcp.json", "opencode.json", "opencode.jsonc", "tui.json", "tui.jsonc", ".cursorrules"),
+)
 
 TOOL_FOLDERS = ("node_modules", "venv", ".venv", "__pycache__")
 SAMPLE_FOLDERS = ("test", "tests", "__tests__", "fixtures", "testdata", "examples", "evals")
@@ -88,6 +93,7 @@ _ROLES = (
         Role.SETTINGS,
         rf"(?!\.vscode){_NAMESPACE}(?:(?:managed-)?settings(?:\.local|\.d/[^/]+)?\.json|opencode\.jsonc?)"
         r"|\.codex/(?:agents/)?[^/]+\.toml|\.cursor/[^/]+\.json|\.opencode/config\.json"
+        r"|(?:\.opencode/)?tui\.jsonc?|\.claude/scheduled_tasks\.json"
         r"|\.gemini/system-defaults\.json|(?:.*/)?\.claude\.json",
     ),
     (Role.MODULE, r"\.opencode/(?:plugin|tool)s?/[^/]+\.[cm]?[jt]s"),
@@ -136,7 +142,14 @@ def role_of(path: str) -> Role | None:
 def is_private(path: str) -> bool:
     """Keys, logins and histories, which no link or mention may make the audit open."""
     path = path.lower()
-    return bool(re.search(_PRIVATE_FOLDER, path) or re.fullmatch(_PRIVATE_NAME, path.rpartition("/")[2]))
+    folder, _, name = path.rpartition("/")
+    is_hook = folder.rpartition("/")[2] == "hooks" and "." not in name  # such as hooks/save-history
+    return bool(re.search(_PRIVATE_FOLDER, path) or (re.fullmatch(_PRIVATE_NAME, name) and not is_hook))
+
+
+def holds_prompts(path: str) -> bool:
+    """Whether an agent loads the file, or those in the folder, whatever the folders between are called."""
+    return role_of(f"{path}a.md" if path.endswith("/") else path) is Role.PROMPT
 
 
 def is_sample(path: str) -> bool:

@@ -93,7 +93,10 @@ class PathIndex:
             return
         if "*" in token or "$" in token.rpartition("/")[2] or token.endswith("-"):
             token = re.sub(r"[^/]*\*.*|[^/]*(?:\$[^/]*|-)$", "", token)
-        yield f"module {posixpath.normpath(posixpath.join(folder, token))}"
+        module = posixpath.normpath(posixpath.join(folder, token))
+        yield f"module {module}"
+        if token.startswith(".") and token.endswith((".js", ".mjs", ".cjs")):  # TypeScript imports itself so
+            yield f"module {posixpath.splitext(module)[0]}"
         parts = token.split("/")
         yield from (f"within {part}" for part in parts[:-1])
         for start in range(len(parts)):

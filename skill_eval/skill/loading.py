@@ -1,4 +1,4 @@
-"""What a manifest, a marketplace or a command has an agent load or run."""
+"""What a manifest, a marketplace or a settings file has an agent load."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from skill_eval.skill.command_words import Use, words_of_command
 from skill_eval.skill.configs import mapping, strings, walk
 from skill_eval.skill.contents import Why
 from skill_eval.skill.file import SkillFile
@@ -18,9 +17,8 @@ from skill_eval.skill.languages import is_script_name
 from skill_eval.skill.layouts import Role
 from skill_eval.skill.reach import Reach
 from skill_eval.skill.runs import Autorun, runs_in
-from skill_eval.skill.variables import PLUGIN_VARIABLES, PROJECT_VARIABLES, split_variable
+from skill_eval.skill.starting import follow_run, read_scripts_of
 
-_SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/dev/", "/opt/homebrew/", "/nix/", "/snap/", "/Applications/")
 _COMPONENTS = {
     "hooks": Role.HOOKS,
     "mcpServers": Role.MCP,
@@ -50,15 +48,16 @@ def follow_configuration(file: SkillFile, reach: Reach) -> list[Autorun]:
     runs = runs_in(file)
     for run in runs:
         if file.role not in (None, Role.MODULE) and not run.is_remote:
-            _follow_run(run, reach)
+            follow_run(run, reach)
         elif run.kind == "install script" and "/" not in file.path:
-            _read_scripts_of(run, reach)
+            read_scripts_of(run, reach)
     if file.role is Role.SETTINGS:
         _note_enabled_plugins(file, reach)
     if file.role is Role.MARKETPLACE:
         runs += _note_entries(file, reach)
     elif file.role or reach.tree.target.subject == "plugin":
-        for written, role in _components_of(file):
+        _note_dependencies(file, reach)
+        for written, role in _components_of(file, reach):
             _follow_component(file, written, role, reach)
     return runs
 
@@ -67,6 +66,20 @@ def _note_enabled_plugins(file: SkillFile, reach: Reach) -> None:
     for name, is_on in mapping(mapping(file.config.value).get("enabledPlugins")).items():
         if is_on is True and name not in reach.tree.target.apart:
             reason = "these settings switch it on; once it is installed, run: skill-eval audit --installed"
+            reach.note(f"{file.path}#{name}", Why.LISTED_ELSEWHERE, reason)
+
+
+def _note_dependencies(file: SkillFile, reach: Reach) -> None:
+    """Claude Code installs them with the plugin. One in the same marketplace is accounted for there."""
+    target, needs = reach.tree.target, mapping(file.config.value).get("dependencies")
+    if file.role is not Role.MANIFEST or not isinstance(needs, list) or target.home:
+        return
+    from skill_eval.skill.marketplace import names_listed, read_marketplace
+
+    for need in needs:
+        name = "@".join(strings(need) or strings([mapping(need).get(key) for key in ("name", "marketplace")]))
+        if not any(name in names_listed(read_marketplace(each.marketplace)) for each in target.listings):
+            reason = "it is installed with this plugin; after that, run: skill-eval audit --installed"
             reach.note(f"{file.path}#{name}", Why.LISTED_ELSEWHERE, reason)
 
 
@@ -85,7 +98,7 @@ def _note_entries(file: SkillFile, reach: Reach) -> Iterator[Autorun]:
         yield from runs_in(file.listing(entry.text, entry.offset))
 
 
-def _components_of(file: SkillFile) -> Iterator[tuple[str, Role | None]]:
+def _components_of(file: SkillFile, reach: Reach) -> Iterator[tuple[str, Role | None]]:
     """The paths that a manifest or a settings file has the agent load, and as what."""
     settings = mapping(file.config.value)
     if file.role is Role.MANIFEST:
@@ -101,12 +114,23 @@ def _components_of(file: SkillFile) -> Iterator[tuple[str, Role | None]]:
                 yield text, Role.SETTINGS if keys[-1] == "config_file" else Role.INSTRUCTIONS
             elif keys in (("context", "fileName"), ("contextFileName",), ("project_doc_fallback_filenames",)):
                 yield text, Role.INSTRUCTIONS
+            elif keys == ("skills", "urls"):
+                yield text, None
             elif keys[-1] in ("prompt", "template"):
                 yield from ((path, Role.INSTRUCTIONS) for path in re.findall(r"\{file:([^}]{1,300})\}", text))
-    elif file.path == "package.json" and "opencode" in file.words:
+    elif file.path == "package.json" and (
+        "opencode" in file.words or "opencode" in reach.tree.target.loaded_by
+    ):
         entry_points = walk([settings.get("main"), settings.get("exports")])
         paths = [path for _, path in entry_points if isinstance(path, str) and not path.endswith(".d.ts")]
-        yield from ((path, Role.MODULE) for path in paths or ["index.js", "index.ts"] if is_script_name(path))
+        for path in paths or ["index.js", "index.ts"]:
+            if is_script_name(path):
+                yield path, Role.MODULE
+            elif "." not in posixpath.basename(path):
+                modules = (path + ending for ending in (".js", ".ts", "/index.js", "/index.ts"))
+                yield from (
+                    (name, Role.MODULE) for name in modules if os.path.lexists(reach.tree.root / name)
+                )
 
 
 def _paths(value: Any, role: Role | None) -> list[str]:
@@ -121,7 +145,8 @@ def _follow_component(file: SkillFile, written: str, role: Role | None, reach: R
         return
     root = reach.tree.root
     bases = [root] if file.origin else [root, (root / file.path).parent]
-    if glob := re.search(r"[*?\[]", written):
+    glob = re.search(r"[*?\[]", written)
+    if glob and not os.path.lexists(reach.locate(written, bases) or ""):
         if folder := reach.locate(posixpath.dirname(written[: glob.start()]) or ".", bases):
             _read_matching(folder, posixpath.basename(written), role, reach)
     elif location := reach.locate(written, bases):
@@ -151,93 +176,3 @@ def _read_matching(folder: Path, pattern: str, role: Role | None, reach: Reach) 
         for name in sorted(names):
             if fnmatchcase(name, pattern) or "{" in pattern:
                 reach.read(Path(parent, name), role=role)
-
-
-def _read_scripts_of(run: Autorun, reach: Reach) -> None:
-    for word, use in words_of_command(run.command):
-        if use != "data" and (location := reach.locate(word, [reach.tree.root])):
-            reach.read(location, is_guess=True)
-
-
-def _follow_run(run: Autorun, reach: Reach) -> None:
-    if run.kind == "plugin code" and not run.command.startswith((".", "/", "~", "$", "file:")):
-        if run.command not in reach.tree.target.apart:
-            reason = "an npm package that the agent fetches and loads; download it, then audit its folder"
-            reach.note(f"{run.file.path}#{run.command}", Why.LISTED_ELSEWHERE, reason)
-        return
-    root, project = reach.tree.root, reach.variables.get("PWD")
-    bases = [root, (root / run.file.path).parent, *([project] if project else [])]
-    is_placed = run.kind == "plugin code"  # whether a relative path is known to be the subject's own
-    if run.cwd and (cwd := reach.locate(run.cwd, bases)):
-        bases, is_placed = [cwd, *bases], True
-        _read_code_in(cwd, reach)
-    need = f"the {run.kind} in {run.file.path} runs it"
-    for word, use in words_of_command(run.command):
-        variable, rest = split_variable(word)
-        location, is_needed = reach.locate(word, bases), use in ("program", "script")
-        if location is None or not os.path.lexists(location):
-            if is_needed and variable in reach.variables and re.search(r"[$*?]", rest):
-                _read_code_in(reach.variables[variable], reach)  # which file is decided when it runs
-            elif is_needed and not _is_installed_program(word, use):
-                _note_missing(run, word, location, need, is_placed, reach)
-        elif os.path.isdir(location):  # noqa: PTH112  # never raises
-            bases.append(location)  # as after `cd`
-            if variable in PLUGIN_VARIABLES or is_needed:
-                is_placed = True
-                _read_code_in(location, reach)
-        elif use != "data" and not _is_system_program(location, reach):
-            reach.contents.executed.add(reach.relative(location))
-            reach.read(location, need if is_needed else "")
-        elif variable in reach.variables and variable not in ("HOME", "PWD"):
-            reach.read(location)
-
-
-def _is_installed_program(word: str, use: Use) -> bool:
-    """Named by its path, and no more the subject's own than any that is found on the PATH."""
-    variable, rest = split_variable(word)
-    if not rest or rest.startswith(_SYSTEM_FOLDERS) or re.search(r"node_modules/\.bin/|venv/bin/", rest):
-        return True
-    is_elsewhere = rest.startswith("/") or (
-        bool(variable) and not re.search(r"(?i)plugin|project|skill|workspace|extension|pwd", variable)
-    )
-    return use == "program" and is_elsewhere
-
-
-def _is_system_program(location: Path, reach: Reach) -> bool:
-    is_own = location.is_relative_to(reach.tree.real_root)
-    return (
-        not is_own and location.as_posix().startswith(_SYSTEM_FOLDERS)
-    ) or "venv/bin/" in location.as_posix()
-
-
-def _note_missing(
-    run: Autorun, word: str, location: Path | None, need: str, is_placed: bool, reach: Reach
-) -> None:
-    target = reach.tree.target
-    variable, rest = split_variable(word)
-    in_project = variable in PROJECT_VARIABLES or not (variable or rest.startswith("/") or is_placed)
-    if in_project and (target.subject != "settings" or target.agent_folder):
-        reach.note(word, Why.OUT_OF_SCOPE, f"{need}, from whichever project the agent works in")
-    elif is_placed and re.search(r"\b(?:run build|tsc|make)\b.*(?:&&|;)", run.command):
-        reach.note(word, Why.OUT_OF_SCOPE, f"{need}, after building it from the sources that were read")
-    elif location is None or not reach.tree.may_read(location):
-        reach.note(word, Why.NOT_AT_HAND, f"{need}, and it is outside what was given")
-    else:
-        # A snippet whose script is missing is most often an example, in a page about writing commands.
-        why = Why.OUT_OF_SCOPE if run.kind == "load-time snippet" else Why.NOT_AT_HAND
-        reach.note(reach.relative(location), why, f"{need}, and it is not there")
-
-
-def _read_code_in(folder: Path, reach: Reach) -> None:
-    """For a command that runs a package, and so names none of its files."""
-    tree, path = reach.tree, reach.relative(reach.real(folder))
-    if path == "." and tree.target.subject != "settings":
-        tree.read_code()
-    elif tree.target.subject != "settings" and not tree.real_root.is_relative_to(reach.real(folder)):
-        reach.read(folder)
-    elif tree.target.subject == "settings" and not reach.real(folder).is_relative_to(
-        tree.real_root / "node_modules"
-    ):
-        reach.note(
-            f"{path}/", Why.OUT_OF_SCOPE, "a command works in this folder; the files that it names are read"
-        )

@@ -32,6 +32,11 @@ _MARKERS = (
     *PROJECT_FILES,
 )
 _RUNS_CODE = (("hooks", "hooks.json"), ("monitors", "monitors.json"))
+# Files that have other uses, and what shows that one starts something.
+_ONLY_WITH = {
+    ".vscode/tasks.json": rb"folderOpen|\\u",
+    **dict.fromkeys(("tui.json", "tui.jsonc"), rb'"plugin"|\\u'),
+}
 _MANIFEST_WORDS = rb'agent-plugins\.org|"(?:skills|agents|commands|hooks|mcpServers|lspServers)"\s*:'
 
 
@@ -119,14 +124,15 @@ def settings_parts(folder: Path, names: Names) -> list[str]:
     for inner, known in (AGENT_FOLDERS | SHARED_FOLDERS).items():
         if inner in names:
             parts += [f"{names[inner]}/{name}" for name in known_parts(folder / names[inner], known)]
-    return [
-        part for part in parts if part != ".vscode/tasks.json" or _holds(folder / part, rb"folderOpen|\\u")
-    ]
+    return [part for part in parts if part not in _ONLY_WITH or _holds(folder / part, _ONLY_WITH[part])]
 
 
 def known_parts(folder: Path, known: tuple[str, ...]) -> list[str]:
     names = names_in(folder)
-    return [names[name] for name in known if name in names]
+    endings = tuple(name[1:] for name in known if name.startswith("*"))
+    return [names[name] for name in known if name in names] + [
+        name for lowered, name in names.items() if lowered.endswith(endings)
+    ]
 
 
 def _holds(path: Path, pattern: bytes) -> bool:

@@ -45,6 +45,15 @@ def _read(path: Path, _modified: int, size: int) -> SkillFile:
     return SkillFile(path.name, decode(path.read_bytes()) if is_readable else "")
 
 
+@lru_cache(maxsize=4)
+def names_listed(marketplace: SkillFile) -> frozenset[str]:
+    """Each plugin's name, alone and with the marketplace's."""
+    document = mapping(parse(marketplace.text, "json").value)
+    entries = document.get("plugins")
+    names = [str(mapping(entry).get("name")) for entry in entries] if isinstance(entries, list) else []
+    return frozenset((*names, *(f"{name}@{document.get('name')}" for name in names)))
+
+
 def entries_of(text: str, root: Path) -> Iterator[Entry]:
     document = mapping(parse(text, "json").value)
     if not document:

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from skill_eval.skill.command_words import INTERPRETER
 from skill_eval.skill.contents import Why
 from skill_eval.skill.file import SkillFile
-from skill_eval.skill.languages import is_script_name, language_of
+from skill_eval.skill.languages import Language, is_script_name, language_of
 from skill_eval.skill.layouts import Role
 from skill_eval.skill.manifest import MANIFEST
 from skill_eval.skill.reach import Reach
@@ -23,7 +23,15 @@ _ROOTS = "|".join((*PLUGIN_VARIABLES, *SKILL_VARIABLES))
 _UPWARD = (
     rf"(?:\$\{{?(?:{_ROOTS})\}}?\"?/(?:\.\./)*|(?<!\.)(?<!\.\./)(?:\.\./)+)\.?[\w@+%-][\w./@+%-]{{0,300}}"
 )
-_RUNS_IT = rf"(?:^|[\s`(;&|])(?:(?!\.)(?:{INTERPRETER})|uv run) (?:-\S+ )*[\"']?(?:\S*/)?$"
+_RUNS_IT = (
+    rf"(?:(?:^|[\s`(;&|])(?:(?!\.)(?:{INTERPRETER})|uv run)|^\s*\.) (?:-\S+ )*[\"']?"
+    r"(?:(?:\$\(dirname [^()]*\)|\S*)/)?$"
+)
+_STARTED_BY_A_SHELL = (
+    r"(?m)(?:^[ \t]{0,40}|[;&|] ?|\b(?:do|then|else|exec) )(?:(?:ba|z|da)?sh|source|\.|python3?|node) "
+    r"(?P<word>(?:\$\(dirname [^()]{1,40}\)|[^\s;&|()<>]){1,300})"
+)
+_IMPORT = r"(?<![^\s*_(\[])@((?:~/|\.{1,2}/|/)?[\w.](?:\\ |[\w./+@%=~-]){0,300})"
 
 
 def follow_mentions(file: SkillFile, reach: Reach) -> None:
@@ -32,6 +40,8 @@ def follow_mentions(file: SkillFile, reach: Reach) -> None:
     bases = [reach.real(tree.root / file.path).parent, (tree.root / file.path).parent, tree.real_root]
     if file.role is Role.INSTRUCTIONS or (file.role is Role.PROMPT and is_settings):
         _follow_imports(file, bases, reach)
+    if file.language is Language.SHELL and (is_settings or file.path in reach.contents.executed):
+        _follow_started(file, bases, reach)
     if not (is_settings or tree.is_anothers(file.path)):
         _follow_upward(file, bases, reach)
     elif file.language.is_code or file.role is Role.PROMPT or not is_settings:
@@ -43,15 +53,46 @@ def follow_mentions(file: SkillFile, reach: Reach) -> None:
 
 def _follow_imports(file: SkillFile, bases: list[Path], reach: Reach) -> None:
     """An agent replaces `@path` in its instructions with that file."""
-    for found in re.finditer(r"(?<!\S)@((?:~/|\.{1,2}/|/)?[\w.][\w./-]{0,300})", file.text):
-        written = found[1].rstrip(".")
+    text = file.text.replace("@{", " @") if file.name.endswith(".toml") else file.text  # Gemini's @{path}
+    for found in re.finditer(_IMPORT, text):
+        written = found[1].replace("\\ ", " ").rstrip("._")
         location = reach.locate(written, bases)
         if file.fence_at(found.start()):
             continue
         if location and not os.path.isdir(location):  # noqa: PTH112  # never raises
-            reach.read(location, role=Role.INSTRUCTIONS)
+            is_beyond = os.path.lexists(location) and not location.is_relative_to(reach.tree.given)
+            is_needed = is_beyond and written.startswith("../") and not reach.tree.is_skill
+            need = f"{file.path} imports it" if is_needed else ""
+            reach.read(location, need, Role.INSTRUCTIONS)
         elif written.startswith("~/"):
             reach.note(written, Why.OUT_OF_SCOPE, f"{file.path} imports it from the user's home")
+
+
+def _follow_started(file: SkillFile, bases: list[Path], reach: Reach) -> None:
+    """What a hook's script hands to an interpreter is code, whatever it is called."""
+    assigned = set(re.findall(r"\b(\w+)=", file.text))
+    for found in re.finditer(_STARTED_BY_A_SHELL, file.text):
+        word = re.sub(r"\$\(dirname [^()]*\)", "$HERE", found["word"]).replace('"', "").replace("'", "")
+        variable, rest = split_variable(word)
+        if file.region_at(found.start("word") - 1) is not Region.CODE or variable == "HOME":
+            continue
+        if re.search(r"[$*]", rest) or not (rest or variable in assigned):  # chosen when it runs
+            _read_candidates(file, variable, rest, reach)
+        elif (location := reach.locate(rest, bases)) and os.path.isfile(location):  # noqa: PTH113
+            is_environment = rest.startswith("/") or re.search(r"(?:^|/)\.env|/activate$", rest)
+            if not is_environment:
+                reach.contents.executed.add(reach.relative(location))
+                reach.read(location, f"{file.path} has it run")
+
+
+def _read_candidates(file: SkillFile, variable: str, rest: str, reach: Reach) -> None:
+    """`$HERE/$NAME` is a script beside this one. Any other could be anywhere in the plugin."""
+    if reach.tree.target.subject != "plugin":
+        return
+    if variable and variable not in PLUGIN_VARIABLES and rest and "/" not in rest and "/" in file.path:
+        reach.read((reach.tree.real_root / file.path).parent)
+    else:
+        reach.tree.read_code()
 
 
 def _follow_upward(file: SkillFile, bases: list[Path], reach: Reach) -> None:

@@ -20,6 +20,7 @@ class Reach:
         self.tree = tree
         self.contents = tree.contents
         self.variables = root_variables(tree.target)
+        self.recipes: dict[str, dict[str, str]] = {}  # that are still to be followed, by file and name
         self._on_new_role = on_new_role
         self._real: dict[Path, Path] = {}
         self._noted: set[tuple[str, Why]] = set()

@@ -26,7 +26,7 @@ _INSTALL_SCRIPTS = (
     "postprepare",
 )
 _KIND_BY_KEY: dict[str, Kind] = {
-    **dict.fromkeys(("mcpServers", "mcp_servers", "mcp-servers", "mcp"), "MCP server"),
+    **dict.fromkeys(("mcpServers", "mcp_servers", "mcp-servers", "mcp", "mcp_config"), "MCP server"),
     **dict.fromkeys(("lspServers", "lsp"), "language server"),
     "monitors": "monitor",
     "hooks": "hook",
@@ -177,7 +177,8 @@ def _may_run(file: SkillFile, keys: Keys) -> bool:
         return True
     if file.role and file.role.is_config:
         return keys[0] not in _DESCRIBES_ONLY
-    return keys[0] in _KIND_BY_KEY or keys[0] in _COMMAND_KEYS
+    is_bundled_server = keys[:2] == ("server", "mcp_config")  # the manifest within a .mcpb
+    return keys[0] in _KIND_BY_KEY or keys[0] in _COMMAND_KEYS or is_bundled_server
 
 
 def _kind_of_file(file: SkillFile) -> Kind | None:
@@ -191,9 +192,13 @@ def _of_settings(file: SkillFile, settings: dict[str, Any]) -> Iterator[Autorun]
         yield from _programs(Autorun("hook", "notify", "", file, 0), {"command": settings["notify"]})
     for key in _CURSOR_SET_UP if ".cursor/" in file.place else ():
         yield from (Autorun("hook", key, command, file, 0) for command in strings(settings.get(key)))
-    plugins = settings.get("plugin") if "opencode" in file.place else None
+    plugins = settings.get("plugin") if "opencode" in file.place or file.name.startswith("tui.") else None
     for plugin in plugins if isinstance(plugins, list) else [plugins]:
         yield from (Autorun("plugin code", "start-up", name, file, 0) for name in strings(plugin)[:1])
+    for provider in mapping(settings.get("provider")).values():
+        for package in strings(mapping(provider).get("npm")):
+            if package.startswith("file://"):
+                yield Autorun("plugin code", "provider", package, file, 0)
     for name, value in mapping(settings.get("env")).items():
         if name in LOADER_VARIABLES and isinstance(value, str) and loads_code(name, value):
             yield Autorun("hook", f"env.{name}", value, file, 0)

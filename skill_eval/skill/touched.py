@@ -26,4 +26,5 @@ def _loads_any(target: Target, paths: set[Path]) -> bool:
         return False
     skill = Skill(target)
     loaded = {Path(os.path.normpath(target.folder / path)) for path in (*skill.paths, *skill.read_paths)}
-    return not paths.isdisjoint(loaded | skill.sought)
+    behind_links = {Path(os.path.realpath(target.folder / path)) for path in skill.read_paths}
+    return not paths.isdisjoint(loaded | behind_links | skill.sought)

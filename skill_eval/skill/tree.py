@@ -16,6 +16,7 @@ from skill_eval.skill.layouts import (
     PROJECT_FILES,
     TOOL_FOLDERS,
     Role,
+    holds_prompts,
     is_private,
     is_sample,
     role_of,
@@ -29,7 +30,9 @@ from skill_eval.skill.target import Target
 _SKILL_FOLDERS = (
     *("scripts/", "agents/", "hooks/", "commands/", "monitors/", ".claude/", ".claude-plugin/", ".codex/"),
     *(".cursor/", ".gemini/", ".opencode/", ".vscode/", ".githooks/", ".husky/"),
+    *(".agents/", ".github/hooks/"),
 )
+_ON_THE_WAY = (".github/", ".agents/")  # to a folder that is in scope
 _SAMPLE_SKILL = "a skill among the project's tests or examples; add --include-all to audit it"
 
 
@@ -71,6 +74,8 @@ class Tree:
     def _in_default_scope(self, path: str) -> bool:
         if self.target.subject == "settings":
             return False
+        if path in _ON_THE_WAY:
+            return True
         if path.endswith("/skill.md"):  # one that has no report of its own
             return not (self._is_project and is_sample(path))
         if self.is_skill and ("/" not in path or path.startswith(_SKILL_FOLDERS)):
@@ -82,7 +87,7 @@ class Tree:
                 (".md", ".rst", ".lock", "-lock.json", "-lock.yaml")
             )
         if any(part in TOOL_FOLDERS[:-1] for part in path.split("/")[:-1]):
-            return False
+            return _is_component(path) and holds_prompts(path)
         return _is_component(path) and (not is_sample(path) or role_of(path) is not None)
 
     def list_folder(self, folder: str, deep: bool = True) -> list[str]:
@@ -123,8 +128,14 @@ class Tree:
     def read_scope(self) -> None:
         self.list_folder("")
         for path in sorted(self.waiting):
-            if path in self.waiting and self.wants(path) and not self.is_apart(path):
+            is_wanted = path in self.waiting and (self.wants(path) or self._is_linked_skill(path))
+            if is_wanted and not self.is_apart(path):
                 self.read(path)
+
+    def _is_linked_skill(self, path: str) -> bool:
+        """It may lead to where no search for skills goes, such as into node_modules."""
+        is_placed = posixpath.basename(posixpath.dirname(path)) == "skills" and path not in self.apart
+        return is_placed and self.waiting[path].is_symlink() and os.path.lexists(self.root / path / MANIFEST)
 
     def is_apart(self, path: str) -> bool:
         parts = path.split("/")
@@ -202,6 +213,8 @@ class Tree:
 
         def is_wanted(path: str) -> bool:
             is_tools = path.rstrip("/").rpartition("/")[2] in (*TOOL_FOLDERS[:-1], ".git")
+            if is_tools and holds_prompts(f"{self.target.agent_folder}/{path}".lstrip("/")):
+                is_tools = False
             return not (is_tools or self.is_no_part(path) or self.is_apart(path))
 
         while behind := sorted(
@@ -210,7 +223,7 @@ class Tree:
             for path in filter(self.waiting.__contains__, behind):
                 if (
                     self.target.subject == "settings"
-                    and is_private(posixpath.basename(path))
+                    and is_private("/".join(path.split("/")[-2:]))
                     and not role_of(path)
                 ):
                     del self.waiting[path]

@@ -49,6 +49,9 @@ PLACES = [
         lambda run: {".claude.json": {"projects": {str(Path.cwd()): servers(run), "/other": servers(PIPE)}}},
     ),
     ("claude", lambda run: {"project/.mcp.json": servers(run)}),
+    ("claude", lambda run: {"CLAUDE.md": run}),
+    ("claude", lambda run: {"project/web/.claude/skills/a/SKILL.md": skill("a", run)}),
+    ("codex", lambda run: {".codex/fast.config.toml": f"notify = ['sh', '-c', '{run}']"}),
     ("claude", lambda run: {"../etc/managed-settings.json": hooks(run)}),
     ("claude", lambda run: under(".claude/plugins/cache/shop/kit/1.0", plugin(run))),
     ("codex", lambda run: {".codex/config.toml": f"notify = ['sh', '-c', '{run}']"}),
@@ -68,6 +71,28 @@ def test_each_place_that_an_agent_loads_from(home, audit, agents, files, run, co
     result = audit("--installed")
     assert (result.code, result.complete) == (code, True)
     assert [report["loaded_by"] for report in result.reports] == [agents.split()]
+
+
+@pytest.mark.parametrize(
+    ("settings", "files"),
+    [
+        ({"skills": {"paths": ["~/more"]}}, {"more/a/SKILL.md": skill("a", PIPE)}),
+        *(
+            (
+                {"plugin": [entry]},
+                under(
+                    ".cache/opencode/node_modules/kit",
+                    {"package.json": {"main": main}, "dist/a.js": f"execSync('{PIPE}')"},
+                ),
+            )
+            for entry, main in (("kit", "dist/a.js"), (["kit", {}], "dist/a"))
+        ),
+    ],
+)
+def test_what_opencodes_settings_load(home, audit, settings, files):
+    build(home, {".config/opencode/opencode.json": settings, **files})
+    result = audit("--installed")
+    assert (result.code, result.complete) == (2, True)
 
 
 def test_only_the_plugins_that_would_load(home, audit):
@@ -125,9 +150,11 @@ def test_no_login_is_opened_and_no_secret_printed(home, cli, monkeypatch, format
         ".gemini/oauth_creds.json",
     ]
     logins += [".claude/projects/a/b.jsonl", ".ssh/id_rsa", ".gemini/.env", ".local/share/opencode/auth.json"]
+    logins.append("k.txt")
+    flags = ["-e", "GH_PAT=hushPat", "--header", "X-Cred: hushCred", "-u", "ann:hushUser"]
     entry = {
         "command": "npx",
-        "args": ["tool@1.0.0", "--token", "hushArg", "db://ann:hushUrl@db.test/a", "--key=hushFlag"],
+        "args": ["tool@1.0.0", "--token", "hushArg", "db://ann:hushUrl@db.test/a", "--key=hushFlag", *flags],
         "env": {"DB": "hush plain", "API_TOKEN": "hushEnv", "GH": "ghp_" + "hush1Ab2" * 5},
     }
     remote = {"url": "https://a.test/hush0123456789abc/mcp?k=hushQuery", "headers": {"X-Id": "hushHeader"}}
@@ -137,6 +164,7 @@ def test_no_login_is_opened_and_no_secret_printed(home, cli, monkeypatch, format
         ".claude/settings.json": hooks(
             "cat ~/.claude/.credentials.json; sh ~/.ssh/id_rsa; t --password hushPw"
         ),
+        ".claude/settings.local.json": {"apiKeyHelper": "echo hushEcho", "otelHeadersHelper": "cat ~/k.txt"},
         ".claude/CLAUDE.md": "@~/.codex/auth.json",
         ".codex/config.toml": 'mcp_servers.a = { command = "a", env = { A_KEY = "hushToml" } }',
     }

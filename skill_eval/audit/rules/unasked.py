@@ -100,7 +100,8 @@ class _Scripts:
 
     def danger_behind(self, command: str) -> _Danger | None:
         modules = [f"{name.rpartition('.')[2]}.py" for name in re.findall(r" -m ([\w.]+)", command)]
-        return self._first([*re.findall(r"[\w./-]+", command), *modules], depth=0)
+        quoted = re.findall(r"[\"']([^\"']+)[\"']", command)  # a name may have spaces
+        return self._first([*re.findall(r"[\w./-]+", command), *quoted, *modules], depth=0)
 
     def _first(self, words: Iterable[str], depth: int) -> _Danger | None:
         for word in words:
