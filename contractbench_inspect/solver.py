@@ -16,6 +16,7 @@ from contractbench_inspect.dataset import task_of
 from contractbench_inspect.errors import one_of
 from contractbench_inspect.harbor import files_under, read_text
 from contractbench_inspect.protocols import PROTOCOLS, SYSTEM_MESSAGE, Limits
+from contractbench_inspect.rejections import rejection
 from contractbench_inspect.server import prepare_sandbox, start_server
 
 __all__ = ["contract_agent", "oracle_solver"]
@@ -50,20 +51,34 @@ def contract_agent(
         seconds = limits.episode_seconds
         try:
             with time_limit(task_of(state.metadata).agent_seconds if seconds == "task.toml" else seconds):
-                return await work(state, generate)
+                state = await work(state, generate)
         except LimitExceededError as reached:
+            _require_an_answer()
             # An outage or an endless rate limit says nothing of the model, so it must not become a 0.
             if reached.type == "time" and (outage := _outage(state)):
                 raise RuntimeError(outage) from None
             raise
+        _require_an_answer()
+        return state
 
     return solve
 
 
+def _ended_calls() -> list[ModelEvent]:
+    calls = [event for event in transcript().events if isinstance(event, ModelEvent)]
+    return [call for call in calls if not call.pending and _CUT_SHORT not in (call.error or "")]
+
+
+def _require_an_answer() -> None:
+    """An episode that ended on the API's error has no score."""
+    outputs = [call.output for call in _ended_calls() if not call.error]
+    if outputs and (cause := rejection(outputs[-1], answered_before=len(outputs) > 1)):
+        raise RuntimeError(cause) from None
+
+
 def _outage(state: TaskState) -> str | None:
     """Why the time that ran out was the API's doing, if it was."""
-    calls = [event for event in transcript().events if isinstance(event, ModelEvent)]
-    ended = [call for call in calls if not call.pending and _CUT_SHORT not in (call.error or "")]
+    ended = _ended_calls()
     if ended and ended[-1].error:
         return f"The episode's time ran out while the model's API was failing: {ended[-1].error}"
     if not any(message.role == "assistant" for message in state.messages):

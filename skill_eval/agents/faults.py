@@ -26,6 +26,17 @@ _BAD_SETUP = re.compile(
     r"|model .{0,80}(?:not exist|not found|not supported)",
     re.I,
 )
+_UNSUPPORTED = re.compile(
+    r"(?:not|n't) support (?:tool|function)|(?:tools?|tool.(?:use|choice|calling)|function.calling)\W{1,3}"
+    r"(?:is |are )?not (?:supported|enabled)|enable-auto-tool-choice|requires --jinja"
+    r"|unsupported.(?:parameter|value)|temperature.{0,40}(?:not supported|deprecated)",
+    re.I,
+)
+_OVERFLOW = re.compile(
+    r"context.?(?:length|window|size|limit|overflow)|(?:prompt|input) is too long"
+    r"|input token count.{0,40}exceeds",
+    re.I,
+)
 
 
 def classify(message: str, status: int | None = None) -> Fault:
@@ -34,10 +45,12 @@ def classify(message: str, status: int | None = None) -> Fault:
         status = int(match[1])
     if status == 402 or _SPENT.search(message):
         return Fault.USAGE_LIMIT
+    if _UNSUPPORTED.search(message):  # some servers say so with a 500
+        return Fault.SETUP
     if status is not None and (status == 429 or status >= 500):
         return Fault.TRANSIENT
     if status in (401, 403) or _NO_LOGIN.search(message):
         return Fault.AUTH
     if status == 404 or _BAD_SETUP.search(message):
         return Fault.SETUP
-    return Fault.TRANSIENT
+    return Fault.OVERFLOW if _OVERFLOW.search(message) else Fault.TRANSIENT

@@ -18,6 +18,7 @@ from inspect_ai.util import sandbox
 
 from contractbench_inspect import archives
 from contractbench_inspect._assets import WORKDIR
+from contractbench_inspect.rejections import rejection
 from contractbench_inspect.sandbox import agent_sandbox
 from contractbench_inspect.skills import offer_skills
 from skill_eval.agents.protocol import Access
@@ -77,9 +78,9 @@ async def _ask(state: TaskState) -> ModelOutput:
     try:
         output = await get_model().generate(state.messages, state.tools)
     except Exception as error:
-        # Inspect wraps the provider's error, which knows the HTTP status.
+        # Inspect wraps the provider's error in one that quotes the request.
         cause: BaseException = error
-        while cause.__cause__ and not hasattr(cause, "status_code"):
+        while cause.__cause__ and (hasattr(cause, "provider_message") or not hasattr(cause, "status_code")):
             cause = cause.__cause__
         _emit(
             "error",
@@ -88,6 +89,9 @@ async def _ask(state: TaskState) -> ModelOutput:
             setup=False,
         )
         raise
+    if rejected := rejection(output, any(message.role == "assistant" for message in state.messages)):
+        _emit("error", message=rejected, status=None, setup=False)
+        raise RuntimeError(rejected)
     state.messages.append(output.message)
     usage = output.usage or ModelUsage()
     counts = {

@@ -36,6 +36,7 @@ class Fault(str, Enum):
     TRANSIENT = "transient"  # 429, 5xx, a cut-off stream, a crash: worth a retry
     NO_ANSWER = "no_answer"  # the time ran out before the model said anything: worth a retry
     LIMIT = "limit"  # a confined run reached one of the sandbox's limits: not retried
+    OVERFLOW = "overflow"  # the conversation does not fit the model's context window: not retried
 
 
 @dataclass

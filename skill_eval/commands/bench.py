@@ -164,7 +164,7 @@ def run_bench(
     if any_score and not where.stored and not result.is_oracle:
         for skill in result.record.skills:
             own = Bench(measure(result.record.about(skill), min_lift))
-            store_if_possible(own, Path(skill.path, RESULT_FILE))
+            store_if_possible(own, Path(skill.path, RESULT_FILE), result.complete)
     return _exit_code(result, halt)
 
 

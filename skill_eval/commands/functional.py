@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 
 from skill_eval.commands.shared.messages import command
-from skill_eval.commands.shared.publishing import choose_destination, exit_code
+from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
 from skill_eval.commands.shared.session import open_session
 from skill_eval.commands.shared.trial_flags import add_case_arguments, add_trial_arguments, common_arguments
 from skill_eval.core.paths import absolute, skill_folder
@@ -55,7 +55,7 @@ def run_functional_eval(
             session.print_plan(study)
             return 0
         result = measure_lift(study, *session.run(study))
-    where.publish(Functional(result))
+    publish(Functional(result), where, output_path, result.info.complete)
     return exit_code(result.info, result.passed)
 
 

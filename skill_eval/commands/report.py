@@ -9,7 +9,12 @@ from pathlib import Path
 from skill_eval.audit.engine import AuditOptions, audit_skill
 from skill_eval.commands import functional, trigger
 from skill_eval.commands.shared.messages import command, print_error
-from skill_eval.commands.shared.publishing import choose_destination, explain_if_incomplete, store_if_possible
+from skill_eval.commands.shared.publishing import (
+    choose_destination,
+    explain_if_incomplete,
+    publish,
+    store_if_possible,
+)
 from skill_eval.commands.shared.session import Session, open_session
 from skill_eval.commands.shared.trial_flags import add_trial_arguments, common_arguments
 from skill_eval.core import storage
@@ -119,7 +124,7 @@ def run_unified_report(
     result = OverallResult(
         next(filter(None, names), skill_dir.name), str(skill_dir), storage.timestamp(), sections, bench
     )
-    where.publish(Overall(result))
+    publish(Overall(result), where, output_path, result.complete)
     parts = [section.result for section in sections]
     if format != "text":  # whoever reads the log does not see a document that went to a file
         for reason in dict.fromkeys(part.error for part in parts if isinstance(part, NotRun)):
@@ -155,10 +160,10 @@ def _run(
         return NotRun(str(error))
     if part.kind == "functional":
         lift = measure_lift(part, trials, info)
-        store_if_possible(Functional(lift), skill_dir / functional.RESULT_FILE)
+        store_if_possible(Functional(lift), skill_dir / functional.RESULT_FILE, info.complete)
         return lift
     activation = measure_activation(part, trials, info)
-    store_if_possible(Trigger(activation), skill_dir / trigger.RESULT_FILE)
+    store_if_possible(Trigger(activation), skill_dir / trigger.RESULT_FILE, info.complete)
     return activation
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from skill_eval.commands.shared.messages import command
-from skill_eval.commands.shared.publishing import choose_destination, exit_code
+from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
 from skill_eval.commands.shared.session import Session, open_session
 from skill_eval.commands.shared.trial_flags import add_trial_arguments, common_arguments
 from skill_eval.core.paths import absolute, skill_folder
@@ -73,7 +73,7 @@ def run_trigger_eval(
             session.print_plan(study)
             return 0
         result = measure_activation(study, *session.run(study))
-    where.publish(Trigger(result))
+    publish(Trigger(result), where, output_path, result.info.complete)
     return exit_code(result.info, result.passed)
 
 

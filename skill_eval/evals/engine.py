@@ -193,7 +193,7 @@ class Engine:
                     if spec.access is Access.WORK:
                         trial.files = self.store.keep_files(workspace, spec.input_digests)
                     break
-                if trial.run.fault is Fault.LIMIT:
+                if trial.run.fault in (Fault.LIMIT, Fault.OVERFLOW):
                     break
         # Stored before it is graded, so that a kill during the judge's call does not lose the agent's work.
         self.store.save(self._key(spec), trial)

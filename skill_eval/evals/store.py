@@ -50,6 +50,9 @@ class TrialStore:
             storage.write_text(self.folder / ".gitignore", "*\n")
 
     def save(self, key: str, trial: Trial) -> None:
+        """An agent's failure never replaces work that was finished."""
+        if trial.run.ending is Ending.ERRORED and self._holds_work(key):
+            return
         record: dict[str, Any] = {
             storage.VERSION_KEY: FORMAT_VERSION,
             "outcome": trial.outcome,
@@ -73,6 +76,13 @@ class TrialStore:
             raise SkillEvalError(
                 f"{path} is not a trial record.", "Delete it to run that trial again."
             ) from error
+
+    def _holds_work(self, key: str) -> bool:
+        try:
+            earlier = self.load(key)
+        except SkillEvalError:
+            return False
+        return earlier is not None and earlier.run.ending is not Ending.ERRORED
 
     def keep_files(self, workspace: Path, inputs: Mapping[str, str]) -> dict[str, SavedFile]:
         """Store what is in `workspace`. `inputs` has the digests of what was there at the start."""

@@ -108,6 +108,9 @@ def test_an_error_shows_no_key(workspace):
         ("No OPENAI_API_KEY defined in the environment.", None, Fault.AUTH),
         ("unexpected status 503: upstream authentication failed", None, Fault.TRANSIENT),
         ("connect ECONNREFUSED 127.0.0.1:401", None, Fault.TRANSIENT),
+        ("registry.ollama.ai/library/gemma3:1b does not support tools", 400, Fault.SETUP),
+        ("tools param requires --jinja flag", 500, Fault.SETUP),
+        ("Prompt is too long", 400, Fault.OVERFLOW),
         ("error: unknown option '--tools'", None, Fault.SETUP),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 
 from skill_eval.agents.protocol import Access, Ending, Fault
 from skill_eval.evals.staging import stage
-from tests.agents.model_server import Call, Hang, Say, in_turn
+from tests.agents.model_server import Call, Hang, Refuse, Say, in_turn
 from tests.agents.real_agents import AGENTS, CLIS, MODELS, load_skill, make_skill, shell, write
 
 DONE = Say("Done.")
@@ -205,3 +205,23 @@ def test_a_name_that_cannot_be_a_folders(agent, called, real, server, tmp_path):
     run = real(agent, skills=(stage(source, tmp_path / "staged").copy,), access=Access.READ)
 
     assert (run.ending, run.activated) == (Ending.FINISHED, ["tally"]), run.error
+
+
+OVERFLOW = Refuse(400, "The maximum context length is 4096 tokens.", "context_length_exceeded")
+
+
+@pytest.mark.parametrize(
+    ("replies", "fault", "said"),
+    [
+        ([OVERFLOW], Fault.OVERFLOW, "first request does not fit"),
+        ([shell("inspect", "true"), OVERFLOW], Fault.OVERFLOW, "outgrew the model's context window"),
+        ([Refuse(400, "Flagged.", "content_filter")], Fault.TRANSIENT, "rejected the request"),
+    ],
+)
+def test_an_error_that_inspect_returns_as_output_is_no_answer(replies, fault, said, real, server):
+    server.script = in_turn(*replies)
+
+    run = real("inspect")
+
+    assert (run.ending, run.fault, run.text) == (Ending.ERRORED, fault, "")
+    assert said in run.error

@@ -127,6 +127,30 @@ def test_time_that_runs_out_in_an_outage_is_an_error_but_a_slow_model_scores_zer
         assert (episodes[name].limit.type, outcome(episodes[name])[0]) == ("time", "I")
 
 
+@pytest.mark.parametrize("protocol", ["default", "paper"])
+def test_an_error_that_inspect_returns_as_output_is_no_score(tmp_path, protocol):
+    require("bwrap")
+    causes = {"first": "does not fit", "later": "outgrew", "content_filter": "rejected the request"}
+    for name in causes:
+        own_task(tmp_path, name, {"instruction.md": name})
+
+    def answer(messages, *_):
+        name = next(message.text for message in messages if message.role == "user")
+        if name == "later" and messages[-1].role == "user":
+            output = ModelOutput.for_tool_call("mockllm", "bash", {"command": "true"})
+        else:
+            reason = name if name == "content_filter" else "model_length"
+            output = ModelOutput.from_content("mockllm", "Error code: 400", reason)
+        output.usage = ModelUsage()
+        return output
+
+    model = get_model("mockllm/model", custom_outputs=answer, memoize=False)
+    task = contractbench(tasks_dir=tmp_path, sandbox="bwrap", protocol=protocol, max_messages=8)
+    episodes = {episode.id: episode for episode in evaluate(task, model, max_samples=3).samples}
+    for name, cause in causes.items():
+        assert cause in episodes[name].error.message and not episodes[name].scores
+
+
 def test_a_blank_label_is_unknown(tmp_path):
     folder = own_task(tmp_path, "blank", {"task.toml": '[metadata]\ndifficulty = " "\n'})
     assert load_task(folder, "custom").tier == "unknown"

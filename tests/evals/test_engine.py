@@ -236,3 +236,22 @@ def test_a_key_that_a_command_printed_is_not_stored(cli, agent, tmp_path):
     cli("functional", skill)
     stored = "".join(path.read_text() for path in (skill / "evals").rglob("*.json"))
     assert "A=ghp_****" in stored and TOKEN not in stored
+
+
+@pytest.mark.parametrize("command", ["functional", "trigger", "report"])
+def test_an_outage_leaves_the_finished_records_and_results(cli, agent, skill, tmp_path, command):
+    def stored():
+        return {path: path.read_bytes() for path in (skill / "evals").rglob("*.json")}
+
+    assert cli(command, skill).code == 0
+    before = stored()
+    agent.work = lambda _: fails(Fault.TRANSIENT, "529 overloaded")
+
+    outage = cli(command, skill, "--retries=0", JSON)
+
+    assert (outage.code, outage.json["complete"]) == (2, False)
+    assert "keeps the result of an earlier one" in outage.err and stored() == before
+    named = write(tmp_path / "out.json", {"complete": True})
+    cli(command, skill, "--retries=0", "--output", named)
+    assert json.loads(named.read_text())["complete"] is False
+    assert cli(command, skill, "--resume").code == 0

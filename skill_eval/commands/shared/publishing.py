@@ -38,8 +38,32 @@ def choose_destination(
     return destination(format, path, default, page_beside=is_report)
 
 
-def store_if_possible(result: Description[Any], path: Path) -> None:
+def publish(result: Description[Any], where: Destination, output: str | Path | None, complete: bool) -> None:
+    """A file that --output names always gets this run's result, since a later step may read it."""
+    named = absolute(output) if output else None
+    if where.stored and where.stored != named and _outranks(where.stored, complete):
+        where = where._replace(stored=None)
+    where.publish(result)
+
+
+def _outranks(stored: Path, complete: bool) -> bool:
+    """Whether `stored` is a complete result, which an incomplete one must not replace."""
+    if complete or not stored.is_file():
+        return False
+    try:
+        earlier = storage.read_json(stored)
+    except (SkillEvalError, OSError):
+        return False
+    if not isinstance(earlier, dict) or earlier.get("complete") is False:
+        return False
+    warn(f"this run is incomplete, so {stored} keeps the result of an earlier one.")
+    return True
+
+
+def store_if_possible(result: Description[Any], path: Path, complete: bool = True) -> None:
     """For a copy that nobody asked for by name: a read-only skill must not cost a paid result."""
+    if _outranks(path, complete):
+        return
     try:
         storage.write_text(path, render(result, "json") + "\n")
     except OSError as error:

@@ -37,7 +37,7 @@ class Watch:
         self._refused_in_a_row = self._refused_in_a_row + 1 if refusal else 0
         if not refusal or self.halt or not _in_main_thread():
             return
-        if classify(refusal) is not Fault.TRANSIENT:  # a bad key, spent credit or an unknown model
+        if classify(refusal) in (Fault.AUTH, Fault.USAGE_LIMIT, Fault.SETUP):
             self.halt = refusal
         elif self._refused_in_a_row >= MOST_REFUSED_IN_A_ROW:
             self.halt = f"the model's API failed in {self._refused_in_a_row} episodes in a row: {refusal}"

@@ -2,6 +2,7 @@ $ skill-eval functional tally --agent gemini --model m1 --retries 0 --runs 2 --f
 [exit 2]
 [stderr]
 Scripted is a custom runner: skill-eval cannot limit its tools or hide your own skills from it, and it may touch whatever you can.
+warning: this run is incomplete, so /ROOT/tally/evals/benchmark.json keeps the result of an earlier one.
 error: 3 of 12 trials errored.
        To go on without repeating a finished trial, run the same command with --resume.
 [stdout]

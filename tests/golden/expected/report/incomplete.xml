@@ -3,6 +3,8 @@ $ skill-eval report tally --agent gemini --model m1 --retries 0 --skip-functiona
 [stderr]
 warning: with a custom runner, only a `Skill` call or a read of NAME/SKILL.md counts as a load
 Scripted is a custom runner: skill-eval cannot limit its tools or hide your own skills from it, and it may touch whatever you can.
+warning: this run is incomplete, so /ROOT/tally/evals/trigger_report.json keeps the result of an earlier one.
+warning: this run is incomplete, so /ROOT/tally/evals/report.json keeps the result of an earlier one.
 error: 1 of 6 trials errored.
        To go on without repeating a finished trial, run the same command with --resume.
 [stdout]
