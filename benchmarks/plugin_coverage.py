@@ -1,4 +1,4 @@
-"""Whether every hook, MCP, command and agent file of a plugin is in some report's `coverage.read`.
+"""Whether every manifest, hook, MCP, command and agent file of a plugin is in some report's `coverage.read`.
 
     python benchmarks/plugin_coverage.py FOLDER_OF_REPOSITORIES...
 
@@ -18,6 +18,7 @@ from pathlib import Path
 
 _MANIFESTS = (".*-plugin/plugin.json", ".github/plugin/plugin.json", "gemini-extension.json")
 _USUAL = {
+    "manifest": _MANIFESTS,
     "hooks": ("hooks/*.json", "hooks.json"),
     "mcpServers": (".mcp.json", "mcp.json"),
     "commands": ("commands/**/*.md", "commands/**/*.toml"),

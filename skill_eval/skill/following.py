@@ -11,6 +11,7 @@ from collections import deque
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from skill_eval.skill.contents import Why
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.layouts import Role
 from skill_eval.skill.manifest import MANIFEST
@@ -69,6 +70,11 @@ class Follower:
                 self._follow_leads(file)
             if not self._queue:
                 self._revisit_what_runs()
+        for path, by in self._reach.mentioned.items() if self.target.subject == "settings" else ():
+            if path not in self.contents.paths:
+                self._reach.note(
+                    path, Why.OUT_OF_SCOPE, f"{by} mentions it, and nothing runs or loads it unasked"
+                )
 
     def _revisit_what_runs(self) -> None:
         """A script leads further once it is known to run, and the hook that runs it may be read after it."""

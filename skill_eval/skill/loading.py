@@ -158,8 +158,8 @@ def _follow_component(file: SkillFile, written: str, role: Role | None, reach: R
         )
         if os.path.lexists(location) or is_active:
             reach.read(location, f"{file.path} has the agent load it", role)
-            if role and reach.tree.apart and os.path.isdir(location):  # noqa: PTH112  # never raises
-                _read_matching(location, "*.md", role, reach)  # a SKILL.md among them must not hide the rest
+            if role and os.path.isdir(location):  # noqa: PTH112  # never raises
+                _read_matching(location, "*.md", role, reach)  # also within a skill, or a folder called venv
         elif role is not Role.MODULE:
             reach.note(
                 reach.relative(location), Why.OUT_OF_SCOPE, f"{file.path} names it, and it is not there"

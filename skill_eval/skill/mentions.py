@@ -31,6 +31,10 @@ _STARTED_BY_A_SHELL = (
     r"(?m)(?:^[ \t]{0,40}|[;&|] ?|\b(?:do|then|else|exec) )(?:(?:ba|z|da)?sh|source|\.|python3?|node) "
     r"(?P<word>(?:\$\(dirname [^()]{1,40}\)|[^\s;&|()<>]){1,300})"
 )
+_LOADS_BY_NAME = (
+    r"""(?<![\w.])(?:require|import|__import__|(?:importlib\.)?import_module|runpy\.run_\w+)"""
+    r"""\((?!\s*(?:"[^"\n]{0,300}"|'[^'\n]{0,300}')\s*[,)])"""
+)
 _IMPORT = r"(?<![^\s*_(\[])@((?:~/|\.{1,2}/|/)?[\w.](?:\\ |[\w./+@%=~-]){0,300})"
 
 
@@ -42,6 +46,12 @@ def follow_mentions(file: SkillFile, reach: Reach) -> None:
         _follow_imports(file, bases, reach)
     if file.language is Language.SHELL and (is_settings or file.path in reach.contents.executed):
         _follow_started(file, bases, reach)
+    elif file.path in reach.contents.executed and tree.target.subject == "plugin":
+        loads = re.finditer(_LOADS_BY_NAME, file.text)
+        if any(file.region_at(found.start()) is Region.CODE for found in loads):
+            tree.read_code()  # which module is decided when it runs
+    if is_settings and file.role in (Role.PROMPT, Role.INSTRUCTIONS):
+        _note_mentioned(file, bases, reach)
     if not (is_settings or tree.is_anothers(file.path)):
         _follow_upward(file, bases, reach)
     elif file.language.is_code or file.role is Role.PROMPT or not is_settings:
@@ -66,6 +76,15 @@ def _follow_imports(file: SkillFile, bases: list[Path], reach: Reach) -> None:
             reach.read(location, need, Role.INSTRUCTIONS)
         elif written.startswith("~/"):
             reach.note(written, Why.OUT_OF_SCOPE, f"{file.path} imports it from the user's home")
+
+
+def _note_mentioned(file: SkillFile, bases: list[Path], reach: Reach) -> None:
+    """Instructions name half of their project, which is not theirs to answer for, so it is only listed."""
+    for written in sorted(set(re.findall(r"(?<![\w./@~-])[\w.-][\w./-]{0,300}\.\w{1,9}", file.text))):
+        if is_script_name(written) or written.endswith(".md"):
+            location = reach.locate(written, bases)
+            if location and os.path.isfile(location):  # noqa: PTH113  # never raises
+                reach.mentioned.setdefault(reach.relative(location), file.path)
 
 
 def _follow_started(file: SkillFile, bases: list[Path], reach: Reach) -> None:
@@ -138,8 +157,12 @@ def _paths_in(file: SkillFile) -> Iterator[str]:
         if word.startswith(("./", "../")):
             stem = word.removesuffix(".js")
             yield from (stem + ending for ending in (".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"))
+    # A script may put any folder that it names on its import path.
+    added = re.findall(r"sys\.path\b.{0,200}?[\"']([\w./-]{1,200})[\"']", file.text)[:5]
     for found in re.finditer(r"(?m)^[ \t]*(?:from ([\w.]+) )?import \(?([\w., ]{1,300})", file.text):
-        package = (found[1] or "").strip(".").replace(".", "/")
+        dotted = found[1] or ""
+        package = "../" * (len(dotted) - len(dotted.lstrip(".")) - 1) + dotted.strip(".").replace(".", "/")
         for name in ["", *re.findall(r"[\w.]+", found[2])]:
             module = posixpath.join(package, name.replace(".", "/")).strip("/")
-            yield from (f"{module}.py", f"{module}/__init__.py")
+            for start in ("", *added):
+                yield from (posixpath.join(start, module + ending) for ending in (".py", "/__init__.py"))

@@ -21,6 +21,8 @@ class Reach:
         self.contents = tree.contents
         self.variables = root_variables(tree.target)
         self.recipes: dict[str, dict[str, str]] = {}  # that are still to be followed, by file and name
+        self.mentioned: dict[str, str] = {}  # paths that instructions only speak of, and who does
+        self.searches: dict[Path, int] = {}  # how many globs each folder was searched for
         self._on_new_role = on_new_role
         self._real: dict[Path, Path] = {}
         self._noted: set[tuple[str, Why]] = set()

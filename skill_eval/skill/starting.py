@@ -19,6 +19,7 @@ from skill_eval.skill.runs import Autorun
 from skill_eval.skill.variables import PLUGIN_VARIABLES, PROJECT_VARIABLES, split_variable
 
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/dev/", "/opt/homebrew/", "/nix/", "/snap/", "/Applications/")
+_MOST_GLOBS = 20  # in one folder. At that many all of it is read, so that the time stays linear
 _SERVERS = ("MCP server", "language server")
 
 
@@ -108,8 +109,10 @@ def _recipes_in(file: SkillFile) -> dict[str, str]:
 
 def _read_matches(pattern: Path, reach: Reach) -> None:
     folder = next(parent for parent in pattern.parents if "*" not in str(parent))
-    for path in _files_in(folder, reach):
-        if len(path.parts) == len(pattern.parts) and fnmatchcase(str(path), str(pattern)):
+    count = reach.searches[folder] = reach.searches.get(folder, 0) + 1
+    for path in _files_in(folder, reach) if count <= _MOST_GLOBS else ():
+        fits = len(path.parts) == len(pattern.parts) and fnmatchcase(str(path), str(pattern))
+        if fits or count == _MOST_GLOBS:
             reach.read(path)
 
 

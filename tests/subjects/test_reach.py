@@ -87,6 +87,26 @@ CASES = {
         "a.py": "import lib.x",
         "lib/x.py": py(run),
     },
+    "module by name": lambda run: {
+        **plugin(f"node {ROOT}/hooks/a.js"),
+        "hooks/a.js": 'require("../l" + process.argv[2])',
+        "lib/x.js": js(run),
+    },
+    "import from above": lambda run: {
+        **project("python3 t/a.py"),
+        "t/a.py": "from kit import a",
+        "t/kit/__init__.py": "from ..z import q",
+        "t/z.py": py(run),
+    },
+    "import path": lambda run: {
+        **project("python3 t/a.py"),
+        "t/a.py": 'import sys\nsys.path.insert(0, "lib")\nimport z',
+        "lib/z.py": py(run),
+    },
+    "named commands in venv/": lambda run: {
+        ".claude-plugin/plugin.json": {"name": "kit", "commands": "./more"},
+        "more/venv/go.md": f"!`{run}`",
+    },
     "import from tests": lambda run: {
         **plugin(f"node {ROOT}/hooks/a.js"),
         "hooks/a.js": 'require("../tests/x")',
@@ -168,6 +188,12 @@ def test_what_is_out_of_reach_is_a_gap(tmp_path, audit, files):
 def test_what_a_command_only_works_on_is_not_audited(tmp_path, audit, files):
     result = audit(build(tmp_path, {**files, "src/a.sh": PIPE}))
     assert (result.code, result.complete) == (0, True)
+
+
+def test_what_instructions_only_mention_is_listed(tmp_path, audit):
+    files = {"CLAUDE.md": "Run `sh tools/x.sh`. See @a.md, gone.md.", "tools/x.sh": PIPE, "a.md": "Be brief."}
+    result = audit(build(tmp_path, files))
+    assert (result.code, list(result.not_read())) == (0, ["tools/x.sh"])
 
 
 def test_the_command_of_a_bundled_server_runs_unasked(tmp_path, audit):
