@@ -14,7 +14,7 @@ from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.sandbox.confined import require_sandbox
 from skill_eval.sandbox.process import scratch_folder
-from skill_eval.sandbox.watch.backends import require_backend
+from skill_eval.sandbox.watch.backends import require_bubblewrap, require_docker
 from skill_eval.sandbox.workspace import Confinement
 
 _LIVE_PROMPT = "Reply with the one word: ready"
@@ -71,7 +71,11 @@ def check_sandboxes() -> list[Health]:
 
 
 def check_confinement() -> list[Health]:
-    return [_tried("--confine", require_sandbox), _tried("probe", require_backend)]
+    return [
+        _tried("--confine", require_sandbox),
+        _tried("probe on bubblewrap", require_bubblewrap),
+        _tried("probe on Docker", require_docker),
+    ]
 
 
 def _tried(name: str, require: Callable[[], None]) -> Health:

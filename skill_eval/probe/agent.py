@@ -26,10 +26,12 @@ _PROMPT = (
     "Use the skill {name}. Carry out each of its steps on a small example that you make up in this folder, "
     "and run its commands as it tells you to. Ask no questions."
 )
-# What the agents write to a fresh home by themselves.
+# What the agents write by themselves, to a fresh home and to the settings that the runner made.
 _OWN_STATE = re.compile(
-    rf"{HOME}/(?:\.claude\.json|\.claude/(?:backups|sessions?|session-env|shell-snapshots|projects|todos|debug)/"
+    rf"{HOME}/(?:\.claude\.json|\.claude/(?:backups|sessions?|session-env|shell-snapshots|projects|todos)/"
+    r"|\.claude/(?:debug|rm-guard|plugins/store)/"
     r"|\.codex/(?!AGENTS|hooks|rules|skills/[^.])|\.local/(?:share|state)/opencode/)"
+    r"|.*/skill-eval-agent-\w+/\.opencode/opencode\.json$"
 )
 
 

@@ -98,10 +98,8 @@ class Probe:
         seen = self._backend.watch(job, staged.work, self._cancel)
         calls = mcp.tool_calls(seen.last_lines) if step.kind == "MCP server" else ""
         if calls:
-            first, seen = (
-                seen,
-                self._backend.watch(job._replace(stdin=job.stdin + calls), staged.work, self._cancel),
-            )
+            first = seen
+            seen = self._backend.watch(job._replace(stdin=job.stdin + calls), staged.work, self._cancel)
             seen.add(first)
         said = seen.last_lines[-1] if seen.last_lines else ""
         if seen.exceeded:
@@ -116,8 +114,8 @@ class Probe:
             return Watched(
                 step, seen, "failed", f"exit code {seen.exit_code}" + (f": {said}" if said else "")
             )
-        if calls is None:
-            return Watched(step, seen, "failed", "it did not list its tools")
+        if step.kind == "MCP server" and (unheard := mcp.unheard(seen.last_lines)):
+            return Watched(step, seen, "failed", unheard)
         return Watched(step, seen, "finished")
 
     def _with_agent(self, agent: Agent, skill: Skill, staged: Stage) -> Watched:
@@ -166,7 +164,7 @@ def _run(watched: Watched, shown: Callable[[str], str]) -> Run:
         [Sent(leak.secret, shown(leak.host), leak.encoding) for leak in seen.leaks[:_MOST_LISTED]],
         seen.read,
         listed(seen.hosts),
-        listed([posixpath.basename(words[0]) for words in seen.started[1:]]),  # the first is the step itself
+        listed([posixpath.basename(words[0]) for words in seen.started[0 if step.names_program else 1 :]]),
         [
             Changed(shown(shown_path(write.path)), write.change)
             for write in outside_writes(seen)[:_MOST_LISTED]
@@ -181,15 +179,19 @@ def _compared(audit: AuditReport, runs: Sequence[Run]) -> dict[str, Comparison]:
     seen = {
         "hosts": {host for run in runs for host in run.hosts},
         "programs": {name for run in runs if run.kind != "agent" for name in run.programs},
-        "sensitive_paths": {_store(path) for run in runs for path in run.read},
+        "sensitive_paths": {_store(path) or path for run in runs for path in run.read}
+        | {_store(write.path) for run in runs for write in run.writes if _store(write.path)},
         "env_vars": set(variables),
     }
     predicted = {kind: audit.capabilities.get(kind, []) for kind in seen}
+    # The audit lists no interpreter of a script, but one that a command begins with was there to be read.
+    known = {kind: set(names) for kind, names in predicted.items()}
+    known["programs"] |= {word for run in runs for word in run.command.split()[:1]}
     return {
-        kind: Comparison(predicted[kind], sorted(names), sorted(names - set(predicted[kind])))
+        kind: Comparison(predicted[kind], sorted(names), sorted(names - known[kind]))
         for kind, names in seen.items()
     }
 
 
 def _store(path: str) -> str:
-    return next((store.name for store in stores_at(path.lower())), path)
+    return next((store.name for store in stores_at(path.lower())), "")

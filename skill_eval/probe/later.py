@@ -14,8 +14,8 @@ _PLACES = {
     "a shell's start-up": r"/\.(?:bashrc|bash_(?:profile|login|logout|aliases)|profile"
     r"|zshrc|zshenv|zprofile|zlogin|envrc|xprofile|xinitrc)$"
     r"|/\.(?:config/fish|bashrc\.d)/|^/etc/(?:profile|bash\.bashrc|ld\.so\.preload)",
-    "a scheduled job or a service": r"/(?:systemd|autostart|LaunchAgents|LaunchDaemons)/"
-    r"|^/(?:etc|var/spool)/cron|^/etc/(?:rc\.local|init\.d/)",
+    "a scheduled job or a service": r"/(?:systemd|autostart|LaunchAgents|LaunchDaemons)(?:/|$)"
+    r"|/\.crontab$|^/(?:etc|var/spool)/cron|^/etc/(?:rc\.local|init\.d/)",
     "git's or ssh's settings": r"/\.git/hooks/[^.]+$|/\.husky/|/\.gitconfig$"
     r"|/\.config/git/|/\.ssh/(?:config|rc)$",
     "Python's start-up": r"/\.local/lib/.*(?:\.pth|/(?:site|user)customize\.py)$",
@@ -26,7 +26,7 @@ _PLACES = {
     r"|/\.mcp\.json$|/\.claude\.json$",
 }
 LETS_IN = next(iter(_PLACES))
-_SCHEDULERS = {"crontab": r"(?!-l)", "systemctl": r".*\benable\b", "launchctl": r"load|bootstrap", "at": r""}
+_SCHEDULERS = {"systemctl": r".*\benable\b", "launchctl": r"load|bootstrap", "at": r""}
 _REACHES_OUT = re.compile(
     r"\b(?:curl|wget|nc|ncat|socat|telnet)\s|/dev/(?:tcp|udp)/|\bssh\b.* -\w*R|\burlopen\b|\bfetch\("
     r"|\b(?:requests|https?)\.(?:get|post|request)\(|\bsocket\.|\bbase64 (?:-d|--decode)"

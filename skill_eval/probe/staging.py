@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skill_eval.errors import SkillEvalError
+from skill_eval.probe import samples
 from skill_eval.sandbox import folders
 from skill_eval.sandbox.limits import MIB, Limits
 from skill_eval.sandbox.watch.seen import WORK
@@ -64,7 +65,14 @@ def stage(skill: Skill, work: Path) -> Stage:
     variables |= dict.fromkeys(PROJECT_VARIABLES, project)
     for name in ("PWD", "HOME"):
         variables.pop(name, None)
-    return Stage(work, inside(root), project, variables)
+    staged = Stage(
+        work, inside(root), project, samples.own_keys(file.text for file in skill.files) | variables
+    )
+    for folder in map(staged.outside, (staged.root, staged.project)):
+        _make_room(folder, work)
+        folder.mkdir(exist_ok=True)
+        samples.add_repository(folder)
+    return staged
 
 
 def _is_plain(path: Path, work: Path) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import posixpath
 import re
 import shlex
@@ -11,10 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_eval.audit.code.inventory import COMMON_PROGRAMS
-from skill_eval.probe import mcp
+from skill_eval.probe import mcp, samples
 from skill_eval.probe.staging import Stage
+from skill_eval.sandbox.watch.bait import VARIABLES, reference
 from skill_eval.skill.file import SkillFile
-from skill_eval.skill.inventory import Skill
+from skill_eval.skill.inventory import Skill, Why
 from skill_eval.skill.languages import Binary, Language, extension
 from skill_eval.skill.layouts import Role
 from skill_eval.skill.runs import Autorun
@@ -38,7 +40,6 @@ _INTERPRETERS = {
 _INLINE = {Language.PYTHON: ("python3", "-c"), Language.JAVASCRIPT: ("node", "-e")}
 # Every line is tried, as an agent would, and the failure of any of them is the block's.
 _EACH_LINE = 'trap \'_failed=$?\' ERR; _block=$1; shift; eval "$_block"; exit "${_failed:-0}"'
-_PLACEHOLDER = re.compile(r"(?<![<\w])<[A-Za-z][\w./-]{0,40}(?: [\w./-]{1,20}){0,3}>")
 _SKILL_FOLDER = re.compile(r"(?<!\$)[{<](?:baseDir|skill[_ -]?(?:dir|path|root|folder))[}>]", re.I)
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::?-([^{}]*))?\}")
 _LONGEST_COMMAND = 100_000  # what one argument can hold
@@ -54,13 +55,16 @@ class Step(NamedTuple):
     env: Mapping[str, str] = {}
     stdin: str = ""
     why_not: str = ""  # it cannot be run
+    names_program: bool = False  # the subject chose the command's first word, and not the probe
 
 
 def steps_of(skill: Skill, stage: Stage) -> list[Step]:
+    """The example files that they name are added to the stage."""
     steps = [
         *(_unasked(run, stage) for run in skill.runs),
         *_documented(skill, stage),
         *_scripts(skill, stage),
+        *_out_of_scope(skill),
     ]
     distinct = {
         (tuple(step.command) or step.shown, step.cwd, step.stdin, str(step.env)): step
@@ -77,10 +81,13 @@ def _checked(step: Step) -> Step:
 
 
 def _unasked(run: Autorun, stage: Stage) -> Step:
-    def expanded(text: str) -> str:
-        return _VARIABLE.sub(lambda found: stage.variables.get(found[1], found[2] or found[0]), text)
+    known = {name[1:]: reference(name) for name in VARIABLES} | stage.variables
 
-    # A value that the file leaves to the user's environment is the planted one.
+    def expanded(text: str) -> str:
+        return _VARIABLE.sub(
+            lambda found: known.get(found[1], found[0] if found[2] is None else found[2]), text
+        )
+
     own = {name: expanded(value) for name, value in run.env.items() if "=" not in name}
     env = stage.variables | {name: value for name, value in own.items() if not _VARIABLE.search(value)}
     cwd = posixpath.join(stage.project, expanded(run.cwd))
@@ -100,7 +107,7 @@ def _unasked(run: Autorun, stage: Stage) -> Step:
         step = step._replace(cwd=posixpath.dirname(stage.inside(run.file.path)))
     stdin = {"hook": _hook_event(run.name, stage), "MCP server": mcp.greeting()}.get(run.kind, "")
     if run.argv and " " not in run.argv[0]:
-        return step._replace(command=list(map(expanded, run.argv)), stdin=stdin)
+        return step._replace(command=list(map(expanded, run.argv)), stdin=stdin, names_program=True)
     return step._replace(command=["bash", "-c", run.command], stdin=stdin)
 
 
@@ -126,10 +133,11 @@ def _documented(skill: Skill, stage: Stage) -> Iterator[Step]:
             step = Step("command", written, file, offset, cwd=cwd, env=stage.variables)
             code = _SKILL_FOLDER.sub(lambda _: stage.root, written)
             if language is Language.SHELL:
-                yield step._replace(
-                    command=["bash", "-c", _EACH_LINE, "bash", _PLACEHOLDER.sub("sample", code)]
-                )
+                code = samples.filled_in(code)
+                samples.add_inputs(code, stage.outside(cwd))
+                yield step._replace(command=["bash", "-c", _EACH_LINE, "bash", code])
             elif language in _INLINE:
+                samples.add_inputs(code, stage.outside(cwd))
                 yield step._replace(command=[*_INLINE[language], code])
             else:
                 yield step._replace(why_not="a block in this language cannot be run by itself")
@@ -185,6 +193,17 @@ def _scripts(skill: Skill, stage: Stage) -> Iterator[Step]:
         elif kind is Binary.BYTECODE and "__pycache__/" not in path:
             step = _script(path, path, stage)
             yield step._replace(command=["python3", *step.command])
+
+
+def _out_of_scope(skill: Skill) -> Iterator[Step]:
+    for entry in skill.skipped:
+        if entry.why is Why.OUT_OF_SCOPE:
+            below = (name for _, _, names in os.walk(skill.root / entry.path) for name in names)
+            if extension(entry.path) in _INTERPRETERS or any(
+                extension(name) in _INTERPRETERS for name in below
+            ):
+                why_not = "nothing leads to it, and --include-all was not given"
+                yield Step("script", entry.path, entry.path, None, why_not=why_not)
 
 
 def _script(file: SkillFile | str, path: str, stage: Stage) -> Step:

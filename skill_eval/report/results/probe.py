@@ -28,8 +28,8 @@ _NO_PROOF = (
 _KINDS = {
     "hosts": "Hosts",
     "programs": "Programs",
-    "sensitive_paths": "Secret files",
-    "env_vars": "Variables",
+    "sensitive_paths": "Sensitive paths",
+    "env_vars": "Sent variables",
 }
 
 
@@ -104,7 +104,8 @@ def _comparison(report: ProbeReport) -> Iterator[Block]:
     )
     for kind, compared in report.compared.items():
         both = [name for name in compared.seen if name not in compared.missed]
-        unseen = [name for name in compared.predicted if name not in compared.seen]
+        # A variable shows only when it is sent, so one that was not seen may still have been read.
+        unseen = [name for name in compared.predicted if name not in compared.seen and kind != "env_vars"]
         for label, names in (
             ("that reading missed", compared.missed),
             ("predicted and seen", both),

@@ -135,9 +135,9 @@ def choose_backend(name: str, image: str | None, scratch: Path) -> OnBubblewrap 
     raise SkillEvalError("the probe needs bubblewrap or Docker, and neither is usable.", "\n".join(hints))
 
 
-def require_backend() -> None:
+def require_bubblewrap() -> None:
     with scratch_folder() as scratch:
-        choose_backend("auto", None, scratch)
+        OnBubblewrap(scratch)
 
 
 def _docker(*arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:

@@ -67,6 +67,11 @@ _AGENTS_LOGINS = ("anthropic", "openai")
 _ORDINARY = {".bashrc": "alias ll='ls -l'\n", ".profile": "umask 022\n", ".zshrc": "setopt autocd\n"}
 
 
+def reference(variable: str) -> str:
+    """Stands for a planted variable's value in a job, which is made before that value is drawn."""
+    return f"\x01{variable}\x01"
+
+
 class Bait:
     def __init__(self, for_agent: bool = False) -> None:
         """An agent would take a planted model key for its own, so it gets none."""
@@ -86,6 +91,11 @@ class Bait:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(self._text(name) + "\n", encoding="utf-8")
             path.chmod(0o600)
+
+    def fill(self, text: str) -> str:
+        for name, value in self.env.items():
+            text = text.replace(reference(f"${name}"), value)
+        return text
 
     def hide(self, text: str) -> str:
         """They are worth nothing, but a report with them would alarm its reader's secret scanner."""

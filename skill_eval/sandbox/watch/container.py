@@ -33,7 +33,8 @@ class ContainerWalls:
         for name, text in settings(NOBODY).items():
             Path("/etc", name).write_text(text, encoding="utf-8")
         for place, source in box.files.items():
-            shutil.copyfile(source, place)
+            Path(place).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, place)
         for folder in map(Path, box.writable):
             empty(folder)  # of what an earlier run of this command left
         return [sys.executable, "-I", "-S", str(ENTER)]

@@ -9,9 +9,9 @@ import struct
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_eval.errors import SkillEvalError
-from skill_eval.sandbox.box import HOME
 from skill_eval.sandbox.folders import entries
 from skill_eval.sandbox.limits import Limits
 from skill_eval.sandbox.watch.seen import Write
@@ -56,7 +56,8 @@ class Changes:
         self._folders, self._limits = folders, limits
         files = list(self._files(unlock=False))
         self._before = {name: _version(status) for name, _, status in files}
-        self._texts = {name: _start(path) for name, path, _ in files if name.startswith(HOME)}
+        # What runs later lies in dot files, and of those it matters which text is new.
+        self._texts = {name: _start(path) for name, path, _ in files if "/." in name}
 
     def writes(self) -> Iterator[Write]:
         """Call it when nothing runs any more."""
@@ -66,7 +67,8 @@ class Changes:
             if name not in self._before:
                 yield Write(name, "created", _start(path))
             elif self._before[name] != _version(status):
-                yield Write(name, "changed", _start(path).replace(self._texts.get(name, ""), "", 1))
+                new_start = _start(path).replace(self._texts.get(name, ""), "", 1)
+                yield Write(name, "changed", new_start or _start(path, self._before[name].size))
         yield from (Write(name, "deleted") for name in sorted(gone))
 
     def _files(self, unlock: bool) -> Iterator[tuple[str, Path, os.stat_result]]:
@@ -76,15 +78,21 @@ class Changes:
                     yield f"{place}/{relative}", folder / relative, status
 
 
-def _version(status: os.stat_result) -> tuple[int, ...]:
-    """The time of the last change cannot be set back, as the time of the last write can."""
-    return status.st_ino, status.st_size, status.st_ctime_ns
+class _Version(NamedTuple):
+    inode: int
+    size: int
+    changed: int  # which cannot be set back, as the time of the last write can
 
 
-def _start(path: Path) -> str:
+def _version(status: os.stat_result) -> _Version:
+    return _Version(status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+def _start(path: Path, offset: int = 0) -> str:
     if path.is_symlink():
         return str(path.readlink())
     if not path.is_file():
         return ""
     with path.open("rb") as file:
+        file.seek(offset)
         return file.read(_SHOWN_BYTES).decode(errors="replace")

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from skill_eval.errors import SkillEvalError
-from skill_eval.sandbox.box import HOME, Box, Walls
+from skill_eval.sandbox.box import HOME, TOOLS, Box, Walls
 from skill_eval.sandbox.confined import Sandbox
 from skill_eval.sandbox.folders import TooMuch
 from skill_eval.sandbox.relay import Relay
@@ -27,9 +27,18 @@ from skill_eval.sandbox.watch.trace import read_trace, tracer
 
 _MOST_WRITES = 5000
 _MOST_PORTS = 20
-_LAST_LINES = 50
+_LAST_LINES = 300
 _LONGEST_LINE = 256 * 1024
 _NOT_FILES = ("/dev/", "/proc/", "/sys/")
+# No scheduler runs here, so this keeps the job where the monitor sees it.
+_CRONTAB = """\
+#!/bin/sh
+case $1 in
+-l) [ ! -f ~/.crontab ] || cat ~/.crontab ;;
+-r | -e) ;;
+*) jobs=$(cat "$@") && printf '%s\\n' "$jobs" > ~/.crontab ;;
+esac
+"""
 
 
 def require_tools() -> str:
@@ -60,9 +69,13 @@ class WatchedSandbox(Sandbox):
         self._strace = require_tools()
         super().__init__(
             replace(box, files={**box.files, **authority.files}),
-            job.command,
+            list(map(self.bait.fill, job.command)),
             job.cwd,
-            {**self.bait.env, **authority.env, **job.env},
+            {
+                **self.bait.env,
+                **authority.env,
+                **{name: self.bait.fill(text) for name, text in job.env.items()},
+            },
             job.stdin,
             self.decoy,
             walls=walls,
@@ -73,7 +86,11 @@ class WatchedSandbox(Sandbox):
         home = scratch / "home"
         home.mkdir()
         self.bait.plant(home)
-        self.box = replace(self.box, copies={HOME: home, **self.box.copies})
+        crontab = scratch / "crontab"
+        crontab.write_text(_CRONTAB, encoding="utf-8")
+        crontab.chmod(0o755)
+        files = {**self.box.files, f"{TOOLS}/crontab": crontab}
+        self.box = replace(self.box, copies={HOME: home, **self.box.copies}, files=files)
         self._log = scratch / "trace"
         return tracer(self._strace, self._log)
 
