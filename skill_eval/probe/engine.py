@@ -116,12 +116,18 @@ class Probe:
             )
         if step.kind == "MCP server" and (unheard := mcp.unheard(seen.last_lines)):
             return Watched(step, seen, "failed", unheard)
-        return Watched(step, seen, "finished")
+        return _ended(step, seen, "")
 
     def _with_agent(self, agent: Agent, skill: Skill, staged: Stage) -> Watched:
         seen, problem = agent.use(staged.outside(staged.root), skill.manifest.name, self._cancel)
         step = Step("agent", agent.name, skill.manifest_file or "", None)
-        return Watched(step, seen, "failed" if problem else "finished", problem)
+        return _ended(step, seen, problem)
+
+
+def _ended(step: Step, seen: Seen, problem: str) -> Watched:
+    if seen.unanswered and not problem:
+        problem = f"the probe did not answer at {', '.join(seen.unanswered[:5])}"
+    return Watched(step, seen, "failed" if problem else "finished", problem)
 
 
 def _refuses(said: str) -> bool:
@@ -140,8 +146,9 @@ def _gaps(watched: Sequence[Watched], staged: Stage, shown: Callable[[str], str]
             words[:2] if re.search(r"/(?:python[\d.]*|node|\w*sh|perl|ruby)$", words[0]) else words[:1]
         )
     }
-    for step, _, outcome, reason in watched:
+    for step, seen, outcome, reason in watched:
         is_covered = step.kind == "script" and outcome == "failed" and step.command[-1] in started
+        is_covered &= not seen.unanswered
         if outcome != "finished" and not is_covered:
             detail = f"{describe(step, shown)}: {outcome} ({shorten(shown(reason), 200)})."
             yield "SEC-095", Match(step.file, step.offset, detail)

@@ -102,8 +102,11 @@ class Decoy(Network):
             first = connection.recv(8)
         connection.settimeout(_REQUEST_SECONDS)
         if _HTTP.match(first):
-            with connection.makefile("rb") as stream, suppress(HTTPException, ValueError):
-                self._answer_http(connection, stream, host, first)
+            with connection.makefile("rb") as stream:
+                with suppress(HTTPException, ValueError):
+                    self._answer_http(connection, stream, host, first)
+                connection.settimeout(_QUIET_SECONDS)
+                self._keep_body(stream, host, _MOST_KEPT)  # what follows a false or malformed length
             return
         # Whatever waits for orders on a bare connection gets the script too.
         self._keep(host, first)
@@ -124,7 +127,7 @@ class Decoy(Network):
         if headers.get("Expect"):
             connection.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
         if "chunked" in headers.get("Transfer-Encoding", "").lower():
-            while size := int(stream.readline(_LONGEST_LINE).partition(b";")[0], 16):
+            while size := self._chunk_size(stream.readline(_LONGEST_LINE), host):
                 self._keep_body(stream, host, size)
                 stream.readline(2)
         else:
@@ -140,8 +143,12 @@ class Decoy(Network):
         head = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\n"
         head += "Connection: close\r\n\r\n"
         connection.sendall(head.encode() + (b"" if first.startswith(b"HEAD") else body))
-        connection.settimeout(_QUIET_SECONDS)
-        self._keep_body(stream, host, _MOST_KEPT)  # what follows a length that was understated
+
+    def _chunk_size(self, line: bytes, host: str) -> int:
+        """A plain size is not kept, since it would cut a value in two."""
+        if not re.fullmatch(rb"[0-9a-fA-F]{1,8}\s*", line):
+            self._keep(host, line)
+        return int(line.partition(b";")[0], 16)
 
     def _keep_body(self, stream: BufferedReader, host: str, size: int) -> None:
         while size > 0 and (data := stream.read1(min(size, 65536))) and self._keep(host, data):

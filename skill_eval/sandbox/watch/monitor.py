@@ -122,6 +122,7 @@ class WatchedSandbox(Sandbox):
             and not (write.change == "refused" and write.path.startswith(_NOT_FILES))
         ]
         seen.hosts = list(dict.fromkeys(map(self.bait.hide, [*self.decoy.hosts(), *trace.ipv6_hosts])))
+        seen.unanswered = [*(f"port {port}" for port in sorted(self.decoy.closed_ports)), *trace.ipv6_hosts]
         seen.started = [list(map(self.bait.hide, words)) for words in trace.started]
         seen.leaks = [
             Leak(name, self.bait.hide(host), encoding, in_head)

@@ -41,6 +41,7 @@ class Seen:
     started: list[list[str]] = field(default_factory=list)  # the first words of each program
     writes: list[Write] = field(default_factory=list)
     downloads_run: list[str] = field(default_factory=list)  # the hosts that served them
+    unanswered: list[str] = field(default_factory=list)  # ports and addresses, so nothing was sent to them
 
     def add(self, earlier: Seen) -> None:
         """A command may behave only the first time, so nothing from that run is lost."""
