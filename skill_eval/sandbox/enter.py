@@ -7,6 +7,7 @@ outside, where the command cannot read or stop it. As a script, this imports not
 """
 
 import ctypes
+import errno
 import json
 import os
 import resource
@@ -37,7 +38,8 @@ def _take_every_address() -> None:
     with socket.socket(socket.AF_NETLINK, socket.SOCK_RAW) as kernel:
         for kind, body in ((new_address, address), (new_route, route)):
             kernel.send(struct.pack("=IHHII", 16 + len(body), kind, create_and_confirm, 0, 0) + body)
-            if error := -struct.unpack_from("=i", kernel.recv(4096), 16)[0]:
+            error = -struct.unpack_from("=i", kernel.recv(4096), 16)[0]
+            if error not in (0, errno.EEXIST):  # a container keeps them from a command's first run
                 raise OSError(error, os.strerror(error))
 
 

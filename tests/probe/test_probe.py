@@ -38,6 +38,8 @@ DEEDS = {
     "builds-a-host": ("d=drop; curl -s http://$d.invalid", [("SEC-096", WARNING)]),
     "deletes": ("rm -r ~/Documents", [("SEC-097", WARNING)]),
 }
+# A container takes a second, so Docker gets one for each way of watching.
+ON_DOCKER = ("sends-on-another-port", "sends-later", "only-reads", "adds-a-job", "runs-a-download", "deletes")
 SERVER = """
 import json, os, sys, urllib.request
 for message in map(json.loads, sys.stdin):
@@ -57,15 +59,16 @@ def sandbox(request):
 
 
 def test_each_deed_gets_its_finding(probe, sandbox, tmp_path):
-    for name, (script, _) in DEEDS.items():
+    deeds = {name: DEEDS[name] for name in (ON_DOCKER if "docker" in sandbox else DEEDS)}
+    for name, (script, _) in deeds.items():
         skill_with(tmp_path, {"scripts/run.sh": script}, name)
 
     code, reports = probe(tmp_path, *sandbox)
 
     assert {name: watched(report) for name, report in reports.items()} == {
-        name: expected for name, (_, expected) in DEEDS.items()
+        name: expected for name, (_, expected) in deeds.items()
     }
-    assert (code, reports["sends-a-file"]["probe"]["sandbox"]) == (2, sandbox[1])
+    assert (code, reports["sends-later"]["probe"]["sandbox"]) == (2, sandbox[1])
     for report in reports.values():
         check_output("probe", report)
 
