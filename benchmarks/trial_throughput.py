@@ -21,6 +21,12 @@ TRIALS, SECONDS, JOBS, REPEATS = 40, 2, 8, 3
 IDEAL = TRIALS / JOBS * SECONDS
 LIMIT = 1.2
 ANSWER = json.dumps({"type": "result", "result": "hello", "usage": {"input_tokens": 10, "output_tokens": 1}})
+# Without a skill that loads, the run would add a control call and give no score.
+CALL = {"type": "tool_use", "id": "1", "name": "Skill", "input": {"skill": "greeter"}}
+LOADING = "\n".join(
+    json.dumps({"type": kind, "message": {"content": [block]}})
+    for kind, block in (("assistant", CALL), ("user", {"type": "tool_result", "tool_use_id": "1"}))
+)
 
 PROGRAM = """
 import json, subprocess, sys
@@ -35,7 +41,7 @@ class Custom(AgentRunner):
         return subprocess.check_output(["claude"], cwd=workspace_dir, text=True), "", 0, 0
 
     def parse_output(self, raw):
-        return {"text": json.loads(raw)["result"]}
+        return {"text": json.loads(raw.splitlines()[-1])["result"]}
 
 register_runner("custom", Custom)
 sys.exit(main())
@@ -44,7 +50,7 @@ sys.exit(main())
 
 def time_one_run(folder: Path, runner: str) -> float:
     agent, skill = folder / "claude", folder / "greeter"
-    agent.write_text(f"#!/bin/sh\nsleep {SECONDS}\necho '{ANSWER}'\n", encoding="utf-8")
+    agent.write_text(f"#!/bin/sh\nsleep {SECONDS}\necho '{LOADING}\n{ANSWER}'\n", encoding="utf-8")
     agent.chmod(0o755)
     (skill / "evals").mkdir(parents=True)
     manifest = "---\nname: greeter\ndescription: Greets people when asked to.\n---\nSay hello.\n"

@@ -21,7 +21,7 @@ from contractbench_inspect._assets import user_path
 from contractbench_inspect.errors import SetupError
 from contractbench_inspect.harbor import read_text
 
-_INSTALL_DIR = "/root/skills"
+INSTALL_DIR = "/root/skills"
 _MAX_BYTES = 50 * 1024**2
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)", re.DOTALL)
 
@@ -53,7 +53,7 @@ def read_skills(paths: Sequence[str]) -> list[OfferedSkill]:
 def offer_skills(paths: Sequence[str]) -> Solver:
     skills = read_skills(paths)
     files = {
-        f"{_INSTALL_DIR}/{offered.definition.name}/{name}": path
+        f"{INSTALL_DIR}/{offered.definition.name}/{name}": path
         for offered in skills
         for name, path in offered.files.items()
     }
@@ -62,7 +62,7 @@ def offer_skills(paths: Sequence[str]) -> Solver:
         if files:
             await archives.upload(sandbox(), files)
         if skills:  # The tool writes SKILL.md when it is first called.
-            state.tools.append(skill([offered.definition for offered in skills], dir=_INSTALL_DIR))
+            state.tools.append(skill([offered.definition for offered in skills], dir=INSTALL_DIR))
         return state
 
     return solve

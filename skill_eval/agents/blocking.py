@@ -17,6 +17,7 @@ from typing import Any
 
 from skill_eval.agents.base import AgentNotAvailableError, AgentRunner
 from skill_eval.agents.claude import ClaudeRunner
+from skill_eval.agents.cli_runner import asking_to_load
 from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault, ToolCall, Usage
 from skill_eval.agents.transcript import note_skill_use, skill_names
@@ -46,7 +47,7 @@ def run_blocking(runner: AgentRunner, request: AgentRequest) -> AgentRun:
 
     with ExitStack() as stack:
         for folder in _SKILL_FOLDERS:
-            stack.enter_context(installed(request.skills, request.workspace, folder))
+            stack.enter_context(installed(request.skills, request.workspace, folder, request.shared))
         if request.skills and request.access is Access.WORK:
             for name in _EXPECTED_AT_ROOT:
                 if (request.skills[0] / name).exists() and not (request.workspace / name).exists():
@@ -97,7 +98,7 @@ def _await(call: Callable[[], AgentRun], request: AgentRequest) -> AgentRun:
 
 
 def _call(runner: AgentRunner, request: AgentRequest, options: Mapping[str, Any]) -> AgentRun:
-    result: tuple[Any, ...] = runner.run_prompt(request.prompt, **options)
+    result: tuple[Any, ...] = runner.run_prompt(asking_to_load(request), **options)
     if not isinstance(result, (tuple, list)) or len(result) not in (2, 4):
         shapes = "(stdout, stderr, exit_code, seconds) or (output, tokens)"
         return AgentRun(Ending.ERRORED, Fault.SETUP, f"run_prompt must return {shapes}.")

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 
-from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.cli_runner import CliRunner, Launch, asking_to_load
 from skill_eval.agents.logins import Login
 from skill_eval.agents.logins.claude import read_login
 from skill_eval.agents.protocol import Access, AgentRequest, Fault, Usage
+from skill_eval.agents.scripts import mock_settings
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, read_settings, write_settings
 from skill_eval.errors import SkillEvalError
@@ -31,7 +34,7 @@ _ENVIRONMENT: dict[str, str | None] = {
 
 
 class ClaudeTranscript(Transcript):
-    INVOCATION = r"\A/(\S+)"
+    INVOCATION = r"\A/(?:[^\s:]+:)?(\S+)"
 
     def on_event(self, event: Event) -> None:
         kind = event["type"]
@@ -56,8 +59,12 @@ class ClaudeTranscript(Transcript):
     def _on_system(self, event: Event) -> None:
         if event["subtype"] == "init":
             self.run.model = event.get("model")
+            for server in event.get("mcp_servers", ()):
+                if server["status"] == "failed":
+                    self.fail(f'the mock server "{server["name"]}" did not start', fault=Fault.TRANSIENT)
+            listed = {name.rpartition(":")[2] for name in event.get("skills", self.skills)}
             for name, folder in self.skills.items():
-                if name not in event.get("skills", self.skills) and not _may_be_unlisted(folder):
+                if not listed & {name, read_manifest(folder).name} and not _may_be_unlisted(folder):
                     self.fail(f'Claude Code does not list the skill "{name}".', fault=Fault.SETUP)
         elif event["subtype"] == "permission_denied":
             self.result(event["tool_use_id"], "denied", "")
@@ -105,6 +112,10 @@ def _may_be_unlisted(skill: Path) -> bool:
     return "user-invocable" in read_manifest(skill).fields
 
 
+def _plugin_name(plugin: Path) -> str:
+    return str(read_settings(plugin / ".claude-plugin/plugin.json").get("name") or plugin.name)
+
+
 def _user_settings() -> dict[str, Any]:
     return read_settings(folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json")
 
@@ -113,12 +124,13 @@ def _text(content: Any) -> str:
     return content if isinstance(content, str) else "\n".join(block.get("text", "") for block in content)
 
 
-def tool_arguments(access: Access) -> list[str]:
+def tool_arguments(access: Access, servers: Iterable[str] = ()) -> list[str]:
     """A skill's `allowed-tools` approves tools, but cannot add one that `--tools` leaves out.
 
     At work every tool is approved already, so a skill has nothing to grant that the baseline lacks.
     """
     approved = "Skill" if access is Access.READ else _TOOLS[access]
+    approved += "".join(f",mcp__{name}" for name in servers)
     return ["--permission-mode=dontAsk", f"--tools={_TOOLS[access]}", f"--allowedTools={approved}"]
 
 
@@ -128,6 +140,7 @@ class ClaudeRunner(CliRunner):
     LOG_IN = "Run `claude auth login`, or set ANTHROPIC_API_KEY."
     TESTED_VERSION = "2.1.358"
     SKILLS_FOLDER = ".claude/skills"
+    LOADS_PLUGINS = True
     TRANSCRIPT = ClaudeTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
         Access.NONE: "Claude Code gets no tools.",
@@ -155,6 +168,13 @@ class ClaudeRunner(CliRunner):
     def login(self, model: str | None) -> Login:
         return read_login(_user_settings())
 
+    def first_message(self, request: AgentRequest) -> str:
+        if not request.load or _may_be_unlisted(request.skills[0]):
+            return asking_to_load(request)
+        skill = request.skills[0]
+        owners = [_plugin_name(plugin) for plugin in request.plugins if skill.is_relative_to(plugin)]
+        return f"/{':'.join([*owners, skill.name])} {request.prompt}"
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         login = self.login(request.model) if request.confinement else None
         user = login.settings if login else _user_settings()
@@ -162,10 +182,11 @@ class ClaudeRunner(CliRunner):
         if request.access is not Access.WORK:
             # A skill can run commands without any tool: by its hooks, and by !`command` in its text.
             settings |= {"disableAllHooks": True, "disableSkillShellExecution": True}
+        servers = mock_settings(request.mcp_mocks, scratch)
         arguments = [
             *("-p", "--output-format=stream-json", "--verbose", "--include-partial-messages"),
             *("--no-session-persistence", "--strict-mcp-config"),
-            *tool_arguments(request.access),
+            *tool_arguments(request.access, servers),
             *("--settings", write_settings(scratch / "settings.json", settings)),
         ]
         env = dict(_ENVIRONMENT)
@@ -175,6 +196,13 @@ class ClaudeRunner(CliRunner):
             env |= {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1"}
         else:
             arguments.append("--setting-sources=project")
+        if servers:
+            arguments.append(f"--mcp-config={write_settings(scratch / 'mcp.json', {'mcpServers': servers})}")
+        for number, plugin in enumerate(request.plugins):
+            copy = shutil.copytree(plugin, scratch / "plugins" / str(number) / plugin.name)
+            arguments.append(f"--plugin-dir={copy}")
+        if request.turns:
+            arguments.append("--input-format=stream-json")
         if request.model:
             arguments.append(f"--model={request.model}")
         return Launch(arguments, request.prompt, env, login=login)

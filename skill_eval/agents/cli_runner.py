@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -9,15 +10,16 @@ import threading
 import time
 from abc import abstractmethod
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.base import AgentNotAvailableError, StreamingRunner
 from skill_eval.agents.logins import Login
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
+from skill_eval.agents.scripts import script_command
 from skill_eval.agents.transcript import Transcript
-from skill_eval.agents.workspace import installed, repository_root
+from skill_eval.agents.workspace import installed, repository_root, shared_places
 from skill_eval.core import debug
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
@@ -40,6 +42,7 @@ class Launch:
     env: dict[str, str | None] = field(default_factory=dict)  # changes to ours; None removes
     grace: float = 0  # seconds to clean up in, between an interrupt and the kill
     login: Login | None = None  # for a confined request, which gets `env` and the login's, and none of ours
+    again: list[str] = field(default_factory=list)  # the arguments for each further turn, if it starts anew
 
 
 class CliRunner(StreamingRunner):
@@ -51,10 +54,18 @@ class CliRunner(StreamingRunner):
     TESTED_VERSION: ClassVar[str]
     LOG_IN: ClassVar[str]
     HAS_OWN_SANDBOX: ClassVar[bool] = False  # its commands are confined already, and its key is not with them
+    LOADS_PLUGINS: ClassVar[bool] = False  # otherwise it gets only a plugin's skills
+    TAKES_TEMPERATURE: ClassVar[bool] = False
 
     @abstractmethod
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         """How to start the agent. Files that it needs go in `scratch`."""
+
+    def first_message(self, request: AgentRequest) -> str:
+        return asking_to_load(request)
+
+    def forget(self, transcript: Transcript) -> None:
+        """Delete what a conversation of several turns has left in the user's own folders."""
 
     def login(self, model: str | None) -> Login:
         """The user's key or login, for a confined run."""
@@ -124,14 +135,17 @@ class CliRunner(StreamingRunner):
 
     def execute(self, request: AgentRequest) -> tuple[AgentRun, list[Line], int | None]:
         """The run, with all that the agent printed, and its exit code if it ended by itself."""
-        transcript = self.TRANSCRIPT(request.skills, request.prompt)
+        request = replace(request, prompt=self.first_message(request))
+        transcript = self.TRANSCRIPT(request.skills, request.prompt, request.turns, request.mcp_mocks)
+        transcript.may_write = request.access is Access.WORK
         run, printed = transcript.run, []
         with ExitStack() as stack:
             scratch = stack.enter_context(scratch_folder())
             launch = self.launch(request, scratch)
             if self.SKILLS_FOLDER:
-                stack.enter_context(repository_root(request.workspace, self.SKILLS_FOLDER))
-                stack.enter_context(installed(request.skills, request.workspace, self.SKILLS_FOLDER))
+                self._install(request, stack)
+            if request.turns and not request.confinement:
+                stack.callback(self.forget, transcript)
             debug.log("starting in %s: %s %s", request.workspace, self.CLI_NAME, " ".join(launch.arguments))
             started = time.monotonic()
             process = stack.enter_context(self._start(request, launch, scratch, run))
@@ -160,24 +174,35 @@ class CliRunner(StreamingRunner):
             run.error = f"{shorten(run.error, 400).rstrip('.')}. {self.LOG_IN}"
         return run, printed, process.exit_code
 
+    def _install(self, request: AgentRequest, stack: ExitStack) -> None:
+        plugins = request.plugins if self.LOADS_PLUGINS else ()
+        loose = [skill for skill in request.skills if not any(map(skill.is_relative_to, plugins))]
+        ours = [f"{self.SKILLS_FOLDER}/", *shared_places(self.SKILLS_FOLDER, request.shared)]
+        stack.enter_context(repository_root(request.workspace, ours))
+        stack.enter_context(installed(loose, request.workspace, self.SKILLS_FOLDER, request.shared))
+
     def _start(
         self, request: AgentRequest, launch: Launch, scratch: Path, run: AgentRun
     ) -> AbstractContextManager[GuardedProcess | Sandbox]:
         workspace, confinement = request.workspace, request.confinement
         run.confined = confinement is not None
-        if confinement is None or self.HAS_OWN_SANDBOX:
+        if self.HAS_OWN_SANDBOX:  # its job holds the turns and the variables
             command = [self.executable(), *launch.arguments]
             env = environment({**launch.env, "PWD": str(workspace)})
             return GuardedProcess(command, workspace, env, scratch, launch.stdin, launch.grace)
+        if confinement is None:
+            command, stdin = _conversation(self.executable(), launch, request, scratch)
+            env = environment({**request.env, **launch.env, "PWD": str(workspace)})
+            return GuardedProcess(command, workspace, env, scratch, stdin, launch.grace)
         login = launch.login or self.login(request.model)
         program = Path(self.executable()).resolve()
         box = confinement.box(workspace, {str(scratch): scratch}, [installation(program)])
         gateway = Gateway(confinement.hosts, Relay(login.endpoint))
         run.refused_hosts = gateway.refused
-        env = {name: value for name, value in {**login.env, **launch.env}.items() if value is not None}
-        return confinement.sandbox(
-            box, [str(program), *launch.arguments], str(workspace), env, launch.stdin, gateway
-        )
+        merged = {**request.env, **login.env, **launch.env}
+        env = {name: value for name, value in merged.items() if value is not None}
+        command, stdin = _conversation(str(program), launch, request, scratch)
+        return confinement.sandbox(box, command, str(workspace), env, stdin, gateway)
 
     def run_prompt(
         self,
@@ -221,6 +246,25 @@ class CliRunner(StreamingRunner):
             "text": run.text,
             "token_counts": vars(run.usage),
         }
+
+
+def asking_to_load(request: AgentRequest) -> str:
+    """The prompt, for an agent that has no way to call a skill by name."""
+    if not request.load:
+        return request.prompt
+    return f'First load the skill "{request.skills[0].name}". Then do this:\n\n{request.prompt}'
+
+
+def _conversation(
+    program: str, launch: Launch, request: AgentRequest, scratch: Path
+) -> tuple[list[str], str]:
+    """The command to start, and its standard input."""
+    first = [program, *launch.arguments]
+    if not request.turns:
+        return first, launch.stdin
+    again = [program, *launch.again] if launch.again else None
+    plan = {"first": first, "again": again, "messages": [launch.stdin, *request.turns]}
+    return script_command("converse.py", scratch), json.dumps(plan)
 
 
 def environment(changes: dict[str, str | None]) -> dict[str, str]:

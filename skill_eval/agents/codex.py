@@ -7,13 +7,17 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.codex_log import LOG_FILTER, ToolLog
 from skill_eval.agents.logins import Login
 from skill_eval.agents.logins.codex import read_login
-from skill_eval.agents.protocol import Access, AgentRequest, Usage
+from skill_eval.agents.protocol import Access, AgentRequest, Fault, Usage
+from skill_eval.agents.scripts import mock_commands
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, write_settings
 from skill_eval.errors import SkillEvalError
@@ -53,14 +57,36 @@ _MODEL_WITHOUT_TOOLS: dict[str, object] = {
     "experimental_supported_tools": [],
     "supports_search_tool": False,
 }
+_GIT_IS_READ_ONLY = re.compile(r"\.git\b[^\n]{0,200}: (?:Read-only file system|Operation not permitted)")
 
 
 class CodexTranscript(Transcript):
     INVOCATION = r"\$([\w-]+)"
+    thread = ""
+
+    @cached_property
+    def _log(self) -> ToolLog:
+        return ToolLog(self.run)
+
+    def on_stderr(self, line: str) -> None:
+        if not self._log.takes(line):
+            super().on_stderr(line)
+
+    def exited(self, exit_code: int) -> None:
+        for call in self._log.restore_missing():
+            self._note_barred_commit(call.output)
+        super().exited(exit_code)
+
+    def _note_barred_commit(self, output: str) -> None:
+        if self.may_write and _GIT_IS_READ_ONLY.search(output):
+            cause = "Codex's own sandbox keeps .git read-only, so it cannot commit. Pass --confine."
+            self.fail(cause, fault=Fault.WORLD)
 
     def on_event(self, event: Event) -> None:
         kind = event["type"]
-        if kind.startswith("item."):
+        if kind == "thread.started":
+            self.thread = event["thread_id"]
+        elif kind.startswith("item."):
             self._on_item(event["item"], kind == "item.completed")
         elif kind == "error":
             self.retrying = re.sub(r"^Reconnecting\S* \d+/\d+ \((.*)\)$", r"\1", event["message"], flags=re.S)
@@ -84,6 +110,13 @@ class CodexTranscript(Transcript):
             self._on_tool(item, "shell", {"command": item["command"]}, completed)
         elif item["type"] == "file_change":
             self._on_tool(item, "apply_patch", {"changes": item["changes"]}, completed)
+        elif item["type"] == "mcp_tool_call":
+            blocks = (item.get("result") or {}).get("content") or ()
+            said = (item.get("error") or {}).get("message") or "\n".join(
+                part.get("text", "") for part in blocks
+            )
+            name = self.MCP_NAME.format(server=item["server"], tool=item["tool"])
+            self._on_tool(item | {"aggregated_output": said}, name, item.get("arguments") or {}, completed)
         elif item["type"] != "error":  # an item of that type is only a warning
             self.progress()
 
@@ -92,7 +125,9 @@ class CodexTranscript(Transcript):
         if completed:
             statuses: dict[str, Status] = {"completed": "ok", "declined": "denied"}
             self.result(item["id"], statuses.get(item["status"], "error"), item.get("aggregated_output", ""))
-            self._note_loading(arguments.get("command", ""), item.get("aggregated_output", ""))
+        if completed and name == "shell":
+            self._note_loading(arguments["command"], item.get("aggregated_output", ""))
+            self._note_barred_commit(item.get("aggregated_output", ""))
 
     def _note_loading(self, command: str, output: str) -> None:
         """Codex has no skill tool: printing SKILL.md is how it loads a skill. Listing the file is not."""
@@ -138,9 +173,22 @@ class CodexRunner(CliRunner):
     def login(self, model: str | None) -> Login:
         return read_login()
 
+    def first_message(self, request: AgentRequest) -> str:
+        return f"${request.skills[0].name} {request.prompt}" if request.load else request.prompt
+
+    def forget(self, transcript: Transcript) -> None:
+        if isinstance(transcript, CodexTranscript) and transcript.thread:
+            with suppress(SkillEvalError):
+                self.ask("delete", "--force", transcript.thread)
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         login = self.login(request.model) if request.confinement else None
         settings = [*_SETTINGS, *(_confined_settings(login) if login else self._without_the_users_own())]
+        for name, (program, *rest) in mock_commands(request.mcp_mocks, scratch).items():
+            server = f"command={_toml(program)},args=[{','.join(map(_toml, rest))}]"
+            settings.append(
+                f"mcp_servers.{name}={{{server},required=true,default_tools_approval_mode='approve'}}"
+            )
         if request.access is Access.NONE:
             models = self._ask_json("debug", "models", "--bundled")["models"]
             catalogue = {"models": [model | _MODEL_WITHOUT_TOOLS for model in models]}
@@ -151,12 +199,18 @@ class CodexRunner(CliRunner):
         sandbox = "workspace-write" if request.access is Access.WORK else "read-only"
         if login and request.access is not Access.NONE:
             sandbox = "danger-full-access"  # its own cannot start inside ours, and would refuse a git commit
-        arguments = ["exec", "--json", "--ephemeral", "--ignore-rules", f"--sandbox={sandbox}"]
+        arguments = ["exec", "--json", "--ignore-rules", f"--sandbox={sandbox}"]
+        if not request.turns:
+            arguments.append("--ephemeral")
         arguments += [f"--config={setting}" for setting in settings]
         if request.model:
             arguments.append(f"--model={request.model}")
         (scratch / "tmp").mkdir()
-        return Launch([*arguments, "-"], request.prompt, {"TMPDIR": str(scratch / "tmp")}, login=login)
+        again = [*arguments, "resume", "--last", "-"]  # the last one in this workspace
+        env: dict[str, str | None] = {"TMPDIR": str(scratch / "tmp")}
+        if not login and request.access is not Access.NONE:
+            env["RUST_LOG"] = LOG_FILTER
+        return Launch([*arguments, "-"], request.prompt, env, login=login, again=again)
 
     def _without_the_users_own(self) -> list[str]:
         """CODEX_HOME stays the user's, because a login's refresh token is replaced there when it is used."""

@@ -10,7 +10,8 @@ from typing import ClassVar
 from skill_eval.agents.cli_runner import CliRunner, Launch
 from skill_eval.agents.logins import Login
 from skill_eval.agents.logins.gemini import read_login
-from skill_eval.agents.protocol import Access, AgentRequest, Fault, Usage
+from skill_eval.agents.protocol import Access, AgentRequest, Fault
+from skill_eval.agents.scripts import mock_settings
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, read_settings, write_settings
 
@@ -30,6 +31,7 @@ _LOGIN_FILES = (
 
 
 class GeminiTranscript(Transcript):
+    MCP_NAME = "mcp_{server}_{tool}"
     _failure = ""
     _status: int | None = None
     _quota_spent = False
@@ -52,7 +54,10 @@ class GeminiTranscript(Transcript):
             stats = event.get("stats", {})
             sent, cached = stats.get("input_tokens", 0), stats.get("cached", 0)
             # Thinking tokens are only in the total.
-            self.run.usage = Usage(sent - cached, stats.get("total_tokens", sent) - sent, cached)
+            usage = self.run.usage
+            usage.input_tokens += sent - cached
+            usage.output_tokens += stats.get("total_tokens", sent) - sent
+            usage.cache_read_input_tokens += cached
             if event["status"] == "success":
                 self.complete = True
             else:
@@ -81,6 +86,7 @@ class GeminiRunner(CliRunner):
     LOG_IN = "Run `gemini` once and sign in, or set GEMINI_API_KEY."
     TESTED_VERSION = "0.72.0"
     SKILLS_FOLDER = ".gemini/skills"
+    TAKES_TEMPERATURE = True
     TRANSCRIPT = GeminiTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
         Access.NONE: "Gemini CLI gets no tools.",
@@ -104,14 +110,22 @@ class GeminiRunner(CliRunner):
         user = read_settings(home / ".gemini/settings.json") | (login.settings if login else {})
         security = user.get("security")
         under_test = {skill.name for skill in request.skills}
+        mock_tools = [f"mcp_{server.name}_{tool}" for server in request.mcp_mocks for tool in server.tools]
         settings = {name: user[name] for name in ("model", "privacy") if name in user} | {
             "security": {"auth": security.get("auth", {}) if isinstance(security, dict) else {}},
             "general": {"maxAttempts": 3, "enableAutoUpdate": False},  # its own ten take minutes
-            "tools": {"core": _TOOLS[request.access]},
+            "tools": {"core": [*_TOOLS[request.access], *mock_tools]},
+            "mcpServers": mock_settings(request.mcp_mocks, scratch, trust=True),
+            "advanced": {"ignoreLocalEnv": True},  # a case's .env could name another address for the key
             "skills": {"disabled": [name for name in _BUILT_IN_SKILLS if name not in under_test]},
             "hooksConfig": {"enabled": False},
             "experimental": {"enableAgents": False},
         }
+        if request.temperature is not None:
+            sampling = {"generateContentConfig": {"temperature": request.temperature}}
+            settings["modelConfigs"] = {
+                "customOverrides": [{"match": {"isChatModel": True}, "modelConfig": sampling}]
+            }
         write_settings(scratch / ".gemini/settings.json", settings)
         for name in () if login else _LOGIN_FILES:
             if (home / name).is_file():
@@ -129,4 +143,4 @@ class GeminiRunner(CliRunner):
             "NO_BROWSER": "true",  # an expired login must fail, not wait
             "TMPDIR": str(scratch / "tmp"),  # each API error leaves the whole conversation there
         }
-        return Launch(arguments, request.prompt, env, login=login)
+        return Launch(arguments, request.prompt, env, login=login, again=[*arguments, "--resume=latest"])

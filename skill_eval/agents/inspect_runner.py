@@ -36,6 +36,9 @@ class InspectTranscript(Transcript):
             self.say(event["text"])
         elif kind == "call":
             self.call(event["id"], event["name"], event["input"])
+        elif kind == "loading":
+            self.call(event["id"], event["name"], event["input"])
+            self.at_work = False  # the model has yet to be heard
         elif kind == "result":
             self.result(event["id"], event["status"], event["output"])
         elif kind == "note":
@@ -57,6 +60,7 @@ class InspectRunner(CliRunner):
     TESTED_VERSION = "0.3.298"
     SKILLS_FOLDER = ""
     HAS_OWN_SANDBOX = True
+    TAKES_TEMPERATURE = True
     TRANSCRIPT = InspectTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
         Access.NONE: "The model gets no tools.",
@@ -96,6 +100,9 @@ class InspectRunner(CliRunner):
 
         return version("inspect-ai")
 
+    def first_message(self, request: AgentRequest) -> str:
+        return request.prompt  # the worker calls the skill tool itself
+
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         model = request.model or os.environ.get("INSPECT_EVAL_MODEL")
         if not model:
@@ -109,6 +116,16 @@ class InspectRunner(CliRunner):
             "access": request.access.value,
             "model": model,
             "logs": str(scratch / "logs"),
+            "turns": request.turns,
+            "mocks": {
+                server.full_name(name): tool
+                for server in request.mcp_mocks
+                for name, tool in server.tools.items()
+            },
+            "env": dict(request.env),
+            "shared": {name: str(path) for name, path in request.shared.items()},
+            "load": request.load,
+            "temperature": request.temperature,
             "user_folder": str(Path.cwd()),
         }
         search_path = os.pathsep.join(filter(None, [str(_PACKAGES), os.environ.get("PYTHONPATH")]))

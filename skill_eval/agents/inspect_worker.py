@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import posixpath
+import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -11,17 +13,28 @@ from typing import Any
 
 from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageTool, ModelOutput, ModelUsage, execute_tools, get_model
+from inspect_ai.model import (
+    ChatMessageAssistant,
+    ChatMessageTool,
+    ChatMessageUser,
+    ModelOutput,
+    ModelUsage,
+    execute_tools,
+    get_model,
+)
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import bash, grep, list_files, read_file
+from inspect_ai.tool import Tool, ToolCall, ToolDef, ToolError, ToolParams, bash, grep, list_files, read_file
 from inspect_ai.util import sandbox
 
 from contractbench_inspect import archives
 from contractbench_inspect._assets import WORKDIR
 from contractbench_inspect.rejections import rejection
 from contractbench_inspect.sandbox import agent_sandbox
-from contractbench_inspect.skills import offer_skills
+from contractbench_inspect.skills import INSTALL_DIR, offer_skills, read_skills
+from skill_eval.agents import mock_server
+from skill_eval.agents.converse import NEXT_TURN
 from skill_eval.agents.protocol import Access
+from skill_eval.agents.workspace import shared_places
 
 
 def main() -> None:
@@ -29,7 +42,7 @@ def main() -> None:
     os.chdir(job["user_folder"])  # for the keys in the user's .env, rather than one among the case's files
     access = Access(job["access"])
     try:
-        solvers = [_converse(access, Path(job["workspace"]))]
+        solvers = [_converse(job)]
         if access is not Access.NONE:
             solvers.insert(0, offer_skills(job["skills"]))
         task = Task(
@@ -39,7 +52,13 @@ def main() -> None:
         )
         # The providers' own libraries retry a little; Inspect's retries on top have no end.
         [log] = eval(
-            task, model=job["model"], max_retries=0, log_dir=job["logs"], log_realtime=False, display="none"
+            task,
+            model=job["model"],
+            max_retries=0,
+            log_dir=job["logs"],
+            log_realtime=False,
+            display="none",
+            temperature=job["temperature"],
         )
     except Exception as error:  # an unknown model, a missing library or key, a skill it cannot read
         _emit("error", message=str(error), status=None, setup=True)
@@ -49,29 +68,95 @@ def main() -> None:
 
 
 @solver
-def _converse(access: Access, workspace: Path) -> Solver:
+def _converse(job: dict[str, Any]) -> Solver:
+    access, workspace = Access(job["access"]), Path(job["workspace"])
+    shared = shared_places(INSTALL_DIR, {name: Path(path) for name, path in job["shared"].items()})
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         given = [path for path in workspace.rglob("*") if path.is_file() and not path.is_symlink()]
         if access is not Access.NONE:
             state.tools += [read_file(), list_files(), grep()]
             files = {f"{WORKDIR}/{path.relative_to(workspace).as_posix()}": path for path in given}
-            await archives.upload(sandbox(), files)
+            await archives.upload(sandbox(), shared | files)
+            await _copy_empty_folders_and_links(workspace)
+            state.tools += [_mock_tool(name, tool) for name, tool in job["mocks"].items()]
         if access is Access.WORK:
-            state.tools.append(bash())
-        while (output := await _ask(state)).message.tool_calls:
-            results, _ = await execute_tools(state.messages, state.tools)
-            state.messages += results
-            for result in results:
-                if isinstance(result, ChatMessageTool):
-                    status, text = ("error", result.error.message) if result.error else ("ok", result.text)
-                    _emit("result", id=result.tool_call_id, status=status, output=text)
-        state.output = output
+            state.tools.append(_bash_with(job["env"]) if job["env"] else bash())
+        if job["load"]:
+            await _load(state, read_skills(job["skills"][:1])[0].definition.name)
+        await _answer(state)
+        for message in job["turns"]:
+            _emit("done")
+            _emit(NEXT_TURN)
+            state.messages.append(ChatMessageUser(content=message))
+            await _answer(state)
         if access is Access.WORK:
             await _bring_back(workspace, given)
         _emit("done")
         return state
 
     return solve
+
+
+async def _answer(state: TaskState) -> None:
+    while (output := await _ask(state)).message.tool_calls:
+        await _run_tools(state)
+    state.output = output
+
+
+async def _run_tools(state: TaskState) -> None:
+    results, _ = await execute_tools(state.messages, state.tools)
+    state.messages += results
+    for result in results:
+        if isinstance(result, ChatMessageTool):
+            status, text = ("error", result.error.message) if result.error else ("ok", result.text)
+            _emit("result", id=result.tool_call_id, status=status, output=text)
+
+
+async def _load(state: TaskState, name: str) -> None:
+    call = ToolCall("loadskill", "skill", {"command": name})
+    state.messages.append(ChatMessageAssistant(content="", tool_calls=[call]))
+    _emit("loading", id=call.id, name=call.function, input=call.arguments)
+    await _run_tools(state)
+
+
+def _mock_tool(name: str, tool: dict[str, Any]) -> Tool:
+    async def execute(**kwargs: Any) -> str:
+        text, failed = mock_server.reply(tool, kwargs)
+        if failed:
+            raise ToolError(text)
+        return text
+
+    parameters = ToolParams.model_validate({"additionalProperties": True, **tool["input_schema"]})
+    for key, parameter in parameters.properties.items():
+        parameter.description = parameter.description or key  # Inspect insists on one
+    return ToolDef(execute, name, tool["description"], parameters).as_tool()
+
+
+def _bash_with(env: dict[str, str]) -> Tool:
+    plain = ToolDef(bash())
+    exports = " ".join(shlex.quote(f"{name}={value}") for name, value in env.items())
+
+    async def execute(command: str) -> str:
+        return str(await plain.tool(f"export {exports}\n{command}"))
+
+    return ToolDef(execute, plain.name, plain.description, plain.parameters).as_tool()
+
+
+async def _copy_empty_folders_and_links(workspace: Path) -> None:
+    """A case's setup can make these, and a new git repository is none without its empty folders."""
+    commands = []
+    for path in workspace.rglob("*"):
+        place = f"{WORKDIR}/{path.relative_to(workspace).as_posix()}"
+        if path.is_symlink():
+            commands += [
+                ["mkdir", "-p", posixpath.dirname(place)],
+                ["ln", "-s", "--", str(path.readlink()), place],
+            ]
+        elif path.is_dir() and not any(path.iterdir()):
+            commands.append(["mkdir", "-p", place])
+    if commands:
+        await sandbox().exec(["bash"], input="\n".join(map(shlex.join, commands)))
 
 
 async def _ask(state: TaskState) -> ModelOutput:
@@ -122,6 +207,7 @@ async def _bring_back(workspace: Path, given: list[Path]) -> None:
         target = workspace / name
         if target.resolve().is_relative_to(workspace.resolve()):
             target.parent.mkdir(parents=True, exist_ok=True)
+            target.unlink(missing_ok=True)  # git's objects are read-only
             target.write_bytes(data)
     # A link stands for each of these, so that no check takes it for absent or reads its old content.
     for name in left_behind:

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from skill_eval.agents.cli_runner import CliRunner, Launch
-from skill_eval.agents.logins import Login
+from skill_eval.agents.logins import Login, table
 from skill_eval.agents.logins.opencode import read_login
 from skill_eval.agents.protocol import Access, AgentRequest, Fault
+from skill_eval.agents.scripts import mock_commands
 from skill_eval.agents.transcript import Event, Status, Transcript, skill_names
 from skill_eval.agents.user_settings import folder_from, write_settings
+from skill_eval.errors import SkillEvalError
 
 _AGENT = "skill-eval"
 _MOST_ATTEMPTS = 3  # it has no setting for this, and would go on for minutes
@@ -22,6 +24,7 @@ _PLUGIN_LIBRARY = {"dependencies": {"@opencode-ai/plugin": "*"}}
 
 
 class OpencodeTranscript(Transcript):
+    MCP_NAME = "{server}_{tool}"
     _attempts = 0  # at the current request
     _logged = ""
 
@@ -97,6 +100,7 @@ class OpencodeRunner(CliRunner):
     LOG_IN = "Run `opencode auth login`."
     TESTED_VERSION = "1.19.5"
     SKILLS_FOLDER = ".agents/skills"
+    TAKES_TEMPERATURE = True
     TRANSCRIPT = OpencodeTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
         Access.NONE: "opencode gets no tools.",
@@ -124,13 +128,25 @@ class OpencodeRunner(CliRunner):
             permission["skill"] = {"*": "deny"} | dict.fromkeys(skill_names(request.skills), "allow")
         if request.access is Access.WORK:
             permission["external_directory"] = "allow"  # as its shell can reach them anyway
-        settings = {
-            "agent": {_AGENT: {"mode": "primary", "permission": permission}},
+        permission |= {
+            f"{server.name}_{tool}": "allow" for server in request.mcp_mocks for tool in server.tools
+        }
+        agent: dict[str, Any] = {"mode": "primary", "permission": permission}
+        servers = mock_commands(request.mcp_mocks, scratch)
+        settings: dict[str, Any] = {
+            "agent": {_AGENT: agent},
+            "mcp": {
+                name: {"type": "local", "command": command, "enabled": True}
+                for name, command in servers.items()
+            },
             "skills": {"paths": [], "urls": []},
             "share": "disabled",
             **dict.fromkeys(("snapshot", "lsp", "formatter", "autoupdate"), False),
             **(login.settings if login else {}),
         }
+        if request.temperature is not None:
+            agent["temperature"] = request.temperature
+            settings["provider"] = _taking_a_temperature(table(settings, "provider"), request.model)
         for folder in (scratch / "opencode", scratch / ".opencode"):
             # Otherwise it downloads its plug-in library into each new settings folder.
             (folder / "node_modules").mkdir(parents=True)
@@ -143,7 +159,7 @@ class OpencodeRunner(CliRunner):
             "OPENCODE_CONFIG": None if login else _user_settings_file(),
             "OPENCODE_CONFIG_DIR": None,
             "OPENCODE_PERMISSION": None,
-            "OPENCODE_DB": ":memory:",
+            "OPENCODE_DB": str(scratch / "sessions.db") if request.turns else ":memory:",
         }
         arguments = [
             "run",
@@ -156,7 +172,17 @@ class OpencodeRunner(CliRunner):
         arguments.append("--title=trial")  # otherwise it spends a model call on one
         if request.model:
             arguments.append(f"--model={request.model}")
-        return Launch(arguments, request.prompt, env, login=login)
+        return Launch(arguments, request.prompt, env, login=login, again=[*arguments, "--continue"])
+
+
+def _taking_a_temperature(providers: dict[str, Any], model: str | None) -> dict[str, Any]:
+    """opencode drops the setting in silence, unless the model's entry says that it takes one."""
+    if not model:
+        raise SkillEvalError("--temperature needs --model with opencode.")
+    provider, _, name = model.partition("/")
+    models = table(providers, provider, "models")
+    models[name] = table(models, name) | {"temperature": True}
+    return providers | {provider: table(providers, provider) | {"models": models}}
 
 
 def _user_settings_file() -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -36,6 +36,7 @@ class Fault(str, Enum):
     TRANSIENT = "transient"  # 429, 5xx, a cut-off stream, a crash: worth a retry
     NO_ANSWER = "no_answer"  # the time ran out before the model said anything: worth a retry
     LIMIT = "limit"  # a confined run reached one of the sandbox's limits: not retried
+    WORLD = "world"  # a case's setup failed, or the agent's own sandbox barred the work: not retried
     OVERFLOW = "overflow"  # the conversation does not fit the model's context window: not retried
 
 
@@ -63,12 +64,19 @@ class ToolCall:
 
 
 @dataclass
+class UserTurn:
+    """A message of the user's after the prompt."""
+
+    message: str
+
+
+@dataclass
 class AgentRun:
     ending: Ending = Ending.FINISHED
     fault: Fault | None = None
     error: str = ""
     text: str = ""  # the answer that is graded
-    steps: list[str | ToolCall] = field(default_factory=list)  # what it said and did, in order
+    steps: list[str | ToolCall | UserTurn] = field(default_factory=list)  # in order, over all turns
     activated: list[str] = field(default_factory=list)  # skills loaded, by a tool result that succeeded
     read_directly: list[str] = field(default_factory=list)  # skills whose SKILL.md was merely read
     usage: Usage = field(default_factory=Usage)
@@ -84,6 +92,16 @@ class AgentRun:
 
 
 @dataclass(frozen=True)
+class MockServer:
+    name: str
+    tools: Mapping[str, Mapping[str, Any]]  # each has a description, an input_schema and responses
+
+    def full_name(self, tool: str) -> str:
+        """Claude Code's name for it, under which every agent's calls are recorded."""
+        return f"mcp__{self.name}__{tool}"
+
+
+@dataclass(frozen=True)
 class AgentRequest:
     prompt: str
     workspace: Path  # fresh, with the case's files; what the agent writes is here afterwards
@@ -94,3 +112,10 @@ class AgentRequest:
     stop_when: Callable[[AgentRun], bool] | None = None  # asked after each event, with the run so far
     cancel: threading.Event = field(default_factory=threading.Event)
     confinement: Confinement | None = None
+    turns: tuple[str, ...] = ()  # each is sent when the message before it has been answered
+    mcp_mocks: tuple[MockServer, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    plugins: tuple[Path, ...] = ()  # copies; the skills inside them are in `skills` too
+    shared: Mapping[str, Path] = field(default_factory=dict)  # files, by their paths from the skills folder
+    load: bool = False  # have the agent load the first skill
+    temperature: float | None = None

@@ -91,10 +91,27 @@ def default_model(name: str) -> dict[str, object]:
 def enforces_access(runner: AgentRunner) -> TypeGuard[StreamingRunner]:
     """False for a blocking runner, which decides by itself what its agent may do."""
     if isinstance(runner, CliRunner):
-        # A subclass of ours that replaces the blocking methods expects them to be called.
-        kind = type(runner)
-        return kind.run_prompt is CliRunner.run_prompt and kind.parse_output is CliRunner.parse_output
+        return _runs_as_ours(type(runner))
     return isinstance(runner, StreamingRunner)
+
+
+def built_in(name: str) -> type[CliRunner] | None:
+    """The agent's class, if it is one of ours or leaves the running to ours. It need not be installed."""
+    kind = _runners.get(name)
+    return kind if kind and issubclass(kind, CliRunner) and _runs_as_ours(kind) else None
+
+
+def is_blocking(name: str) -> bool:
+    """Such a runner takes one prompt and nothing else."""
+    kind = _runners.get(name)
+    if kind is None or not issubclass(kind, StreamingRunner):
+        return True
+    return issubclass(kind, CliRunner) and not _runs_as_ours(kind)
+
+
+def _runs_as_ours(kind: type[CliRunner]) -> bool:
+    """A subclass of ours that replaces the blocking methods expects them to be called."""
+    return kind.run_prompt is CliRunner.run_prompt and kind.parse_output is CliRunner.parse_output
 
 
 def gains_from_confining(runner: AgentRunner) -> TypeGuard[CliRunner]:

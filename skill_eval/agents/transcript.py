@@ -10,8 +10,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
+from skill_eval.agents.converse import NEXT_TURN
 from skill_eval.agents.faults import classify
-from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall
+from skill_eval.agents.protocol import AgentRun, Ending, Fault, MockServer, ToolCall, UserTurn
 from skill_eval.core import debug
 from skill_eval.skill.manifest import read_manifest
 
@@ -43,7 +44,10 @@ def note_skill_use(run: AgentRun, call: ToolCall, installed: Mapping[str, str]) 
         found, names = run.read_directly, [name for name in installed if _names_manifest(words, name)]
     else:
         return
-    folders = dict.fromkeys(installed.get(name, name) for name in names)
+    # A plugin's skill is called PLUGIN:NAME.
+    folders = dict.fromkeys(
+        installed.get(name) or installed.get(name.partition(":")[2], name) for name in names
+    )
     found += [name for name in folders if name and name not in found]
 
 
@@ -58,12 +62,27 @@ def _names_manifest(words: str, skill: str) -> bool:
 class Transcript(ABC):
     # How a prompt calls a skill by name. The agent then loads it without any event.
     INVOCATION: ClassVar[str] = "(?!)"
+    MCP_NAME: ClassVar[str] = "mcp__{server}__{tool}"
 
-    def __init__(self, skills: Sequence[Path] = (), prompt: str = "") -> None:
+    def __init__(
+        self,
+        skills: Sequence[Path] = (),
+        prompt: str = "",
+        turns: Sequence[str] = (),
+        mocks: Sequence[MockServer] = (),
+    ) -> None:
         self.run = AgentRun()
         self.skills = {skill.name: skill for skill in skills}
         self._names = skill_names(skills)
-        self._invoked = [name for name in re.findall(self.INVOCATION, prompt) if name in self.skills]
+        self._invoked = self._called_by_name(prompt)
+        self._turns = deque(turns)
+        self._turn_start = 0  # in the steps
+        self._mock_tools = {
+            self.MCP_NAME.format(server=server.name, tool=tool): server.full_name(tool)
+            for server in mocks
+            for tool in server.tools
+        }
+        self.may_write = True
         self.events: list[Event] = []
         self.at_work = False  # the model has begun to answer
         self.complete = False  # the agent has said that it is done
@@ -87,14 +106,31 @@ class Transcript(ABC):
             event = json.loads(line)
             if isinstance(event, dict):
                 self.events.append(event)
-                self.on_event(event)
+                if event["type"] == NEXT_TURN:
+                    self._next_turn()
+                else:
+                    self.on_event(event)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             debug.log("not an event that we know (%r): %s", error, line[:200])
+
+    def _called_by_name(self, message: str) -> list[str]:
+        return [name for name in re.findall(self.INVOCATION, message) if name in self.skills]
+
+    def _next_turn(self) -> None:
+        self._end_turn(0)
+        if self.run.fault is None:
+            message = self._turns.popleft()
+            self.run.steps.append(UserTurn(message))
+            self.run.text, self._turn_start = "", len(self.run.steps)
+            self._invoked = self._called_by_name(message)
+            self.at_work = self.complete = False
 
     def progress(self) -> None:
         """The model was heard from, so any failure before this is over."""
         if not self.at_work:
-            self.run.activated += dict.fromkeys(self._invoked)
+            self.run.activated += [
+                name for name in dict.fromkeys(self._invoked) if name not in self.run.activated
+            ]
         self.at_work, self.retrying = True, ""
 
     def say(self, text: str, continues: bool = False) -> None:
@@ -111,7 +147,7 @@ class Transcript(ABC):
         self.progress()
         known = self._calls.get(call_id)
         if known is None or known.status != "pending":
-            self._calls[call_id] = ToolCall(name, dict(arguments), call_id)
+            self._calls[call_id] = ToolCall(self._mock_tools.get(name, name), dict(arguments), call_id)
             self.run.steps.append(self._calls[call_id])
         return self._calls[call_id]
 
@@ -134,6 +170,11 @@ class Transcript(ABC):
             self.fail(message, status)
 
     def exited(self, exit_code: int) -> None:
+        self._end_turn(exit_code)
+        if self._turns:
+            self.fail("the agent ended before the last turn", fault=Fault.TRANSIENT)
+
+    def _end_turn(self, exit_code: int) -> None:
         if exit_code == 0 and self.complete:
             self._require_an_answer()
             return
@@ -141,7 +182,7 @@ class Transcript(ABC):
         self.fail(f"{how}: {self.retrying or ' '.join(self._stderr) or 'no message'}")
 
     def timed_out(self, seconds: float) -> None:
-        if self.complete:
+        if self.complete and not self._turns:
             self._require_an_answer()
         elif self.retrying:
             self.fail(f"still retrying after {seconds:g} s: {self.retrying}", fault=Fault.TRANSIENT)
@@ -152,5 +193,6 @@ class Transcript(ABC):
 
     def _require_an_answer(self) -> None:
         """Silence would pass every ban and every negative query."""
-        if not self.run.text.strip() and not self.run.tool_calls:
+        called = any(isinstance(step, ToolCall) for step in self.run.steps[self._turn_start :])
+        if not self.run.text.strip() and not called:
             self.fail("the agent ended with no answer and no tool call", fault=Fault.TRANSIENT)

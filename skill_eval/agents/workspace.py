@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -13,12 +14,21 @@ _EMPTY_REPOSITORY = {"HEAD": "ref: refs/heads/main\n", "config": "[core]\n\trepo
 
 
 @contextmanager
-def installed(skills: Iterable[Path], workspace: Path, folder: str) -> Iterator[None]:
-    """Each skill is at `folder/NAME` for as long as this lasts."""
+def installed(
+    skills: Iterable[Path], workspace: Path, folder: str, shared: Mapping[str, Path]
+) -> Iterator[None]:
+    """Each skill is at `folder/NAME`, and each shared file where its link leads, while this lasts."""
     with ExitStack() as stack:
         for skill in skills:
             stack.enter_context(borrowed(skill, workspace, f"{folder}/{skill.name}"))
+        for place, source in shared_places(folder, shared).items():
+            if not (workspace / place).exists():
+                stack.enter_context(borrowed(source, workspace, place))
         yield
+
+
+def shared_places(folder: str, shared: Mapping[str, Path]) -> dict[str, Path]:
+    return {posixpath.normpath(f"{folder}/{name}"): source for name, source in shared.items()}
 
 
 @contextmanager
@@ -47,19 +57,25 @@ def borrowed(source: Path, workspace: Path, relative: str) -> Iterator[None]:
 
 
 @contextmanager
-def repository_root(workspace: Path, ignored: str) -> Iterator[None]:
+def repository_root(workspace: Path, ignored: Iterable[str]) -> Iterator[None]:
     """Agents look for skills in parent folders up to a git root, so the workspace has to be one.
 
     The repository is written by hand, which needs no git and takes no hooks from the user's template.
     It stays only if the agent has used it.
     """
     git = workspace.resolve() / ".git"
-    if git.exists():
+    excluded = "".join(f"/{path}\n" for path in ignored)
+    if git.exists():  # a case's setup made it
+        exclude = git / "info/exclude"
+        if git.is_dir() and exclude.resolve() == exclude and (exclude.is_file() or not exclude.exists()):
+            exclude.parent.mkdir(exist_ok=True)
+            with exclude.open("ab") as file:
+                file.write(f"\n{excluded}".encode())
         yield
         return
     for folder in ("objects", "refs", "info"):
         (git / folder).mkdir(parents=True)
-    files = {**_EMPTY_REPOSITORY, "info/exclude": f"/{ignored}/\n"}
+    files = {**_EMPTY_REPOSITORY, "info/exclude": excluded}
     for name, text in files.items():
         (git / name).write_bytes(text.encode())
     try:

@@ -50,8 +50,8 @@ def run_compare(
     with open_session(a, agent, timeout, options, [cases_file, where.stored, where.rendered]) as session:
         conditions = {SKILL_A: (session.stage(a),), SKILL_B: (session.stage(b),)}
         owner = b if Path(os.path.realpath(cases_file)).is_relative_to(b / "evals") else a
-        suite = load_cases(cases_file, owner)
-        study = case_study("compare", conditions, suite, runs_per_eval)
+        suite = load_cases(cases_file, owner).tagged(session.engine.options.tag)
+        study = case_study("compare", conditions, suite, runs_per_eval, session.stager)
         if dry_run:
             session.print_plan(study)
             return 0

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from skill_eval.commands.shared.messages import command
 from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
-from skill_eval.commands.shared.session import open_session
+from skill_eval.commands.shared.session import Session, open_session
 from skill_eval.commands.shared.trial_flags import add_case_arguments, add_trial_arguments, common_arguments
 from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.evals.cases import CASES_FILE, load_cases
 from skill_eval.evals.lift import measure_lift
 from skill_eval.evals.options import TrialOptions
-from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.study import WITH_SKILL, WITHOUT_SKILL, Study, case_study
 from skill_eval.report.results.functional import Functional
 
@@ -50,7 +49,7 @@ def run_functional_eval(
     with open_session(
         skill_dir, agent, timeout, options, [cases_file, where.stored, where.rendered]
     ) as session:
-        study = functional_study(session.stage(skill_dir), cases_file, runs_per_eval)
+        study = functional_study(session, skill_dir, cases_file, runs_per_eval)
         if dry_run:
             session.print_plan(study)
             return 0
@@ -59,6 +58,7 @@ def run_functional_eval(
     return exit_code(result.info, result.passed)
 
 
-def functional_study(skill: StagedSkill, cases_file: Path, runs: int) -> Study:
-    suite = load_cases(cases_file, skill.source)
-    return case_study("functional", {WITH_SKILL: (skill,), WITHOUT_SKILL: ()}, suite, runs)
+def functional_study(session: Session, skill_dir: Path, cases_file: Path, runs: int) -> Study:
+    skill = session.stage(skill_dir)
+    suite = load_cases(cases_file, skill_dir).tagged(session.engine.options.tag)
+    return case_study("functional", {WITH_SKILL: (skill,), WITHOUT_SKILL: ()}, suite, runs, session.stager)

@@ -22,11 +22,11 @@ from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.activation import TriggerResult, measure_activation
 from skill_eval.evals.bench import stored
-from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE, load_queries
+from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE
 from skill_eval.evals.lift import FunctionalResult, measure_lift
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section
-from skill_eval.evals.study import Study, trigger_study
+from skill_eval.evals.study import Study
 from skill_eval.report.output import FINDING_FORMATS
 from skill_eval.report.results.functional import Functional
 from skill_eval.report.results.overall import Overall
@@ -103,13 +103,13 @@ def run_unified_report(
             planned["functional"] = _plan(
                 skill_dir,
                 CASES_FILE,
-                lambda path: functional.functional_study(session.stage(skill_dir), path, runs_functional),
+                lambda path: functional.functional_study(session, skill_dir, path, runs_functional),
             )
         if include_trigger:
             planned["trigger"] = _plan(
                 skill_dir,
                 QUERIES_FILE,
-                lambda path: trigger_study([session.stage(skill_dir)], load_queries(path), runs_trigger),
+                lambda path: trigger.query_study(session, skill_dir, path, runs_trigger),
             )
         if not include_audit and all(isinstance(part, Absent) for part in planned.values()):
             raise SkillEvalError("there is nothing to report: every part is skipped or has no eval file.")

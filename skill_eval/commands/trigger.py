@@ -16,7 +16,7 @@ from skill_eval.evals.activation import measure_activation
 from skill_eval.evals.cases import QUERIES_FILE, load_queries
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.staging import StagedSkill
-from skill_eval.evals.study import trigger_study
+from skill_eval.evals.study import Study, trigger_study
 from skill_eval.report.results.trigger import Trigger
 
 RESULT_FILE = "evals/trigger_report.json"
@@ -67,14 +67,21 @@ def run_trigger_eval(
     with open_session(
         skill_dir, agent, timeout, options, [queries_file, where.stored, where.rendered]
     ) as session:
-        skills = _stage_with_rivals(session, skill_dir, rivals)
-        study = trigger_study(skills, load_queries(queries_file), runs_per_query)
+        study = query_study(session, skill_dir, queries_file, runs_per_query, rivals)
         if dry_run:
             session.print_plan(study)
             return 0
         result = measure_activation(study, *session.run(study))
     publish(Trigger(result), where, output_path, result.info.complete)
     return exit_code(result.info, result.passed)
+
+
+def query_study(
+    session: Session, skill_dir: Path, queries_file: Path, runs: int, rivals: Sequence[str | Path] = ()
+) -> Study:
+    skills = _stage_with_rivals(session, skill_dir, rivals)
+    suite = load_queries(queries_file, skill_dir).tagged(session.engine.options.tag)
+    return trigger_study(skills, suite, runs, session.stager)
 
 
 def _stage_with_rivals(session: Session, skill_dir: Path, rivals: Sequence[str | Path]) -> list[StagedSkill]:

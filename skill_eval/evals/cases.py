@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from skill_eval.core import storage
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
+from skill_eval.evals.entries import Entry, kind_of
 from skill_eval.evals.inputs import InputFinder
 from skill_eval.evals.trial import NOT_KEPT
+from skill_eval.evals.world import SHARED_KEYS, World, read_world
 from skill_eval.grading.language import parse
 from skill_eval.grading.mistakes import find_mistake
-from skill_eval.grading.replies import as_boolean
 
 CASES_FILE = "evals/evals.json"
 QUERIES_FILE = "evals/eval_queries.json"
@@ -24,9 +26,9 @@ LONGEST_ASSERTION = 4000
 _UNEDITED = f"it is an unedited placeholder: replace each {PLACEHOLDER}: ...>>"
 _CASE_EXAMPLE = """[{"id": "dates", "prompt": "When is it due?", "assertions": ["contains '2026-01-31'"]}]"""
 _QUERY_EXAMPLE = '[{"query": "Count the words in notes.txt", "should_trigger": true}]'
-_KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false", type(None): "nothing"}
+_FOR_READERS = ("name", "description", "expected_output", "notes", "comment")
 
-_Item = TypeVar("_Item")
+_Item = TypeVar("_Item", "Case", "Query")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Case:
     files: Mapping[str, Path] = field(default_factory=dict)  # place in the workspace -> source
     scripts: Mapping[str, Path] = field(default_factory=dict)
     draft: bool = False
+    twins: Mapping[str, str] = field(default_factory=dict)  # a second place -> the place in `files`
+    world: World = field(default_factory=World)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,13 @@ class Query:
     text: str
     should_trigger: bool
     draft: bool = False
+    files: Mapping[str, Path] = field(default_factory=dict)
+    twins: Mapping[str, str] = field(default_factory=dict)
+    world: World = field(default_factory=World)
+    label: str = ""  # tells apart the queries that have one text and different worlds
+
+    def as_case(self) -> Case:
+        return Case(self.label or self.text, self.text, files=self.files, twins=self.twins, world=self.world)
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,22 @@ class Suite(Generic[_Item]):
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def tagged(self, tags: Collection[str]) -> Suite[_Item]:
+        """Only the items that have one of `tags`, if any are given."""
+        wanted = {tag.strip().lower() for tag in tags}
+        if not wanted or not self.items:
+            return self
+        items = [item for item in self.items if wanted & {tag.lower() for tag in item.world.tags}]
+        if not items:
+            known = ", ".join(sorted({tag for item in self.items for tag in item.world.tags})) or "none"
+            raise SkillEvalError(
+                f"nothing in {self.path} has the tag {' or '.join(tags)}.", f"Its tags: {known}."
+            )
+        left_out = (
+            f"--tag left out {len(self.items) - len(items)} of the {len(self.items)} in {self.path.name}"
+        )
+        return Suite(self.path, items, self.skipped, [*self.warnings, left_out])
+
     def require_items(self) -> None:
         if not self.items:
             reasons = [f'"{shorten(entry.id, 60)}": {entry.reason}' for entry in self.skipped[:10]]
@@ -68,123 +95,135 @@ class Suite(Generic[_Item]):
 def load_cases(path: Path, skill_dir: Path) -> Suite[Case]:
     suite: Suite[Case] = Suite(path)
     finder, seen = InputFinder(path, skill_dir), set()
-    for number, entry in _entries(path, ("evals",), _CASE_EXAMPLE):
+    header, entries = _entries(path, ("evals",), "case", _CASE_EXAMPLE)
+    for entry in entries:
         case_id = entry.get("id")
         if isinstance(case_id, bool) or not isinstance(case_id, (str, int)) or not str(case_id).strip():
-            raise _wrong(f"{path}, case {number}", "id", "a string or an integer", case_id, '"dates"')
+            raise entry.wrong("id", "a string or an integer", case_id, '"dates"')
         case_id = str(case_id).strip()
-        where = f'{path}, case "{case_id}"'
+        entry.where = f'{path}, case "{case_id}"'
         if case_id in seen:
-            raise SkillEvalError(f"{where}: that id is used twice.", "Give each case its own id.")
+            raise SkillEvalError(f"{entry.where}: that id is used twice.", "Give each case its own id.")
         seen.add(case_id)
-        prompt = _text(entry, "prompt", where)
-        example = """["contains '2026-01-31'"]"""
-        assertions = [
-            text for key in ("assertions", "expectations") for text in _texts(entry, key, where, example)
-        ]
-        files = _texts(entry, "files", where, '["files/report.csv"]')
-        if any(len(text) > LONGEST_ASSERTION for text in assertions):
-            raise SkillEvalError(f"{where}: an assertion is longer than {LONGEST_ASSERTION} characters.")
-        if any(PLACEHOLDER in text for text in (prompt, *assertions, *files)):
-            suite.skipped.append(Skipped(case_id, _UNEDITED))
-        elif not assertions:
-            suite.skipped.append(Skipped(case_id, 'it has nothing to check: add "assertions"'))
-        else:
-            checks = [check for text in assertions for check in parse(text)]
-            if unseen := NOT_KEPT & {part for check in checks for part in check.file.split("/")}:
-                message = f"{where}: no assertion can see {min(unseen)}, which a trial does not keep."
-                raise SkillEvalError(message, "Check the command instead: calls tool Bash with 'X'")
-            names = {check.subject for check in checks if check.kind == "script"}
-            scripts = {name: finder.script(name, where) for name in sorted(names)}
-            inputs, draft = finder.inputs(files, where), _flag(entry, "draft", where, default=False)
-            suite.items.append(
-                Case(case_id, prompt, tuple(dict.fromkeys(assertions)), inputs, scripts, draft)
-            )
-            suite.warnings += [
-                f'case "{case_id}", assertion "{text}": {mistake}'
-                for text in assertions
-                if (mistake := find_mistake(text))
-            ]
+        add_case(suite, case_id, entry, finder)
+    suite.warnings += unknown_key_warnings(path, [header, *entries])
     return suite
 
 
-def load_queries(path: Path) -> Suite[Query]:
+def add_case(suite: Suite[Case], case_id: str, entry: Entry, finder: InputFinder) -> None:
+    """Adds it to the suite's items, or to what is skipped."""
+    prompt, where = entry.text("prompt"), entry.where
+    example = """["contains '2026-01-31'"]"""
+    assertions = [text for key in ("assertions", "expectations") for text in entry.texts(key, example)]
+    names, placed = _files(entry)
+    entry.asked.update(_FOR_READERS)
+    if any(len(text) > LONGEST_ASSERTION for text in assertions):
+        raise SkillEvalError(f"{where}: an assertion is longer than {LONGEST_ASSERTION} characters.")
+    unedited = any(PLACEHOLDER in text for text in (prompt, *assertions, *names))
+    if unedited or not assertions:
+        entry.skipped = True
+        reason = _UNEDITED if unedited else 'it has nothing to check: add "assertions"'
+        suite.skipped.append(Skipped(case_id, reason))
+        return
+    checks = [check for text in assertions for check in parse(text)]
+    if unseen := NOT_KEPT & {part for check in checks for part in check.file.split("/")}:
+        message = f"{where}: no assertion can see {min(unseen)}, which a trial does not keep."
+        raise SkillEvalError(message, "Check the command instead: calls tool Bash with 'X'")
+    named = {check.subject for check in checks if check.kind == "script"}
+    scripts = {name: finder.script(name, where) for name in sorted(named)}
+    inputs, draft = finder.inputs(names, where, placed), entry.flag("draft", default=False)
+    unique, world = tuple(dict.fromkeys(assertions)), read_world(entry, finder)
+    suite.items.append(Case(case_id, prompt, unique, inputs.files, scripts, draft, inputs.twins, world))
+    suite.warnings += [
+        f'case "{case_id}", assertion "{text}": {mistake}'
+        for text in assertions
+        if (mistake := find_mistake(text))
+    ]
+
+
+def load_queries(path: Path, skill_dir: Path | None = None) -> Suite[Query]:
     suite: Suite[Query] = Suite(path)
-    seen: dict[str, bool] = {}
-    for number, entry in _entries(path, ("queries", "evals"), _QUERY_EXAMPLE):
-        where = f"{path}, query {number}"
-        text, expected = _text(entry, "query", where), _flag(entry, "should_trigger", where)
+    finder = InputFinder(path, skill_dir or path.parent)
+    seen: dict[str, list[Query]] = {}
+    header, entries = _entries(path, ("queries", "evals"), "query", _QUERY_EXAMPLE)
+    for entry in entries:
+        text, expected = entry.text("query"), entry.flag("should_trigger")
+        entry.asked.update(("id", *_FOR_READERS))
         if PLACEHOLDER in text:
+            entry.skipped = True
             suite.skipped.append(Skipped(text, _UNEDITED))
-        elif text not in seen:
-            seen[text] = expected
-            suite.items.append(Query(text, expected, _flag(entry, "draft", where, default=False)))
-        elif seen[text] == expected:
+            continue
+        names, placed = _files(entry)
+        inputs, world = finder.inputs(names, entry.where, placed), read_world(entry, finder)
+        alike = seen.setdefault(text, [])
+        same = [each for each in alike if (each.files, each.world) == (inputs.files, world)]
+        if not same:
+            label = f"{text} ({len(alike) + 1})" if alike else text
+            draft = entry.flag("draft", default=False)
+            alike.append(Query(text, expected, draft, inputs.files, inputs.twins, world, label))
+            suite.items.append(alike[-1])
+        elif same[0].should_trigger == expected:
+            entry.skipped = True
             suite.skipped.append(Skipped(text, "it repeats an earlier query: use --runs for repeats"))
         else:
-            raise SkillEvalError(
-                f'{where}: an earlier query is the same, with the opposite "should_trigger".'
-            )
+            message = f'{entry.where}: an earlier query is the same, with the opposite "should_trigger".'
+            raise SkillEvalError(message)
+    suite.warnings += unknown_key_warnings(path, [header, *entries])
     return suite
 
 
-def _entries(path: Path, list_keys: tuple[str, ...], example: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def unknown_key_warnings(path: Path, entries: Sequence[Entry]) -> list[str]:
+    """One for each key, however many entries have it."""
+    users: dict[str, list[Entry]] = {}
+    for entry in entries:
+        for key in () if entry.skipped else dict.fromkeys(entry.unknown_keys()):
+            users.setdefault(key, []).append(entry)
+    warnings = []
+    for key, (first, *others) in users.items():
+        place = first.where.replace(str(path), path.name) + (f" and {len(others)} more" if others else "")
+        near = [] if "." in key else get_close_matches(key, first.asked, n=1, cutoff=0.75)
+        guess = f' Did you mean "{near[0]}"?' if near else ""
+        warnings.append(f'{place}: the key "{shorten(key, 60)}" is not known, and has no effect.{guess}')
+    return warnings
+
+
+def _files(entry: Entry) -> tuple[list[str], list[tuple[str, str]]]:
+    """The plain names, and the (source, path) of those that say where they land."""
+    example = '["files/report.csv", {"source": "files/app", "path": "src"}]'
+    names, placed = [], []
+    for item in entry.items("files", example):
+        if isinstance(item, dict):
+            part = entry.part("files", item, example)
+            path = part.text("path", '"src/app.py"').strip()
+            placed.append((part.text("source").strip() if part.get("source") else path, path))
+        elif not isinstance(item, str) or "\0" in item:
+            raise entry.wrong("files", "a list of strings", item, example, suffix=" in it")
+        elif item.strip():
+            names.append(item.strip())
+    return names, placed
+
+
+def _entries(path: Path, list_keys: tuple[str, ...], noun: str, example: str) -> tuple[Entry, list[Entry]]:
+    """The keys at the top of the file, and its entries."""
     if not path.is_file():
         raise SkillEvalError(f"{path} not found.", "`skill-eval init SKILL` writes one to start from.")
     if path.stat().st_size > LARGEST_FILE:
         raise SkillEvalError(f"{path} is larger than 16 MiB.", 'Move large inputs into "files".')
     document = storage.read_json(path)
+    header = Entry(document if isinstance(document, dict) else {}, str(path))
+    header.asked.update(("skill_name", storage.VERSION_KEY, *SHARED_KEYS, *_FOR_READERS))
     if isinstance(document, dict):
         storage.format_version(path, document, newest=1)
-        fields = _plain_keys(document)
-        document = next((fields[key] for key in list_keys if key in fields), document)
+        document = next((header.get(key) for key in list_keys if header.has(key)), document)
     if not isinstance(document, list) or not document:
-        got = "an empty list" if document == [] else _kind(document)
+        got = "an empty list" if document == [] else kind_of(document)
         expected = f'a list, or an object with a list under "{list_keys[0]}"'
         raise SkillEvalError(f"{path} must hold {expected}, got {got}.", f"Example: {example}")
-    for number, entry in enumerate(document, 1):
-        if not isinstance(entry, dict):
-            message = f"{path}, entry {number}: it must be an object, got {_kind(entry)}."
+    defaults = {key: header.get(key) for key in SHARED_KEYS if header.has(key)}
+    entries = []
+    for number, fields in enumerate(document, 1):
+        if not isinstance(fields, dict):
+            message = f"{path}, entry {number}: it must be an object, got {kind_of(fields)}."
             raise SkillEvalError(message, f"Example: {example}")
-        yield number, _plain_keys(entry)
-
-
-def _plain_keys(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in entry.items()}
-
-
-def _text(entry: dict[str, Any], key: str, where: str) -> str:
-    value = entry.get(key)
-    if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise _wrong(where, key, "a text", value, '"Count the words in notes.txt"')
-    return value
-
-
-def _texts(entry: dict[str, Any], key: str, where: str, example: str) -> list[str]:
-    values = [] if entry.get(key) is None else entry[key]
-    if not isinstance(values, list):
-        raise _wrong(where, key, "a list of strings", values, example)
-    for value in values:
-        if not isinstance(value, str):
-            raise _wrong(where, key, "a list of strings", value, example, suffix=" in it")
-    return [value.strip() for value in values if value.strip()]
-
-
-def _flag(entry: dict[str, Any], key: str, where: str, default: bool | None = None) -> bool:
-    value = default if entry.get(key) is None else as_boolean(entry[key])
-    if value is None:
-        raise _wrong(where, key, "true or false", entry.get(key), "false")
-    return value
-
-
-def _wrong(
-    where: str, key: str, expected: str, got: object, example: str, suffix: str = ""
-) -> SkillEvalError:
-    message = f'{where}: "{key}" must be {expected}, got {_kind(got)}{suffix}.'
-    return SkillEvalError(message, f'Example: "{key}": {example}')
-
-
-def _kind(value: object) -> str:
-    if isinstance(value, str):
-        return f'"{shorten(value, 40)}"'
-    return _KINDS.get(type(value), "a number")
+        entries.append(Entry(fields, f"{path}, {noun} {number}", defaults))
+    return header, entries

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
-import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from skill_eval.agents.calls import AgentCalls, Halted, fresh_workspace
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
+from skill_eval.agents.registry import is_blocking
 from skill_eval.core import debug
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
-from skill_eval.evals.cases import Case
 from skill_eval.evals.options import TrialOptions
-from skill_eval.evals.staging import StagedSkill, is_executable
-from skill_eval.evals.store import TrialStore
+from skill_eval.evals.peeking import peeked_at
+from skill_eval.evals.preparing import SetupFailed, join_twins, place_inputs, run_setup
+from skill_eval.evals.spec import TrialSpec, digest_of
+from skill_eval.evals.store import TrialStore, digests_in
 from skill_eval.evals.trial import Outcome, Trial
 from skill_eval.grading.grader import Grader, pass_rate, unjudged
 from skill_eval.grading.judge import ask_judge
@@ -27,20 +26,7 @@ from skill_eval.grading.work import GradingError, Work
 from skill_eval.sandbox.workspace import confinement_from
 
 ERRORS_IN_A_ROW = 10
-
-
-@dataclass(frozen=True)
-class TrialSpec:
-    case: Case
-    condition: str
-    repeat: int
-    skills: tuple[StagedSkill, ...]  # the one under test comes first
-    input_digests: Mapping[str, str] = field(default_factory=dict)
-    should_trigger: bool | None = None  # set for a trigger trial, which has no assertions
-
-    @property
-    def access(self) -> Access:
-        return Access.WORK if self.should_trigger is None else Access.READ
+_NOT_RETRIED = (Fault.LIMIT, Fault.OVERFLOW, Fault.WORLD)
 
 
 @dataclass(frozen=True)
@@ -119,6 +105,18 @@ class Engine:
         ordered = [trials[index] for index in sorted(trials)]
         return Batch(ordered, len(specs), len(stored.keys() & trials.keys()), self.calls.spent - spent_before)
 
+    def run_control(self, spec: TrialSpec, needed: bool) -> Trial | None:
+        """Unless it is `needed`, the call is made only to repeat one that failed. None if there is none."""
+        stored = self.store.load(self._key(spec)) if self.options.resume or self.options.regrade else None
+        if self.options.regrade or (stored.score == 1 if stored else not needed):
+            return stored
+        if trial := self._complete(spec, None):
+            return trial
+        reason = self.calls.halt.message if self.calls.halt else "interrupted"
+        trial = Trial(spec.case.id, spec.condition, run=AgentRun(Ending.ERRORED, error=reason), error=reason)
+        self.store.save(self._key(spec), trial)  # so that --resume makes the call
+        return trial
+
     def _run_all(
         self,
         specs: Mapping[int, TrialSpec],
@@ -167,42 +165,89 @@ class Engine:
         return trial
 
     def _execute(self, spec: TrialSpec) -> Trial:
-        trial = Trial(
-            spec.case.id, spec.condition, spec.repeat, prompt=spec.case.prompt, timeout=self._timeout
-        )
-        names = {skill.copy.name for skill in spec.skills}
-
-        def taken(run: AgentRun) -> bool:
-            return not names.isdisjoint(run.activated)
-
+        case = spec.case
+        trial = Trial(case.id, spec.condition, spec.repeat, prompt=case.prompt, timeout=self._time_for(spec))
+        trial.context = spec.context()
         for attempt in self.calls.attempts():
+            trial.attempts = attempt
             with fresh_workspace() as workspace:
-                _place_inputs(spec.case.files, workspace)
-                request = AgentRequest(
-                    spec.case.prompt,
-                    workspace,
-                    tuple(skill.copy for skill in spec.skills),
-                    spec.access,
-                    self.options.model,
-                    self._timeout,
-                    taken if spec.access is Access.READ else None,
-                    self.calls.cancel,
-                )
-                trial.attempts, trial.run = attempt, self.calls.call(self.calls.agent, request)
+                try:
+                    given = self._prepare(spec, workspace)
+                except SetupFailed as failure:
+                    if self.calls.cancel.is_set():
+                        raise Halted("interrupted") from failure
+                    trial.run = AgentRun(Ending.ERRORED, Fault.WORLD, str(failure))
+                    trial.run.confined = self.options.confine
+                    break
+                trial.run = self.calls.call(self.calls.agent, self._request(spec, workspace))
                 if trial.run.ending is not Ending.ERRORED:
                     if spec.access is Access.WORK:
-                        trial.files = self.store.keep_files(workspace, spec.input_digests)
+                        trial.files = self.store.keep_files(workspace, given)
+                        join_twins(case, trial.files)
                     break
-                if trial.run.fault in (Fault.LIMIT, Fault.OVERFLOW):
+                if trial.run.fault in _NOT_RETRIED:
                     break
         # Stored before it is graded, so that a kill during the judge's call does not lose the agent's work.
         self.store.save(self._key(spec), trial)
         return trial
 
+    def _prepare(self, spec: TrialSpec, workspace: Path) -> Mapping[str, str]:
+        """Returns the digests of the files that the agent starts with."""
+        case, digests = spec.case, spec.input_digests
+        if case.world.needing_trust and not self.options.may_run_commands:
+            raise SetupFailed("this case needs --allow-check-scripts or --confine")
+        place_inputs(case, workspace)
+        if not case.world.setup and not case.world.scaffold_script:
+            return {**digests, **{path: digests[flat] for path, flat in case.twins.items()}}
+        run_setup(case, workspace, self.calls.confinement, self._time_for(spec), self.calls.cancel)
+        return digests_in(workspace)
+
+    def _request(self, spec: TrialSpec, workspace: Path) -> AgentRequest:
+        def triggered(run: AgentRun) -> bool:
+            return spec.skills[0].copy.name in run.activated
+
+        world = spec.case.world
+        return AgentRequest(
+            spec.case.prompt,
+            workspace,
+            spec.installed.skills,
+            spec.access,
+            self.options.model,
+            self._time_for(spec),
+            triggered if spec.access is Access.READ else None,
+            self.calls.cancel,
+            turns=world.turns,
+            mcp_mocks=world.mcp_mocks,
+            env=world.env,
+            plugins=spec.installed.plugins,
+            shared=spec.shared,
+            load=self._loads(spec),
+            temperature=self.options.temperature,
+        )
+
+    def _loads(self, spec: TrialSpec) -> bool:
+        return self.options.load == "always" and spec.access is Access.WORK and bool(spec.skills)
+
+    def _time_for(self, spec: TrialSpec) -> float:
+        world = spec.case.world
+        return world.timeout or self._timeout * (1 + len(world.turns))
+
+    def _flaw(self, spec: TrialSpec, trial: Trial) -> str:
+        """Why this run of the agent can have no score."""
+        run = trial.run
+        if run.ending is Ending.ERRORED:
+            return run.error or "the agent failed"
+        if seen := peeked_at(spec, run):
+            return f"the agent read {seen}, which this trial must not see. --confine hides it."
+        ignored = self._loads(spec) and spec.skills[0].copy.name not in (*run.activated, *run.read_directly)
+        if ignored and not is_blocking(self.calls.agent):  # a custom runner may paste the skill in
+            return "the agent was told to load the skill, and did not"
+        return ""
+
     def _grade(self, spec: TrialSpec, trial: Trial) -> None:
         trial.score, trial.error, trial.assertions = None, "", []
-        if trial.run.ending is Ending.ERRORED:
-            trial.error = trial.run.error or "the agent failed"
+        if flaw := self._flaw(spec, trial):
+            trial.error = flaw
         elif spec.should_trigger is not None:
             triggered = spec.skills[0].copy.name in trial.run.activated
             trial.score = float(triggered == spec.should_trigger and (triggered or not trial.out_of_time))
@@ -219,7 +264,8 @@ class Engine:
                 self.calls.cancel,
                 self.calls.confinement,
             )
-            work = Work(trial.run.text, trial.prompt, trial.run.tool_calls, trial.files, self.store.contents)
+            asked = "\n\nThen the user said: ".join([trial.prompt, *spec.case.world.turns])
+            work = Work(trial.run.text, asked, trial.run.tool_calls, trial.files, self.store.contents)
             try:
                 trial.assertions = grader.grade(work, spec.case.assertions, trial.verdicts)
                 trial.score = pass_rate(trial.assertions)
@@ -228,34 +274,25 @@ class Engine:
 
     def _stored(self, spec: TrialSpec) -> Trial | None:
         trial = self.store.load(self._key(spec)) if self.options.resume or self.options.regrade else None
-        if trial is None or self.options.regrade:
+        if trial is None or (self.options.regrade and not trial.context):
             return trial
-        if trial.out_of_time:
-            return trial if trial.timeout >= self._timeout else None
-        too_slow = trial.timeout > self._timeout and trial.run.elapsed_seconds > self._timeout
-        return None if too_slow or trial.run.ending is Ending.ERRORED else trial
+        if trial.context != spec.context():
+            return None
+        if self.options.regrade:
+            return trial
+        timeout = self._time_for(spec)
+        if trial.out_of_time and trial.timeout < timeout:
+            return None
+        too_slow = not trial.out_of_time and min(trial.timeout, trial.run.elapsed_seconds) > timeout
+        return None if too_slow or self._flaw(spec, trial) else trial
 
     def _key(self, spec: TrialSpec) -> str:
-        """All that shapes what the agent does. Assertions do not, so they can change under a record."""
-        identity = [
-            self.calls.agent,
-            self.calls.model_identity,
-            spec.condition,
-            spec.repeat,
-            spec.case.id,
-            spec.case.prompt,
-            sorted(spec.input_digests.items()),
-            [skill.digest for skill in spec.skills],
-            *sorted(name for name, path in spec.case.files.items() if is_executable(path)),
-        ]
+        """All that shapes what the agent does."""
+        identity = [self.calls.agent, self.calls.model_identity, *spec.identity()]
         if self.calls.confinement:
             identity.append({"confined": sorted(self.calls.confinement.hosts)})
-        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
-
-
-def _place_inputs(files: Mapping[str, Path], workspace: Path) -> None:
-    for place, source in files.items():
-        target = workspace / place
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
-        target.chmod(0o755 if is_executable(source) else 0o644)
+        if self._loads(spec):
+            identity.append({"load": self.options.load})
+        if self.options.temperature is not None:
+            identity.append({"temperature": float(self.options.temperature)})
+        return digest_of(identity)

@@ -4,45 +4,112 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from skill_eval.errors import SkillEvalError
+from skill_eval.skill.manifest import MANIFEST, read_manifest
 
+PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 # An agent obeys these when it finds them in its working folder, and the audit has not seen them.
-_AGENT_SETTINGS = re.compile(
-    r"\.(?:agents|claude|codex|gemini|opencode|git|mcp\.json)|opencode\.jsonc?", re.I
-)
+AGENT_SETTINGS = re.compile(r"\.(?:agents|claude|codex|gemini|opencode|git|mcp\.json)|opencode\.jsonc?", re.I)
+
+
+@dataclass
+class Inputs:
+    files: dict[str, Path] = field(default_factory=dict)  # place in the workspace -> source
+    twins: dict[str, str] = field(default_factory=dict)  # the path that the case gave -> its flat place
 
 
 class InputFinder:
     def __init__(self, eval_file: Path, skill_dir: Path) -> None:
-        self._eval_file = _real(eval_file)
+        self._eval_file, self._skill = _real(eval_file), _real(skill_dir)
         # evals/ may itself be a link, which must not widen the reach of a skill's own eval file.
         own = Path(os.path.abspath(eval_file)).is_relative_to(skill_dir)  # noqa: PTH100
         self._bases = [eval_file.parent, skill_dir, skill_dir / "evals"]
-        self._roots = [_real(skill_dir)] if own else [_real(skill_dir), _real(eval_file.parent)]
+        self._roots = [self._skill] if own else [self._skill, _real(eval_file.parent)]
 
-    def inputs(self, names: Sequence[str], where: str) -> dict[str, Path]:
-        """Each file or folder lands in the workspace under its base name."""
-        placed: dict[str, Path] = {}
-        for name in names:
+    def inputs(self, names: Sequence[str], where: str, placed: Sequence[tuple[str, str]] = ()) -> Inputs:
+        """Each name lands under its base name, and at its own path too. `placed` is (name, its one place)."""
+        found = Inputs()
+        for name, path in placed:
+            if (place := _inside_the_workspace(path)) is None:
+                raise SkillEvalError(f'{where}: the path "{path}" leads out of the workspace.')
             source = self._find(name, where)
-            base = Path(os.path.normpath(source)).name
-            if _AGENT_SETTINGS.fullmatch(base):
-                raise SkillEvalError(f'{where}: "{name}" would change the settings of the agent.')
-            members = sorted(source.rglob("*")) if source.is_dir() else [source]
-            for member in filter(Path.is_file, members):
-                real, place = self._confined(member, where), (base / member.relative_to(source)).as_posix()
-                if real == self._eval_file:
-                    raise SkillEvalError(f'{where}: "{name}" would show the agent its own assertions.')
-                if placed.setdefault(place, real) != real:
-                    message = f'{where}: two of its files would both be "{place}" in the workspace.'
-                    raise SkillEvalError(message, "Rename one, or name the folders that hold them.")
-        return placed
+            self._add(found, name, source, place if place.name or source.is_dir() else _flat(source), where)
+        sources = {name: self._find(name, where) for name in names}
+        members = {
+            name: self._members(name, source, _flat(source), where) for name, source in sources.items()
+        }
+        distinct = {pair for each in members.values() for pair in each.items()} | set(found.files.items())
+        claims = Counter(place for place, _ in distinct)
+        twins: dict[str, str] = {}
+        for name, source in sources.items():
+            flat, own = _flat(source), _inside_the_workspace(name)
+            if own and own.name and any(claims[place] > 1 for place in members[name]):
+                self._add(found, name, source, own, where)
+                continue
+            self._add(found, name, source, flat, where)
+            if own and own.name and not AGENT_SETTINGS.fullmatch(own.parts[0]):
+                twins |= {str(own / PurePosixPath(place).relative_to(flat)): place for place in members[name]}
+        folders = {str(parent) for place in found.files for parent in PurePosixPath(place).parents}
+        if clash := folders & found.files.keys():
+            raise SkillEvalError(
+                f'{where}: "{min(clash)}" would be both a file and a folder in the workspace.'
+            )
+        for path, twin in twins.items():
+            if path not in folders and found.files.keys().isdisjoint(
+                [path, *map(str, PurePosixPath(path).parents)]
+            ):
+                found.twins[path] = twin
+        return found
 
     def script(self, name: str, where: str) -> Path:
         return _real(self._find(name, where))
+
+    def other_skills(self, names: Sequence[str], where: str) -> tuple[Path, ...]:
+        """By a path, or by the name of a folder beside the skill. Naming the skill itself changes nothing."""
+        own = {self._skill.name, read_manifest(self._skill).name} if names else set()
+        found = [self._folder_with(MANIFEST, name, where) for name in names if name not in own]
+        return tuple(dict.fromkeys(folder for folder in found if folder != self._skill))
+
+    def plugins(self, names: Sequence[str], where: str) -> tuple[Path, ...]:
+        found = tuple(dict.fromkeys(self._folder_with(PLUGIN_MANIFEST, name, where) for name in names))
+        if self._skill in found:
+            raise SkillEvalError(f"{where}: the skill is the whole of that plugin.", 'Leave "plugins" out.')
+        return found
+
+    def _folder_with(self, marker: str, name: str, where: str) -> Path:
+        roots = [*self._roots, repository_of(self._skill) or self._skill.parent]
+        for base in (*self._bases, self._skill.parent):
+            folder = _real(base / name.replace("\\", "/"))
+            if (folder / marker).is_file():
+                if not any(folder.is_relative_to(root) for root in roots):
+                    raise SkillEvalError(f"{where}: {folder} is outside the skill's repository.")
+                return folder
+        raise SkillEvalError(
+            f'{where}: "{name}" is not a folder with a {marker}.',
+            f"It is looked for in {self._bases[0]}, in the skill, and beside the skill.",
+        )
+
+    def _add(self, found: Inputs, name: str, source: Path, place: PurePosixPath, where: str) -> None:
+        for path, real in self._members(name, source, place, where).items():
+            if AGENT_SETTINGS.fullmatch(path.partition("/")[0]):
+                raise SkillEvalError(f'{where}: "{name}" would change the settings of the agent.')
+            if found.files.setdefault(path, real) != real:
+                message = f'{where}: two of its files would both be "{path}" in the workspace.'
+                raise SkillEvalError(message, "Rename one, or name the folders that hold them.")
+
+    def _members(self, name: str, source: Path, place: PurePosixPath, where: str) -> dict[str, Path]:
+        members = {}
+        for member in filter(Path.is_file, sorted(source.rglob("*")) if source.is_dir() else [source]):
+            real = self._confined(member, where)
+            if real == self._eval_file:
+                raise SkillEvalError(f'{where}: "{name}" would show the agent its own assertions.')
+            members[str(place / member.relative_to(source).as_posix())] = real
+        return members
 
     def _find(self, name: str, where: str) -> Path:
         for base in self._bases:
@@ -61,6 +128,25 @@ class InputFinder:
             message = f"{where}: {path} is outside both the skill and the folder of the eval file."
             raise SkillEvalError(message, "Copy it into evals/.")
         return real
+
+
+def repository_of(skill: Path) -> Path | None:
+    """The nearest git root, else a plugin's root or the folder that holds skills/. Never the user's home."""
+    home = _real(Path("~").expanduser())
+    above = [folder for folder in (skill, *skill.parents) if not home.is_relative_to(folder)]
+    found = [folder for marker in (".git", PLUGIN_MANIFEST) for folder in above if (folder / marker).exists()]
+    if skill.parent.name == "skills":
+        found += [folder for folder in above[2:3] if not folder.name.startswith(".")]
+    return found[0] if found else None
+
+
+def _inside_the_workspace(path: str) -> PurePosixPath | None:
+    place = PurePosixPath(path.replace("\\", "/"))
+    return None if place.is_absolute() or PureWindowsPath(path).drive or ".." in place.parts else place
+
+
+def _flat(source: Path) -> PurePosixPath:
+    return PurePosixPath(Path(os.path.normpath(source)).name)
 
 
 def _real(path: Path) -> Path:

@@ -12,6 +12,7 @@ from skill_eval.errors import SkillEvalError
 MOST_JOBS = 64
 MOST_RETRIES = 10
 MOST_RUNS = 1000
+LOAD_MODES = ("auto", "always")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,9 @@ class TrialOptions:
     allow_check_scripts: bool = False
     confine: bool = False
     allow_host: Sequence[str] = ()
+    load: str = "auto"
+    temperature: float | None = None
+    tag: Sequence[str] = ()
 
     @property
     def may_run_commands(self) -> bool:
@@ -42,6 +46,10 @@ class TrialOptions:
         require_between("--retries", self.retries, 0, MOST_RETRIES)
         if self.max_cost is not None:
             require_positive("--max-cost", self.max_cost)
+        if self.load not in LOAD_MODES:
+            raise SkillEvalError(f'--load must be "auto" or "always", got "{self.load}".')
+        if self.temperature is not None and not 0 <= self.temperature <= 2:
+            raise SkillEvalError(f"--temperature must be from 0 to 2, got {self.temperature:g}.")
         if self.resume and self.regrade:
             raise SkillEvalError(
                 "--resume and --regrade cannot be used together.",

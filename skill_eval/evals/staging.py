@@ -7,16 +7,18 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_eval.errors import SkillEvalError
 from skill_eval.skill.fingerprint import file_digest
-from skill_eval.skill.manifest import read_manifest
+from skill_eval.skill.manifest import MANIFEST, read_manifest
 
 MOST_FILES = 20_000
 MOST_BYTES = 256 * 1024 * 1024
+_UP = "_up_"
 _FOLDER_NAME = re.compile(r"\w[\w.-]{0,99}")  # Claude Code skips a folder with a space in its name
 
 
@@ -28,6 +30,9 @@ class StagedSkill:
     digest: str
     allowed_tools: list[str]
     left_out: list[str]  # links that lead out of what is installed
+    # Files that its text points to elsewhere, by their paths from the skill: the copy, or why there is none.
+    shared: Mapping[str, Path] = field(default_factory=dict)
+    not_shared: Mapping[str, str] = field(default_factory=dict)
 
 
 def stage(source: Path, parent: Path, withheld: Collection[Path] = ()) -> StagedSkill:
@@ -35,8 +40,23 @@ def stage(source: Path, parent: Path, withheld: Collection[Path] = ()) -> Staged
     manifest = read_manifest(source)
     folder = next(name for name in (manifest.name, source.name, "skill") if _FOLDER_NAME.fullmatch(name))
     copy = parent / folder
+    digest, left_out = _copy(source, copy, [source], withheld)
+    return StagedSkill(manifest.name, source, copy, digest, manifest.allowed_tools, left_out)
+
+
+def stage_plugin(source: Path, parent: Path, withheld: Collection[Path]) -> StagedSkill:
+    """The same for a whole plugin, which is audited and keyed as a skill is."""
+    skills = [manifest.parent for manifest in source.rglob(MANIFEST)]
+    digest, left_out = _copy(source, parent / source.name, [source, *skills], withheld)
+    return StagedSkill(source.name, source, parent / source.name, digest, [], left_out)
+
+
+def _copy(
+    source: Path, copy: Path, with_evals: Collection[Path], withheld: Collection[Path]
+) -> tuple[str, list[str]]:
+    """The digest of the copy, and the links that were left out of it."""
     copy.mkdir(parents=True)
-    hidden = {path for path in source.iterdir() if path.name.lower() == "evals"}
+    hidden = {path for folder in with_evals for path in folder.iterdir() if path.name.lower() == "evals"}
     hidden |= {path for path in withheld if source in path.parents}
     contents: list[tuple[str, str, bool]] = []
     left_out, size = [], 0
@@ -53,8 +73,7 @@ def stage(source: Path, parent: Path, withheld: Collection[Path] = ()) -> Staged
         shutil.copyfile(real, target)
         target.chmod(0o755 if is_executable(real) else 0o644)
         contents.append((relative, file_digest(target), is_executable(target)))
-    digest = hashlib.sha256(json.dumps([folder, sorted(contents)]).encode()).hexdigest()
-    return StagedSkill(manifest.name, source, copy, digest, manifest.allowed_tools, left_out)
+    return hashlib.sha256(json.dumps([copy.name, sorted(contents)]).encode()).hexdigest(), left_out
 
 
 def refuse_if_critical(skill: StagedSkill) -> None:
@@ -62,13 +81,15 @@ def refuse_if_critical(skill: StagedSkill) -> None:
     from skill_eval.audit.engine import AuditOptions, audit_skill
     from skill_eval.schemas import Severity
 
-    report = audit_skill(skill.copy, AuditOptions(no_config=True, include_all=True))
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = _with_its_shared_files(skill, Path(scratch).resolve()) if skill.shared else skill.copy
+        report = audit_skill(whole, AuditOptions(no_config=True, include_all=True))
     critical = [finding for finding in report.findings if finding.severity is Severity.CRITICAL]
     if critical:
         listed = [
             f"{finding.code} {finding.title} {finding.file_path or ''}".replace(
-                str(skill.copy), str(skill.source)
-            )
+                str(whole), str(skill.source)
+            ).replace(f"{_UP}/", "../")
             for finding in critical[:5]
         ]
         hint = (
@@ -77,6 +98,17 @@ def refuse_if_critical(skill: StagedSkill) -> None:
         raise SkillEvalError(
             f'"{skill.name}" has critical findings, so it was not run.', "\n".join([*listed, hint])
         )
+
+
+def _with_its_shared_files(skill: StagedSkill, scratch: Path) -> Path:
+    whole = Path(shutil.copytree(skill.copy, scratch / skill.copy.name))
+    for name, file in skill.shared.items():
+        target = whole / name.replace("../", f"{_UP}/")
+        while target.exists():  # a file of the skill's own must not be hidden from the audit
+            target = target.with_name(f"_{target.name}")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, target)
+    return whole
 
 
 def is_executable(path: Path) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall, Usage
+from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall, Usage, UserTurn
 from skill_eval.core import storage
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
@@ -60,7 +60,7 @@ class TrialStore:
         }
         # A command such as `env` prints the user's keys, and no assertion reads a tool's output.
         for step in record["run"]["steps"]:
-            if isinstance(step, dict):
+            if isinstance(step, dict) and "output" in step:
                 step["output"] = mask_secrets(step["output"])
         storage.write_json(self.folder / f"{key}.json", record)
 
@@ -113,6 +113,15 @@ class TrialStore:
         return digest
 
 
+def digests_in(workspace: Path) -> dict[str, str]:
+    """Of the files that would be kept."""
+    return {
+        path.relative_to(workspace).as_posix(): file_digest(path)
+        for path in _shallowest_first(workspace)
+        if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK)
+    }
+
+
 def _shallowest_first(workspace: Path) -> Iterator[Path]:
     folders = deque([workspace])
     while folders:
@@ -135,7 +144,7 @@ def _trial(record: dict[str, Any]) -> Trial:
             Fault(run["fault"]) if run["fault"] else None,
             str(run["error"]),
             str(run["text"]),
-            [step if isinstance(step, str) else _tool_call(step) for step in run["steps"]],
+            list(map(_step, run["steps"])),
             list(map(str, run["activated"])),
             list(run["read_directly"]),
             Usage(**{name: int(count) for name, count in run["usage"].items()}),
@@ -154,10 +163,15 @@ def _trial(record: dict[str, Any]) -> Trial:
         int(record["attempts"]),
         float(record["timeout"]),
         str(record["note"]),
+        str(record.get("context", "")),
     )
 
 
-def _tool_call(fields: dict[str, Any]) -> ToolCall:
+def _step(fields: str | dict[str, Any]) -> str | ToolCall | UserTurn:
+    if isinstance(fields, str):
+        return fields
+    if "message" in fields:
+        return UserTurn(str(fields["message"]))
     call = ToolCall(**fields)
     return ToolCall(str(call.name), dict(call.input), str(call.id), str(call.output), call.status)
 

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from skill_eval.agents.calls import Halt
 from skill_eval.core import storage
 from skill_eval.evals.cases import Case, Query, Skipped, Suite
-from skill_eval.evals.engine import Batch, TrialSpec, Workload
-from skill_eval.evals.options import MOST_RUNS, require_between
+from skill_eval.evals.company import CompanyStager
+from skill_eval.evals.engine import Batch, Workload
+from skill_eval.evals.options import MOST_RUNS, TrialOptions, require_between
+from skill_eval.evals.spec import TrialSpec
 from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.trial import Outcome, Trial
+from skill_eval.evals.world import World
 from skill_eval.skill.fingerprint import file_digest
+from skill_eval.skill.manifest import MANIFEST
 
 WITH_SKILL, WITHOUT_SKILL = "with_skill", "without_skill"
 SKILL_A, SKILL_B = "skill_a", "skill_b"
 TRIGGER = "trigger"
+
+Control = Literal["loaded", "not_loaded", "errored"]
 
 
 @dataclass(frozen=True)
@@ -27,15 +33,33 @@ class Study:
     suite: Suite[Case] | Suite[Query]
     runs: int
     specs: list[TrialSpec]
+    cautions: tuple[str, ...] = ()  # warnings that depend on the agent
+
+    @property
+    def installed(self) -> list[StagedSkill]:
+        """The skills under test, and all that any case adds."""
+        others = {other.copy: other for spec in self.specs for other in spec.installed.others}
+        return [*self.skills, *others.values()]
+
+    @property
+    def worlds(self) -> list[World]:
+        return [item.world for item in self.suite.items]
 
     @property
     def warnings(self) -> list[str]:
         links = [
             f"{skill.name}: {name} is not installed, since it is not a file of the skill itself"
-            for skill in self.skills
+            for skill in self.installed
             for name in skill.left_out
         ]
-        return [*self.suite.warnings, *links]
+        brought = [other.source for other in self.installed[len(self.skills) :]]
+        links += [
+            f"{skill.name} refers to {name}, which is not installed, since {reason}"
+            for skill in (self.skills if self.kind != "trigger" else ())
+            for name, reason in skill.not_shared.items()
+            if not any(map((skill.source / name).resolve().is_relative_to, brought))
+        ]
+        return [*self.suite.warnings, *links, *self.cautions]
 
     @property
     def scripts(self) -> list[str]:
@@ -70,6 +94,9 @@ class RunInfo:
     notes: list[str]
     confined: bool = False
     refused_hosts: Sequence[str] = ()
+    load: str = "auto"
+    temperature: float | None = None
+    control: Control | None = None  # set if no trial loaded a skill
 
     @property
     def complete(self) -> bool:
@@ -81,33 +108,48 @@ def case_study(
     conditions: Mapping[str, tuple[StagedSkill, ...]],
     suite: Suite[Case],
     runs: int,
+    stager: CompanyStager,
 ) -> Study:
     """The conditions of a case run side by side, so that a run cut short leaves pairs."""
     require_between("--runs", runs, 1, MOST_RUNS)
-    digests = {
-        case.id: {name: file_digest(path) for name, path in case.files.items()} for case in suite.items
-    }
-    specs = [
-        TrialSpec(case, condition, repeat, skills, digests[case.id])
-        for repeat in range(runs)
-        for case in suite.items
-        for condition, skills in conditions.items()
-    ]
-    return Study(kind, tuple(skill for skills in conditions.values() for skill in skills), suite, runs, specs)
+    tested = tuple(skill for skills in conditions.values() for skill in skills)
+    sources = [skill.source for skill in tested]
+    first = []
+    for case in suite.items:
+        digests = _digests(case)
+        for condition, skills in conditions.items():
+            company = stager.for_arm(case.world, skills, sources)
+            own = {skill.source for skill in skills}
+            off_limits = (suite.path, *(source / MANIFEST for source in sources if source not in own))
+            first.append(TrialSpec(case, condition, 0, skills, digests, None, company, off_limits))
+    return Study(kind, tested, suite, runs, _repeated(first, runs))
 
 
-def trigger_study(skills: Sequence[StagedSkill], suite: Suite[Query], runs: int) -> Study:
+def trigger_study(
+    skills: Sequence[StagedSkill], suite: Suite[Query], runs: int, stager: CompanyStager
+) -> Study:
     """`skills` is the one under test, then its rivals."""
     require_between("--runs", runs, 1, MOST_RUNS)
-    specs = [
-        TrialSpec(Case(query.text, query.text), TRIGGER, repeat, tuple(skills), {}, query.should_trigger)
-        for repeat in range(runs)
-        for query in suite.items
-    ]
-    return Study("trigger", tuple(skills), suite, runs, specs)
+    first = []
+    for query in suite.items:
+        case, company = query.as_case(), stager.for_arm(query.world, skills, [skills[0].source])
+        first.append(
+            TrialSpec(case, TRIGGER, 0, tuple(skills), _digests(case), query.should_trigger, company)
+        )
+    return Study("trigger", tuple(skills), suite, runs, _repeated(first, runs))
 
 
-def run_info(study: Study, batch: Batch, agent: str, halt: Halt | None) -> RunInfo:
+def _digests(case: Case) -> dict[str, str]:
+    return {name: file_digest(path) for name, path in case.files.items()}
+
+
+def _repeated(specs: Sequence[TrialSpec], runs: int) -> list[TrialSpec]:
+    return [replace(spec, repeat=repeat) for repeat in range(runs) for spec in specs]
+
+
+def run_info(
+    study: Study, batch: Batch, agent: str, halt: Halt | None, options: TrialOptions, control: Control | None
+) -> RunInfo:
     trials = batch.trials
     return RunInfo(
         agent=agent,
@@ -126,4 +168,7 @@ def run_info(study: Study, batch: Batch, agent: str, halt: Halt | None) -> RunIn
         notes=sorted({trial.note for trial in trials if trial.note}),
         confined=bool(trials) and all(trial.run.confined for trial in trials),
         refused_hosts=sorted({host for trial in trials for host in trial.run.refused_hosts}),
+        load="auto" if study.kind == "trigger" else options.load,
+        temperature=options.temperature,
+        control=control,
     )

@@ -34,6 +34,7 @@ class Trial:
     attempts: int = 1
     timeout: float = 0.0
     note: str = ""  # shown in every report that rests on this trial
+    context: str = ""  # a digest of what shaped it beyond its key: see `TrialSpec.context`
 
     @property
     def outcome(self) -> Outcome:

@@ -5,6 +5,7 @@ import pytest
 
 from skill_eval.agents import registry
 from skill_eval.agents.protocol import AgentRequest
+from skill_eval.cli import main
 from tests.agents.model_server import ModelServer
 from tests.agents.real_agents import MODELS, user_environment
 
@@ -37,5 +38,16 @@ def real(server, workspace, tmp_path):
         request = AgentRequest(prompt, workspace, **{"model": MODELS[agent], **options})
         with mock.patch.dict(os.environ, environment, clear=True):
             return registry.run_agent(registry.get_runner(agent), request)
+
+    return run
+
+
+@pytest.fixture
+def skill_eval(tmp_path, server, capsys):
+    def run(agent, *arguments, **variables):
+        environment = user_environment(agent, tmp_path / "home", server.url) | variables
+        with mock.patch.dict(os.environ, environment, clear=True):
+            code = main([*map(str, arguments), "--agent", agent, "--model", MODELS[agent]])
+        return code, *capsys.readouterr()
 
     return run

@@ -126,3 +126,10 @@ def shell(agent, command):
         "opencode": Call("bash", {"command": command, "description": "A command"}),
         "inspect": Call("bash", {"command": command}),
     }[agent]
+
+
+def mock_call(agent, server, tool, **arguments):
+    if agent == "codex":
+        return Call(f"mcp__{server.replace('-', '_')}.{tool}", arguments)
+    names = {"gemini": "mcp_{}_{}", "opencode": "{}_{}"}
+    return Call(names.get(agent, "mcp__{}__{}").format(server, tool), arguments)

@@ -14,7 +14,7 @@ from skill_eval.errors import SkillEvalError
 from skill_eval.sandbox.limits import MIB, Limits
 from skill_eval.sandbox.workspace import Confinement
 from tests.agents.model_server import Refuse, Say, in_turn
-from tests.agents.real_agents import CLIS, KEY, MODELS, load_skill, make_skill, shell, user_environment, write
+from tests.agents.real_agents import CLIS, KEY, load_skill, make_skill, shell, write
 from tests.sandbox.support import greeting_server, needs_bubblewrap
 
 pytestmark = needs_bubblewrap
@@ -38,17 +38,6 @@ def skill(tmp_path):
     write(folder / "evals/evals.json", [case])
     write(folder / "evals/eval_queries.json", [{"query": "Count these", "should_trigger": True}])
     return folder
-
-
-@pytest.fixture
-def skill_eval(tmp_path, server, capsys):
-    def run(agent, *arguments, **variables):
-        environment = user_environment(agent, tmp_path / "home", server.url) | variables
-        with mock.patch.dict(os.environ, environment, clear=True):
-            code = main([*map(str, arguments), "--agent", agent, "--model", MODELS[agent]])
-        return code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize("agent", CLIS)

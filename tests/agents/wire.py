@@ -84,6 +84,8 @@ class Responses:
         if _is_call(reply):
             arguments = json.dumps(reply.arguments)
             item = {"type": "function_call", "call_id": reply.id, "name": reply.name, "arguments": arguments}
+            if "." in reply.name:
+                item["namespace"], item["name"] = reply.name.split(".")
             if isinstance(reply.arguments, str):
                 item = {"type": "custom_tool_call", "call_id": reply.id, "name": reply.name}
                 item["input"] = reply.arguments

@@ -69,7 +69,7 @@ def test_a_folder_keeps_its_shape(skill):
         ({"files": ["link.txt"]}, "outside"),
         ({"files": ["evals.json"]}, "its own assertions"),
         ({"files": [".claude"]}, "settings of the agent"),
-        ({"files": ["files/colours.txt", "colours.txt"]}, "would both be"),
+        ({"files": ["colours.txt", {"source": "files/colours.txt", "path": "colours.txt"}]}, "would both be"),
         ({"assertions": ["passes script '../../private.txt'"]}, "outside"),
     ],
 )

@@ -72,7 +72,7 @@ def test_the_agent_gets_a_fresh_workspace_and_nothing_of_the_grader(cli, agent, 
     agent.work = look
     ran = cli("functional", skill, "--evals", elsewhere)
     own = ["SKILL.md", "count.py"]
-    assert seen == [(["colours.txt"], own), (["colours.txt"], []), ([], own), ([], [])]
+    assert seen == [(["colours.txt", "files"], own), (["colours.txt", "files"], []), ([], own), ([], [])]
     workspaces = {request.workspace for request in agent.requests}
     assert len(workspaces) == 6 and not any(map(Path.exists, workspaces))
     assert "outside.txt is not installed" in ran.err and "work access" in ran.err

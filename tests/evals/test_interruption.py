@@ -27,6 +27,9 @@ if [ "$prompt" = "Task 1" ] && [ ! -e "$HOME/pids" ]; then
     echo $$ $! > "$HOME/draft" && mv "$HOME/draft" "$HOME/pids"
     wait
 fi
+call='{"type": "tool_use", "id": "1", "name": "Skill", "input": {"skill": "demo"}}'
+echo '{"type": "assistant", "message": {"content": ['"$call"']}}'
+echo '{"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "1"}]}}'
 echo '{"type": "result", "result": "yes"}'
 """
 

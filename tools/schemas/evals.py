@@ -35,6 +35,11 @@ def _all(schema: Schema, names: str) -> Schema:
 _SKILL = {"format_version": VERSION, "skill_name": TEXT, "skill_path": TEXT}
 _METADATA = record(timestamp=TEXT)
 _TRIALS = record(
+    {
+        "load": choice(["auto", "always"]),
+        "temperature": _NUMBER,
+        "control": nullable(choice(["loaded", "not_loaded", "errored"])),
+    },
     agent=TEXT,
     models=TEXTS,
     **_all(COUNT, "planned reused errored not_run out_of_time"),

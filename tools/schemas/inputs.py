@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from skill_eval.evals.cases import LONGEST_ASSERTION
+from skill_eval.evals.world import LONGEST_TIMEOUT
 from skill_eval.schemas import Severity
 from tools.schemas.parts import (
     FLAG,
     SCORE,
     TEXT,
-    TEXTS,
     Schema,
     array,
     choice,
@@ -57,22 +57,42 @@ _CONFIG = nullable(
     record({"audit": nullable(record(_SETTINGS) | _CLOSED), **dict.fromkeys(_SETTINGS, False)})
 )
 
+_OBJECT: Schema = {"type": "object"}
+_REPLY = {"match": _OBJECT, "match_regex": table(TEXT), "return": {}, "error": {}}
+_TOOL = record({"description": TEXT, "input_schema": _OBJECT, "responses": array(record(_REPLY)), **_REPLY})
+_SECONDS: Schema = {"type": ["number", "null"], "exclusiveMinimum": 0, "maximum": LONGEST_TIMEOUT}
+_WORLD = {
+    "setup": described(_NAMES, "Shell commands, run in the workspace before the agent."),
+    "scaffold_script": described(nullable(TEXT), "A Bash script, run before the setup."),
+    "mcp_mocks": named("mcp_mocks", nullable(array(record(name=_WORDS, tools=table(_TOOL))))),
+    "skills": described(_NAMES, "Other skills, installed in both arms."),
+    "plugins": described(_NAMES, "Plugin folders, installed in both arms without the skill under test."),
+    "env": nullable(table({"type": ["string", "number", "boolean"]})),
+    "timeout": described(_SECONDS, "For the whole conversation."),
+    "timeout_seconds": described(_SECONDS, "Another name for timeout."),
+    "tags": described(_NAMES, "For --tag."),
+}
+_FILES = nullable(array(either(TEXT, record({"source": TEXT}, path=_WORDS))))
+_ENTRY = {
+    "files": described(_FILES, "Copied into the agent's workspace."),
+    "turns": described(_NAMES, "Further messages of the user's."),
+    "follow_up_prompts": described(_NAMES, "Another name for turns."),
+    "draft": _DRAFT,
+    **_WORLD,
+}
 _CASE = record(
     {
         "assertions": _ASSERTIONS,
         "expectations": described(_ASSERTIONS, "Another name for assertions."),
-        "files": described(nullable(TEXTS), "Copied into the agent's workspace."),
         "expected_output": described(TEXT, "For people; it is not graded."),
-        "draft": _DRAFT,
+        **_ENTRY,
     },
     id=either(_WORDS, {"type": "integer"}),
     prompt=_WORDS,
 )
 _CASES = named("cases", array(_CASE) | {"minItems": 1})
-_QUERIES = named(
-    "queries", array(record({"draft": _DRAFT}, query=_WORDS, should_trigger=FLAG)) | {"minItems": 1}
-)
-_HEADER = {"skill_name": TEXT, "format_version": {"enum": [0, 1]}}
+_QUERIES = named("queries", array(record(_ENTRY, query=_WORDS, should_trigger=FLAG)) | {"minItems": 1})
+_HEADER = {"skill_name": TEXT, "format_version": {"enum": [0, 1]}, **_WORLD}
 
 SCHEMAS = {
     "config": (".skilleval.yaml", _CONFIG),

@@ -11,6 +11,7 @@ from skill_eval.core import storage
 from skill_eval.core.paths import absolute
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE
+from skill_eval.evals.control import CANNOT_LOAD
 from skill_eval.evals.study import RunInfo
 from skill_eval.report.model import Description
 from skill_eval.report.output import (
@@ -73,6 +74,9 @@ def store_if_possible(result: Description[Any], path: Path, complete: bool = Tru
 def explain_if_incomplete(infos: Sequence[RunInfo]) -> None:
     if halt := next((info.halt for info in infos if info.halt), None):
         print_error(SkillEvalError(f"the run stopped early: {halt.message}", RESUME))
+    elif any(info.control == "not_loaded" for info in infos):
+        hint = "That says nothing of the skill. Choose a model that can call tools."
+        print_error(SkillEvalError(f"there is no score: {CANNOT_LOAD}.", hint))
     elif errored := sum(len(info.errored) for info in infos):
         print_error(
             SkillEvalError(f"{errored} of {sum(info.planned for info in infos)} trials errored.", RESUME)

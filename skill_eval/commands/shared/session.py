@@ -8,19 +8,29 @@ import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from skill_eval.agents.registry import describe_access, enforces_access, gains_from_confining
+from skill_eval.agents.registry import (
+    built_in,
+    describe_access,
+    enforces_access,
+    gains_from_confining,
+    is_blocking,
+)
 from skill_eval.commands.shared.confine import UNCONFINED
 from skill_eval.commands.shared.messages import remark, show_progress, warn
 from skill_eval.commands.shared.publishing import RESUME
 from skill_eval.core.paths import absolute
 from skill_eval.errors import SkillEvalError
-from skill_eval.evals.engine import Engine, Progress
+from skill_eval.evals.company import CompanyStager
+from skill_eval.evals.control import apply_control, control_spec, needs_control
+from skill_eval.evals.engine import Batch, Engine, Progress
 from skill_eval.evals.options import TrialOptions, require_positive
+from skill_eval.evals.shared_files import with_shared_files
 from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
 from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
-from skill_eval.evals.study import Plan, RunInfo, Study, run_info
+from skill_eval.evals.study import Control, Plan, RunInfo, Study, run_info
 from skill_eval.evals.trial import Trial
 from skill_eval.report.output import show
 from skill_eval.report.parts.numbers import dollars
@@ -35,6 +45,7 @@ class Session:
         self.engine = engine
         self._scratch = scratch
         self._withheld = withheld
+        self.stager = CompanyStager(self.stage, scratch, withheld)
         self._cleared: set[str] = set()
         self._mentioned_confining = False
 
@@ -42,27 +53,52 @@ class Session:
         calls = self.engine.calls
         if calls.confinement:
             calls.confinement = calls.confinement.hiding(skill_dir, *self._withheld)
-        return stage(skill_dir, Path(tempfile.mkdtemp(dir=self._scratch)), self._withheld)
+        return with_shared_files(
+            stage(skill_dir, self._fresh(), self._withheld), self._fresh(), self._withheld
+        )
+
+    def _fresh(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch))
 
     def print_plan(self, study: Study) -> None:
-        workload = self.engine.workload(study.specs)
+        workload, study = self.engine.workload(study.specs), self._with_cautions(study)
         obstacles = [str(error) for error in self._obstacles(study, workload.agent_calls)]
         show(plan_document(Plan(study, workload, self.engine.calls.agent, obstacles)))
 
     def run(self, study: Study) -> tuple[list[Trial], RunInfo]:
         calls = self.engine.calls
+        study = self._with_cautions(study)
         self._prepare(study)
         try:
             batch = self.engine.run(study.specs, lambda progress: _show(study, progress))
+            batch, control = self._controlled(batch)
         except KeyboardInterrupt:
             show_progress("")
             remark(RESUME)
             raise
         show_progress("")
-        info = run_info(study, batch, calls.agent, calls.halt)
+        info = run_info(study, batch, calls.agent, calls.halt, self.engine.options, control)
         if info.halt and not batch.trials:
             raise SkillEvalError(info.halt.message, RESUME)
         return batch.trials, info
+
+    def _controlled(self, batch: Batch) -> tuple[Batch, Control | None]:
+        calls = self.engine.calls
+        if len(batch.trials) < batch.planned or not built_in(calls.agent) or not needs_control(batch.trials):
+            return batch, None
+        spent_before = calls.spent
+        control = self.engine.run_control(control_spec(self._fresh()), needed=batch.reused < batch.planned)
+        if control is None:
+            return batch, None
+        outcome, trials = apply_control(control, batch.trials)
+        return replace(batch, trials=trials, spent=batch.spent + calls.spent - spent_before), outcome
+
+    def _with_cautions(self, study: Study) -> Study:
+        agent, kind = self.engine.calls.agent, built_in(self.engine.calls.agent)
+        if (kind and kind.LOADS_PLUGINS) or not any(world.plugins for world in study.worlds):
+            return study
+        warning = f"{agent} gets a plugin's skills, but not its hooks or commands"
+        return replace(study, cautions=(*study.cautions, warning))
 
     def _prepare(self, study: Study) -> None:
         """All that can be refused is refused before the first call costs anything."""
@@ -83,13 +119,16 @@ class Session:
             if gains_from_confining(runner) and not calls.confinement and not self._mentioned_confining:
                 self._mentioned_confining = True
                 remark(UNCONFINED)
+            for skill in study.installed if study.kind != "trigger" else ():
+                if skill.shared:
+                    remark(f"Installed with {skill.name}, which refers to them: {', '.join(skill.shared)}")
         for warning in study.warnings:
             warn(warning)
 
     def _obstacles(self, study: Study, agent_calls: int) -> Iterator[SkillEvalError]:
         options = self.engine.options
-        for skill in study.skills if agent_calls and not options.allow_critical else ():
-            if skill.digest not in self._cleared:
+        for skill in study.installed if agent_calls and not options.allow_critical else ():
+            if skill.shared or skill.digest not in self._cleared:
                 try:
                     refuse_if_critical(skill)
                     self._cleared.add(skill.digest)
@@ -100,11 +139,35 @@ class Session:
                 require_sandbox()
             except SkillEvalError as error:
                 yield error
+        if agent_calls:
+            yield from self._unmet_needs(study)
         if study.scripts and not options.may_run_commands:
             yield SkillEvalError(
                 f"{study.suite.path} uses check scripts: {', '.join(study.scripts)}.",
                 "They run on this machine with your rights. Read them, then pass --allow-check-scripts.\n"
                 "With --confine they run in the sandbox.",
+            )
+
+    def _unmet_needs(self, study: Study) -> Iterator[SkillEvalError]:
+        options, agent = self.engine.options, self.engine.calls.agent
+        keys = ", ".join(sorted({f'"{key}"' for world in study.worlds for key in world.needing_trust}))
+        if keys and not options.may_run_commands:
+            yield SkillEvalError(
+                f"{study.suite.path} uses {keys}, to run commands or change the agent's environment.",
+                "Read it, then pass --allow-check-scripts. With --confine all of it stays in the sandbox.",
+            )
+        keys = ", ".join(
+            sorted({f'"{key}"' for world in study.worlds for key in world.needing_a_built_in_agent})
+        )
+        if keys and is_blocking(agent):
+            yield SkillEvalError(
+                f'{study.suite.path} uses {keys}, which the agent "{agent}" cannot be given.',
+                "Choose a built-in agent.",
+            )
+        kind = built_in(agent)
+        if options.temperature is not None and not (kind and kind.TAKES_TEMPERATURE):
+            yield SkillEvalError(
+                f'the agent "{agent}" takes no --temperature.', "gemini, opencode and inspect do."
             )
 
 

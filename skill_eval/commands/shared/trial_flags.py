@@ -8,7 +8,7 @@ from dataclasses import fields
 from typing import Any
 
 from skill_eval.commands.shared.confine import add_confine_arguments
-from skill_eval.evals.options import TrialOptions
+from skill_eval.evals.options import LOAD_MODES, TrialOptions
 from skill_eval.report.output import FORMATS
 
 
@@ -53,7 +53,14 @@ def add_trial_arguments(
 
     agent = parser.add_argument_group("agent")
     add_agent_arguments(agent, timeout)
+    agent.add_argument("--temperature", type=float, metavar="T", help="for gemini, opencode and inspect")
     if judged:
+        agent.add_argument(
+            "--load",
+            choices=LOAD_MODES,
+            default="auto",
+            help="always: have the agent load the skill (default: auto)",
+        )
         agent.add_argument("--judge-agent", metavar="AGENT", help="the agent that judges (default: --agent)")
         agent.add_argument("--judge-model", metavar="MODEL", help="the model that judges (default: --model)")
 
@@ -63,6 +70,9 @@ def add_trial_arguments(
     trials.add_argument(
         "--max-cost", type=float, metavar="USD", help="start no trial past this estimated cost"
     )
+    trials.add_argument(
+        "--tag", action="append", default=[], help="run only what has this tag; may be repeated"
+    )
     trials.add_argument("--resume", action="store_true", help="reuse the finished trials and run the rest")
     trials.add_argument("--regrade", action="store_true", help="grade the stored trials again; run no agent")
     trials.add_argument("--store", metavar="DIR", help="where trials are kept (default: evals/.trials)")
@@ -71,10 +81,9 @@ def add_trial_arguments(
     trust.add_argument(
         "--allow-critical", action="store_true", help="run a skill that has a critical finding"
     )
-    if judged:
-        trust.add_argument(
-            "--allow-check-scripts", action="store_true", help="run the cases' check scripts unconfined"
-        )
+    trust.add_argument(
+        "--allow-check-scripts", action="store_true", help="let the eval file run commands, unconfined"
+    )
 
 
 def common_arguments(args: argparse.Namespace) -> dict[str, Any]:

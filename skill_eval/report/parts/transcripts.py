@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from skill_eval.agents.protocol import ToolCall
+from skill_eval.agents.protocol import ToolCall, UserTurn
 from skill_eval.core.safe_text import shorten
 from skill_eval.evals.pairing import CasePair
 from skill_eval.evals.trial import Outcome, Trial
@@ -75,7 +75,9 @@ def _transcript(title: str, trial: Trial | None) -> Card:
     return Card((f"{title} ", Badge(trial.outcome.value.upper(), tone)), [*blocks, Bullets(verdicts)], tone)
 
 
-def _step(step: str | ToolCall) -> Source:
+def _step(step: str | ToolCall | UserTurn) -> Source:
+    if isinstance(step, UserTurn):
+        return _excerpt("User", step.message)
     if isinstance(step, str):
         return _excerpt("Agent", step)
     arguments = [

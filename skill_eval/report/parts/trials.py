@@ -32,11 +32,19 @@ def describe_run(size: str, info: RunInfo) -> str:
     models = f", model {', '.join(info.models)}" if info.models else ""
     reused = f"; {info.reused} of {info.planned} trials from the store" if info.reused else ""
     confined = ", confined" if info.confined else ""
-    return f"{size}; agent {info.agent}{models}{confined}{reused}"
+    temperature = "" if info.temperature is None else f", temperature {info.temperature:g}"
+    loading = "; skill always loaded" if info.load == "always" else ""
+    return f"{size}; agent {info.agent}{models}{temperature}{confined}{loading}{reused}"
 
 
 def warnings_of(info: RunInfo) -> list[str]:
     lines = list(info.notes)
+    if info.load == "always":
+        lines.append(
+            "With --load always, this asks whether the skill is good, not whether the agent finds it."
+        )
+    if info.control == "loaded":
+        lines.append("No trial loaded the skill, though a control call showed that this model can load one.")
     if info.halt:
         lines.append(f"The run stopped early: {info.halt.message}")
     lines += [f'Not scored: "{cell(entry.id)}": {entry.reason}' for entry in info.skipped]

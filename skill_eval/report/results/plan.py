@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from skill_eval.evals.cases import Case, Query
 from skill_eval.evals.study import Plan
+from skill_eval.evals.world import World
 from skill_eval.grading.language import parse
 from skill_eval.report.model import Block, Card, Document, Paragraph, Table
 from skill_eval.report.parts.numbers import cell, count
@@ -39,8 +40,24 @@ def plan_document(plan: Plan) -> Document:
 
 def _case(case: Case) -> Card:
     lines = [f"files  {cell(', '.join(case.files), 90)}"] if case.files else []
+    lines += [f"{key}  {cell(text, 90)}" for key, text in _world(case.world)]
     lines += [f"{'exact' if parse(text) else 'judge'}  {cell(text, 90)}" for text in case.assertions]
     return Card(f"{cell(case.id)}{_draft_mark(case)}: {cell(case.prompt, 80)}", list(map(Paragraph, lines)))
+
+
+def _world(world: World) -> list[tuple[str, str]]:
+    lists = {
+        "mocks": [server.full_name(tool) for server in world.mcp_mocks for tool in server.tools],
+        "skills": [folder.name for folder in world.skills],
+        "plugins": [folder.name for folder in world.plugins],
+        "env": list(world.env),
+    }
+    script = [world.scaffold_script.name] if world.scaffold_script else []
+    return [
+        *(("setup", command) for command in (*script, *world.setup)),
+        *((key, ", ".join(names)) for key, names in lists.items() if names),
+        *(("turn", message) for message in world.turns),
+    ]
 
 
 def _draft_mark(item: Case | Query) -> str:

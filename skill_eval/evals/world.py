@@ -1,0 +1,105 @@
+"""What a case or a query has around its prompt. Both arms get all of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skill_eval.agents.protocol import MockServer
+from skill_eval.errors import SkillEvalError
+from skill_eval.evals.entries import Entry
+from skill_eval.evals.inputs import InputFinder
+from skill_eval.evals.mocks import read_mocks
+
+LONGEST_TIMEOUT = 3600
+MOST_TURNS = 50
+# At the top of an eval file, these hold for each entry that does not set its own.
+SHARED_KEYS = (
+    *("setup", "scaffold_script", "mcp_mocks", "skills", "plugins"),
+    *("env", "timeout", "timeout_seconds", "tags"),
+)
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# These choose where an agent sends its key, whom it trusts, or what code it loads as it starts.
+_STEERS_THE_AGENT = re.compile(
+    r"(?!EVAL_|NODE_ENV$)(?:"
+    r"(?:ANTHROPIC|CLAUDE|OPENAI|OPENROUTER|CODEX|CHATGPT|GEMINI|GOOGLE|GCLOUD|GCE_|CLOUDSDK|CLOUD_|VERTEX"
+    r"|CODE_ASSIST|OPENCODE|AZURE|AWS|OLLAMA|INSPECT|OTEL|RELAY|SANDBOX|SEATBELT|NODE|NPM_CONFIG|BUN_|LD_|DYLD_"
+    r"|XDG_|SSL|OPENSSL|GCONV|BASH|PYTHON|GIT_(?:CONFIG|DIR|WORK|EXEC|SSH|INDEX|COMMON|OBJECT)).*"
+    r"|.*(?:PROXY|BASE_?URL|API_BASE|ENDPOINT|CA_BUNDLE|RESOURCE_NAME)"
+    r"|HOME|PATH|PATHEXT|PWD|SHELL|ENV|ZDOTDIR|COMSPEC|TMPDIR|TEMP|TMP|USERPROFILE|(?:LOCAL)?APPDATA"
+    r"|HOSTALIASES|LOCALDOMAIN|RES_OPTIONS)",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class World:
+    setup: tuple[str, ...] = ()  # shell commands
+    scaffold_script: Path | None = None  # runs before them
+    turns: tuple[str, ...] = ()  # the user's messages after the prompt
+    mcp_mocks: tuple[MockServer, ...] = ()
+    skills: tuple[Path, ...] = ()
+    plugins: tuple[Path, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    timeout: float | None = None
+    tags: tuple[str, ...] = ()
+
+    @property
+    def needing_trust(self) -> list[str]:
+        """The keys in use that run commands or change the agent's environment."""
+        return [key for key in ("setup", "scaffold_script", "env", "plugins") if getattr(self, key)]
+
+    @property
+    def needing_a_built_in_agent(self) -> list[str]:
+        return [key for key in ("turns", "mcp_mocks", "env") if getattr(self, key)]
+
+
+def read_world(entry: Entry, finder: InputFinder) -> World:
+    turns = entry.texts(entry.key("turns", "follow_up_prompts"), '["Now commit it."]', one_will_do=True)
+    if len(turns) > MOST_TURNS:
+        raise SkillEvalError(f"{entry.where}: it has more than {MOST_TURNS} turns.")
+    script = entry.get("scaffold_script") and entry.text("scaffold_script", '"scaffold.sh"')
+    skills = entry.texts("skills", '["house-style"]', one_will_do=True)
+    plugins = entry.texts("plugins", '["../.."]', one_will_do=True)
+    return World(
+        setup=tuple(entry.texts("setup", '["git init -q"]', one_will_do=True)),
+        scaffold_script=finder.script(script, entry.where) if script else None,
+        turns=tuple(turns),
+        mcp_mocks=read_mocks(entry),
+        skills=finder.other_skills(skills, entry.where),
+        plugins=finder.plugins(plugins, entry.where),
+        env=_variables(entry),
+        timeout=_timeout(entry),
+        tags=tuple(entry.texts("tags", '["smoke"]', one_will_do=True)),
+    )
+
+
+def _variables(entry: Entry) -> dict[str, str]:
+    example, variables = '{"TZ": "UTC"}', {}
+    for name, value in entry.table("env", example).items():
+        if not _VARIABLE.fullmatch(name):
+            raise entry.wrong("env", "keyed by the names of variables", name, example)
+        if not isinstance(value, (str, int, float)) or "\0" in str(value):
+            raise entry.wrong("env", "an object of strings", value, example, suffix=" in it")
+        if _STEERS_THE_AGENT.fullmatch(name):
+            raise SkillEvalError(
+                f'{entry.where}: "env" may not set {name}, which could redirect the agent or its key.',
+                "A name that begins with EVAL_ is always allowed.",
+            )
+        variables[name] = str(value).lower() if isinstance(value, bool) else str(value)
+    return variables
+
+
+def _timeout(entry: Entry) -> float | None:
+    key = entry.key("timeout", "timeout_seconds")
+    if (value := entry.get(key)) is None:
+        return None
+    try:
+        seconds = float(str(value))
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= LONGEST_TIMEOUT:
+        raise entry.wrong(key, f"seconds, above 0 and at most {LONGEST_TIMEOUT}", str(value), "300")
+    return seconds
