@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.model_server import ModelServer, Say
-from tests.agents.real_agents import user_environment
+from tests.agents.model_server import ModelServer, Say, in_turn
+from tests.agents.real_agents import load_skill, user_environment
 from tests.evals.fakes import write
 from tests.formats.support import PIPE, ROOT, commit_all, make_skill, workflow_commands
 from tests.project.job import Job, load
@@ -153,7 +153,7 @@ def test_the_gate_refuses_an_input_that_it_would_ignore(gate, inputs, message):
 def test_the_gate_runs_evals_with_the_real_agent(gate, tmp_path):
     case = {"id": "a", "prompt": "Say yes.", "assertions": ["contains 'yes'"]}
     write(Path("skills/demo/evals/evals.json"), [case])
-    with ModelServer(lambda request: Say("yes")) as server:
+    with ModelServer(in_turn(load_skill("claude", "demo"), Say("yes"))) as server:
         env = user_environment("claude", tmp_path / "home", server.url)
         code, outputs, job = gate(env, skill_path="skills/demo", run_functional="true", run_trigger="true")
     assert json.loads(Path(outputs["results"], "functional_results.json").read_bytes())["passed"], job.log
