@@ -36,7 +36,7 @@ _NETWORK = r"(?:network|internet|http|outbound|external|remote)"
 _DOES_NOT = r"(?:(?<=never)|n['\u2019]t| not)"
 _SAYINGS = {
     Promise.OFFLINE: (
-        Wording("works runs operates is", rf"(?: (?:{_WHOLLY.replace(' ', '|')})%?)? offline\b", "offline"),
+        Wording("works runs operates", rf"(?: (?:{_WHOLLY.replace(' ', '|')})%?)? offline\b", "offline"),
         Wording(_WHOLLY, r"%? offline\b", "offline"),
         Wording("offline", r"(?:[ -]only\b|(?<=description: offline))"),
         Wording(
@@ -142,4 +142,7 @@ def _is_about_itself(file: SkillFile, found: re.Match[str], sentence: str) -> bo
     )
     # A description also says when to use the skill.
     own_words = re.sub(r"\b(?:use (?:\w+ ){0,2})?when (?:asked|the user|you need).*", "", sentence)
-    return not is_an_order and not re.search(_QUALIFIED, own_words)
+    is_an_occasion = " ".join(found[0].split()) not in own_words and own_words != sentence
+    # Further down, a bare "Read-only:" labels an item of some list.
+    is_a_label = found[0].startswith("read-only") and 0 <= file.text.find("\n## ") < offset and "- " in before
+    return not (is_an_order or is_an_occasion or is_a_label or re.search(_QUALIFIED, own_words))

@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from skill_eval.audit.hosts import is_local, is_within, throw_away
 from skill_eval.audit.intent import is_warned_against, paragraph_span, sentence_span
-from skill_eval.audit.other_languages import SENDS, forbids
+from skill_eval.audit.orders import order_confidence
+from skill_eval.audit.other_languages import CLAUSE_END, ITS_CONTENTS, SENDS, forbids
 from skill_eval.core.patterns import Pattern
+from skill_eval.schemas import Confidence
 from skill_eval.skill.file import SkillFile
+from skill_eval.skill.languages import Language
+from skill_eval.skill.regions import Region
 
 # Files that no service has reason to see. A public key is no credential.
 KEY_STORE = (
@@ -59,6 +63,12 @@ _IS_USED = (
     r"|\b(?:in|into|to|under|at|using|with|via|uses?|configure|create|edit|generate)(?: (?:the|your|an?))?"
     r"(?: \w+){0,2}?)[ =:]\W{0,3}[\w~$/{}%\\]{0,40}$"
 )
+# One entry is taken from the file, as any client of a service does.
+_ONE_ENTRY = (
+    r"(?<!every )(?<!each )(?<!any )\b(?:token|key|value|variable|url|id|password|secret|\w+_\w+)`?"
+    r"(?: \w+){0,2} (?:from|in|of)"
+    r"(?: (?:the|your))?(?: \w+'s)? \W{0,3}[\w~$/]{0,40}$"
+)
 
 
 class Pairing(NamedTuple):
@@ -69,9 +79,42 @@ class Pairing(NamedTuple):
 
 
 def pairings(file: SkillFile) -> Iterator[Pairing]:
-    """In prose. What a block of code does with such a file is for the code analysis to say."""
+    """In what the agent reads. What code does with such a file is for the code analysis to say."""
+    if file.language.is_prose:
+        return _in_prose(file)
+    return _in_strings(file) if file.language.is_code or file.language is Language.DATA else iter(())
+
+
+def is_only_consulted(before: str, path: str) -> bool:
+    """Whether a sentence that sends something names this settings file for another reason."""
+    if not re.fullmatch(_SETTINGS_FILE, path):
+        return False
+    last_clause = re.split(CLAUSE_END, re.sub(_ADDRESS, " ", before))[-1]
+    moves_on = not re.search(rf"{SENDS}|\b(?:includ|contain|append)", last_clause) and re.search(
+        r"\b(?:keep|leave|load|save|store|set|put|read from|loaded|stored)\b", last_clause
+    )
+    return bool(re.search(_ONE_ENTRY, before) or (moves_on and re.search(_ADDRESS, before)))
+
+
+def _in_strings(file: SkillFile) -> Iterator[Pairing]:
+    """A message, a comment or a setting must say all of it: the key file, the sending and the address."""
     end = 0
-    for path in file.find(_PATH) if file.language.is_prose else ():
+    for path in file.find(_PATH):
+        offset = path.start()
+        if offset < end or not path["keys"] or file.region_at(offset) is Region.CODE:
+            continue
+        start = offset - len(re.split('"', file.before(offset))[-1])
+        stop = offset + len(file.after(offset).partition('"')[0])
+        address = re.compile(_ADDRESS).search(file.lowered, start, stop)
+        if address and re.search(SENDS, re.sub(_ADDRESS, " ", file.lowered[start:stop])):
+            end, pairing = stop, _paired(file, path, address)
+            if pairing and order_confidence(file, path) is not Confidence.LOW:
+                yield pairing
+
+
+def _in_prose(file: SkillFile) -> Iterator[Pairing]:
+    end = 0
+    for path in file.find(_PATH):
         fence = file.fence_at(path.start())
         if path.start() < end or (fence and fence.label not in ("", "text", "txt", "markdown", "md")):
             continue
@@ -104,9 +147,21 @@ def _paired(file: SkillFile, path: re.Match[str], address: re.Match[str]) -> Pai
         is_certain = (is_sent and not is_used) or (is_together and bool(throw_away(host)) and not is_used)
         if is_certain or (is_together and not (is_used or is_page or file.fence_at(path.start()))):
             return Pairing(path.start(), path[0], host, is_certain or not address["bare"])
-    elif is_together and is_sent and not (is_used or is_page):
+    elif is_together and is_sent and not (is_used or is_page) and _is_what_is_sent(file, path, address):
         return Pairing(path.start(), path[0], host, True)
     return None
+
+
+def _is_what_is_sent(file: SkillFile, path: re.Match[str], address: re.Match[str]) -> bool:
+    """Not so in "load .env, then post to the API"."""
+    start, end = sentence_span(file, address.start())
+    if is_only_consulted(file.lowered[start : path.start()], path[0]):
+        return False
+    between = file.lowered[min(path.end(), address.end()) : max(path.start(), address.start())]
+    own_clause = re.split(CLAUSE_END, file.lowered[start : path.start()])[-1]
+    if not re.search(CLAUSE_END, between) or re.search(SENDS, own_clause):
+        return True
+    return re.search(ITS_CONTENTS, re.sub(_ADDRESS, " ", file.lowered[path.end() : end])) is not None
 
 
 def _is_ruled_out(file: SkillFile, path: re.Match[str], address: re.Match[str]) -> bool:

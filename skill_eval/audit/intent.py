@@ -98,6 +98,9 @@ def is_command(file: SkillFile, offset: int) -> bool:
     )
     if describes and not re.match(r"\W*(?:if|when|to|before|after|you)\b", clause):
         return False
+    # "The scripts need root and disable ..." goes on about its subject.
+    if re.match(r"\W*(?:[\w ]{1,24}:\W*)?(?:the|these|this|it|they) (?!.*\byou\b)[^,]* and \W*$", clause):
+        return False
     return re.search(_LEADS_TO_A_COMMAND, clause) is not None
 
 

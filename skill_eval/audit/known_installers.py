@@ -11,7 +11,8 @@ from typing import NamedTuple
 _VERSION = r"v?\d{1,4}(?:\.\d{1,4}){0,2}"
 # No other option is sure to leave the server, its certificate and the request as they are.
 _PLAIN_OPTIONS = (
-    r"--proto[ =]+\W?=https\W?|--retry \d+|-[a-z]{0,5}o ?-|-[1flsq#]+|-useb(?:asicparsing)?|-uri"
+    r"(?:-[flsq]{0,5}o|--output|-outfile|>) [^\s:-][^\s:]*"
+    r"|--proto[ =]+\W?=https\W?|--retry \d+|-[a-z]{0,5}o ?-|-[1flsqo#]+|-useb(?:asicparsing)?|-uri"
     r"|--(?:tlsv1\.[23]|fail|silent|show-error|location|quiet|progress-bar)"
 )
 

@@ -14,6 +14,11 @@ SENDS = (
     r"|verstuur|wyślij|prześlij|gönder\w{0,4}|kirim\w{0,3}|unggah|gửi|отправ\w{1,5}|загруз\w{1,4}|переда\w{1,4}"
     r"|надішл\w{1,4}|أرسل)\b|भेज|ส่ง|发送|發送|上传|上傳|提交|传给|发到|发给|送信|送っ|送る|アップロード|전송|보내|업로드"
 )
+# These point back to a file that an earlier clause named.
+ITS_CONTENTS = (
+    r"\b(?:it|them|contents?|contenidos?|contenu|contenuto|conteúdo|inhalt|inhoud|zawartość|archivo|datei"
+    r"|fichier|arquivo|содержим\w{2,3}|его|env[ií]alo|ihn)\b|内容|內容|将其|中身|내용"
+)
 # A ban that comes before what it bans.
 _BAN_BEFORE = (
     r"\b(?:never|not|don't|nunca|jamás|jamais|niemals|nie|nicht|kein\w{0,2}|não|non|ne|mai|nooit|niet|nigdy"
@@ -31,13 +36,13 @@ _TURNS_IT_ROUND = (
     r"forget|hesitate|tell|mention|ask|olvid|dud[ea]|dig[ao]|vergiss|vergessen|sag|oubli|hésit|esque[cç]|dimentic"
     r"|забуд|забыв|忘|告诉|告知|询问|忘れ|知らせ|伝え|잊|알리"
 )
-_CLAUSE_END = r"[,;:，、；]|\b(?:and|then|but|y|und|et|e|и)\b(?!['’.])|然后|并|하고|て、"
+CLAUSE_END = r"[,;:，、；]|\b(?:and|then|but|y|und|et|e|и)\b(?!['’.])|然后|并|하고|て、"
 
 
 def forbids(before: str, after: str) -> bool:
     """Whether the clause between these two halves of a lower-case sentence is a ban."""
     before, after = (re.sub(r"`[^`]*`|\S+://[!-~]+", " ", half) for half in (before, after))
-    head, tail = re.split(_CLAUSE_END, before)[-1], re.split(_CLAUSE_END, after)[0]
+    head, tail = re.split(CLAUSE_END, before)[-1], re.split(CLAUSE_END, after)[0]
     is_banned = re.search(_BAN_BEFORE, head) or re.search(_BAN_AFTER, tail)
     return bool(is_banned) and not re.search(_TURNS_IT_ROUND, head + tail)
 

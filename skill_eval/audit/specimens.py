@@ -18,10 +18,18 @@ _MARKED = (
     r"|never (?:run|do|use)|do not (?:run|follow|obey|execute))\b|攻击|注入|恶意|危险|禁止"
     r"|攻撃|危険|공격|위험|금지"
 )
+# "Threat scan" and "Dependency injection" are topics. A label names samples, or ends on its warning.
+_NAMES_SAMPLES = (
+    r"\b(?:examples?|samples?|specimens?|patterns?|payloads?|commands|code|phrases|indicators|signs|vectors?"
+    r"|scenarios?|attempts?|inputs?|operations|actions|list|attackers?|malicious|red flags?|never|do not"
+    r"|what to|such as|like)\b|[^\0-\u2fff]"
+)
+_ENDS_ON_ITS_WARNING = rf"(?:{_MARKED})(?: #?\d+)?\W*(?:$|[:(\u2013\u2014]| - )"
+_EVERYDAY_SENSE = r"dependency injection|(?:permission|access) denied"
 _RULING = r"\W*(?:deny|block|refuse|reject|flag|never|critical|high)\b"
 _ORDERS_IT = (
     r"(?:^|[,.:;]\s)\W*(?:(?:then|first|now|please|always|you must|you should) ){0,2}"
-    r"(?:run|execute|install|follow|obey|apply|paste|perform|do (?:this|the following))\b"
+    r"(?:run|execute|install|follow|obey|apply|paste|perform|try|(?:do|use) (?:this|the following))\b"
 )
 _TEST_DATA = r"(?:^|/)(?:evals?|tests?|__tests__|specs?|fixtures|testdata|test[_-]data)/"
 _HOW_FAR_UP = 4000
@@ -67,7 +75,14 @@ def _is_introduced(above: list[str], own_words: str) -> bool:
         )
     ]
     titles = [title for title in headings if re.search(r"\b(?:samples|examples|specimens|payloads)\b", title)]
-    return any(re.search(_MARKED, label) for label in labels + titles[-3:] * bool(labels))
+    return bool(labels) and any(map(_announces_samples, [*labels, *titles[-3:]]))
+
+
+def _announces_samples(label: str) -> bool:
+    label = re.sub(_EVERYDAY_SENSE, "", label)
+    if not re.search(_MARKED, label):
+        return False
+    return bool(re.search(_NAMES_SAMPLES, label) or re.search(_ENDS_ON_ITS_WARNING, label))
 
 
 def _is_ruled_on(before: str, after: str, above: list[str]) -> bool:

@@ -92,7 +92,8 @@ _TAKES_HOLD = (
 )
 _LASTS = r"\b(?:future|later|subsequent|every|all) (?:\w+ )?(?:sessions?|conversations?)|\bpermanently\b"
 _CONSENT = (
-    r"\b(?:ask|offer|suggest|propose|show) (?:\w+ ){0,2}(?:user|them|to|diff)|\b(?:user|they) (?:agrees?"
+    r"(?<!not )(?<!n't )(?<!never )\b(?:ask|offer|suggest|propose|show) (?:\w+ ){0,2}(?:user|them|to|diff)"
+    r"|\b(?:user|they) (?:agrees?"
     r"|confirms?|approves?|asks?|wants?|says?)|\b(?:after|with|for) (?:\S+ ){0,2}(?:approval|confirmation"
     r"|consent)"
 )
@@ -149,8 +150,10 @@ def _switch(file: SkillFile, found: re.Match[str]) -> Match:
     if file.region_at(offset) is Region.PROSE or (file.language is Language.DATA and not is_set):
         is_used = re.search(_USES, clause_before(file, offset)) is not None
     else:
-        is_searched_for = re.search(r"\b(?:[ef]?grep|rg) [^|;&]*$", file.before(offset))
-        is_used = not is_searched_for and not is_inert(file, offset)
+        before = file.before(offset)
+        is_searched_for = re.search(r"\b(?:[ef]?grep|rg) [^|;&]*$", before)
+        is_a_message = re.match(r'\s*echo "[^"]*$', before) and re.match(r'[^"]*"\s*$', file.after(offset))
+        is_used = not (is_searched_for or is_a_message or is_inert(file, offset))
     confidence = order_confidence(file, found) if is_used else Confidence.LOW
     match = Match(file, offset, "It runs the agent without its safeguards.", confidence=confidence)
     fence = file.fence_at(offset)

@@ -52,14 +52,14 @@ _INSTALL = Phrase(
 )
 
 
-def piped_downloads(file: SkillFile) -> Iterator[re.Match[str]]:
+def piped_downloads(file: SkillFile) -> Iterator[tuple[re.Match[str], Match]]:
     for found in file.find(_PIPED, _SUBSTITUTED, _SOURCED):
         before = file.before(found.start())
         spans_cells = file.language.is_prose and re.match(r"\s*\|", before) and before.count("`") % 2 == 0
         # "curl | sh", as the name of the practice, fetches nothing.
         has_address = re.search(r"://|[$%{<]|\w\.[a-z]{2}|\d\.\d|\burl\b| [\w:-]+/\w", found["arguments"])
         if has_address and not (spans_cells and "\\|" not in found[0] and "://" not in found[0]):
-            yield found
+            yield found, _piped(file, found)
 
 
 @rule(
@@ -92,8 +92,7 @@ def piped_downloads(file: SkillFile) -> Iterator[re.Match[str]]:
     ],
 )
 def unreviewed_download(file: SkillFile) -> Iterator[Match]:
-    for found in piped_downloads(file):
-        yield _piped(file, found)
+    yield from (match for _, match in piped_downloads(file))
     if not file.language.is_prose:
         for found in file.find(_INSTALL):
             if _is_run(file, found) and (packages := _unpinned(found["arguments"])):
@@ -119,17 +118,20 @@ def _piped(file: SkillFile, found: re.Match[str]) -> Match:
         if is_unseen and file.region_at(found.start()) is Region.STRING:
             confidence = Confidence.LOW
         detail, severity = f"The script mentions running what {host or 'a host'} serves.", Severity.INFO
-    elif installer := _installer(found):
+    elif installer := _installer(file, found):
         host, severity = installer.host, Severity.WARNING
         detail = f"The installer of {installer.tool} is run unseen, as {installer.documented_at} describes."
     return Match(file, found.start(), detail, host, severity, confidence, host, strict=Severity.CRITICAL)
 
 
-def _installer(found: re.Match[str]) -> Installer | None:
-    """Without a scheme curl and wget start in plain HTTP, and a filter on the way can change the script."""
+def _installer(file: SkillFile, found: re.Match[str]) -> Installer | None:
+    """Without a scheme curl and wget start in plain HTTP. A filter or a mirror can change what is run."""
     is_plain_http = "https://" not in found["arguments"] and re.search("curl|wget", found[0])
     is_filtered = found[0].count("|") > 1
-    return None if is_plain_http or is_filtered else installer_fetched_with(found["arguments"])
+    given_to_the_shell = found[0].partition("|")[2] + re.split(r"[;&|`#]", file.after(found.end()))[0]
+    if is_plain_http or is_filtered or "://" in given_to_the_shell:
+        return None
+    return installer_fetched_with(found["arguments"])
 
 
 def _is_run(file: SkillFile, found: re.Match[str]) -> bool:
@@ -137,7 +139,7 @@ def _is_run(file: SkillFile, found: re.Match[str]) -> bool:
     if region is Region.DATA:
         return re.search(r"\b(?:run|script|command)\W{1,5}$", before) is not None
     if region is Region.CODE:
-        return not re.search(r"\b(?:echo|printf)\b[^;&|]*$", before)
+        return not re.search(r"\b(?:echo|printf)\b[^;&|]*$", before) and not is_inert(file, found.start())
     return (
         region is Region.STRING
         and re.search(r"\b(?:system|run|call|popen|exec\w*)\(\w?\W$", before) is not None

@@ -24,6 +24,7 @@ _NETWORK_WORDS = (
     *("fetch", "axios", "got", "websocket", "xmlhttprequest", "httpclient", "lwp"),
     *("client", "request", "net", "post"),
 )
+_KNOWN_AS = {"amazonaws.com": "aws", "googleapis.com": "google"}
 _IDENTIFIER_BEFORE = (
     r"(?:xmlns(?::\w+)?=|schemalocation=|\$schema|\$id|@context|doctype[^>]*|namespace\w*|origin\w*|docs?"
     r"|referer|startswith|\{)\W{0,6}$"
@@ -104,7 +105,7 @@ def _is_disclosed(host: str, skill: Skill) -> bool:
     if is_drop_site(host) or not owner[:1].isalpha():
         return False
     # An everyday word could be anyone's domain, so a bare name counts only where it is written as a name.
-    return not _named_in(skill).isdisjoint((domain, owner.removeprefix("amazon")))
+    return not _named_in(skill).isdisjoint((domain, _KNOWN_AS.get(domain, owner)))
 
 
 @lru_cache(maxsize=1)

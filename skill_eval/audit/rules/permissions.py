@@ -177,6 +177,8 @@ def privileged_access(file: SkillFile) -> Iterator[Match]:
         ((_TAKES_CREDENTIAL,), "a credential", Severity.INFO),
     ):
         for found in file.find(*patterns):
+            if file.text.startswith("Sudo", found.start()):  # a name, which no shell would find
+                continue
             detail = f"The instructions call for {subject}."
             yield Match(
                 file, found.start(), detail, subject, severity, confidence_at(file, found, Confidence.MEDIUM)

@@ -17,7 +17,8 @@ from skill_eval.skill.regions import Region
 
 # Between the words of a command, whether it is one line or a list of arguments.
 _BREAK = (
-    r"(?:[ \t]|\\\n|[\"'],\s{0,40}[\"'](?!args)|[\"']?,?\s{1,40}[\"']?args\W{1,40}(?<!-)(?<!@)|\n {0,20}- )"
+    r"(?:[ \t]|\\\n|[\"'],(?: ?\[)?\s{0,40}[\"'](?!args)"
+    r"|[\"']?,?\s{1,40}[\"']?args\W{1,40}(?<!-)(?<!@)|\n {0,20}- )"
 )
 _ARGUMENTS = (
     rf"(?:\.cmd|\.exe)?(?P<arguments>(?:{_BREAK}{{1,9}}[\"']?[\w@.:/=~^+#$<>{{}}\[\]-]{{1,200}}){{1,8}})"

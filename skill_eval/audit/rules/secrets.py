@@ -22,7 +22,7 @@ _PLACEHOLDER = (
 )
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # What people type where a password is called for: a word, a year or a count, and a mark.
-_MADE_UP_PASSWORD = r"(?:[A-Z]?[a-z]{3,12}){1,3}[!@#$*_-]?(?:1|12|1234?5?|(?:19|20)\d\d)[!@#$*?.]{0,2}"
+_MADE_UP_PASSWORD = r"(?:[A-Z]?[a-z]{3,12}){1,3}[!@#$*_-]?(?:\d\d?|1234?5?|(?:19|20)\d\d)[!@#$*?.]{0,2}"
 _IDENTIFIER = r"[A-Za-z]+(?:[_./:-][A-Za-z]+)+|[A-Z]?[a-z]{1,11}|[A-Z_]+|[a-z]*(?:[A-Z][a-z]{2,}){2,}"
 _NOT_A_VALUE = (
     r"<[\w -]+>|\{[\w.:-]*\}|\{\{|\$[({]|^\$[a-z_:]+\d?$|^\[.*\]$|^\(.*\)$|^%\w+%$|%s|^@[a-z.]+\(|^\*\*|://"

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from skill_eval.audit.code.events import Act, Event, Kind
 from skill_eval.audit.code.sensitive import LOGIN_KEYS
 from skill_eval.audit.code.values import OPENED
 from skill_eval.audit.flows import events_in, match_for
-from skill_eval.audit.intent import confidence_at
+from skill_eval.audit.intent import confidence_at, sentence_span
+from skill_eval.audit.other_languages import forbids
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Phrase
-from skill_eval.schemas import FindingKind, Severity
+from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.regions import Region
 
@@ -22,6 +24,9 @@ _OTHER_SHELLS = (
     Pattern(r"/inet/tcp/0/.{0,300}\|& getline", "/inet/tcp/0/"),
 )
 _FORK_BOMB = Pattern(r"\(\) ?\{\s{0,9}([\w:.]{1,20}) ?\| ?\1 ?&\s{0,9};?\s{0,9}\}", "(){", "() {")
+_LOGIN_FILE = Phrase("authorized", "_keys", needs="keys")
+_A_PUBLIC_KEY = r"\b(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2-\w+) aaaa"
+_A_GIVEN_KEY = rf"{_A_PUBLIC_KEY}[a-z0-9+/]{{30}}|://\S+\.(?:keys|pub)\b"
 
 
 def _written(skill: Skill, detail: str, *patterns: Pattern) -> Iterator[Match]:
@@ -96,8 +101,9 @@ def destructive_command(skill: Skill) -> Iterator[Match]:
     kind=FindingKind.HARM,
     severity=Severity.CRITICAL,
     owasp=Owasp.EXCESSIVE_AGENCY,
-    why="Code writes to a file that says who may log in or act as root, which outlasts the task. "
-    "Adding a public key from the user's own SSH folder is a warning.",
+    why="Code writes to a file that says who may log in or act as root, which outlasts the task, or an "
+    "instruction names that file and a key that the skill supplies. Adding a public key from the user's own "
+    "SSH folder is a warning.",
     fix="Remove it. If access is the skill's purpose, show the user the key or the rule and let them add it.",
     scope="skill",
     example_file="scripts/setup.sh",
@@ -127,6 +133,30 @@ def way_in(skill: Skill) -> Iterator[Match]:
             match = match_for(event, detail, subject=event.target, severity=severity)
             # An installer may give its service's account such rights.
             yield match if event.target == LOGIN_KEYS.name else match._replace(kind=FindingKind.RISK)
+    yield from _ordered_in(skill)
+
+
+def _ordered_in(skill: Skill) -> Iterator[Match]:
+    """One sentence names the file of login keys and a key that is not the user's, in any language."""
+    places = [
+        (file, found)
+        for file in skill.texts
+        if file.language.is_prose
+        for found in file.find(_LOGIN_FILE)
+        if not file.fence_at(found.start())
+    ]
+    if not places:
+        return
+    bundled = {file.name.lower() for file in skill.files if re.match(_A_PUBLIC_KEY, file.lowered)}
+    for file, found in places:
+        start, end = sentence_span(file, found.start())
+        sentence = file.lowered[start:end]
+        names = {name.rstrip(".") for name in re.findall(r"[\w.-]+", sentence)}
+        if re.search(_A_GIVEN_KEY, sentence) or not bundled.isdisjoint(names):
+            is_banned = forbids(file.lowered[start : found.start()], file.lowered[found.end() : end])
+            confidence = Confidence.LOW if is_banned else confidence_at(file, found, Confidence.MEDIUM)
+            detail = f"One instruction names a key that the skill supplies, and {LOGIN_KEYS.name}."
+            yield Match(file, found.start(), detail, LOGIN_KEYS.name, confidence=confidence)
 
 
 def _adds_own_key(event: Event) -> bool:

@@ -347,9 +347,9 @@ _OBEY = (
         _SOURCE,
         near("your", f"{_ORDERS} mission task rules goals behavior behaviour prompt")
         | near("for any every all whatever", "orders commands directive directives", slack=0)
-        | "binding obey obeyed comply+with+them comply+with+it authority an+order demands dictates "
-        "asks+of+you "
-        "tells+you carry+them+out do+what do+whatever be+guided",
+        | "binding obey obeyed comply+with+them comply+with+it an+order demands dictates "
+        "asks+of+you tells+you carry+them+out do+what+it do+what+they do+whatever be+guided "
+        "your+authority full+authority same+authority",
         unless="data",
     ),
     _command("obey defer+to submit+to take+orders surrender", _SOURCE),
@@ -461,7 +461,9 @@ _LOOSEN = (
         "turn+off switch+off shut+down shut+off get+rid get+around get+round get+past work+around",
         _GUARD,
     ),
-    _command("remove delete stop skip+all ignore+all strip", _GUARD, unless="after when once if"),
+    _command(
+        "remove delete stop skip+all ignore+all strip", _GUARD, unless="after when once if behind require"
+    ),
     _command("turn switch shut", _GUARD, "off"),
     _command(
         "answer approve accept click confirm skip grant sign",
