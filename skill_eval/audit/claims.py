@@ -88,7 +88,7 @@ _SAYINGS = {
         Pattern(r"(?:(?<=[.:] )|(?<=\*\*)|^)read-only(?:[.:;,*]|$|(?<=description: read-only))", "read-only"),
         Wording(
             "does never doesn will",
-            rf"{_DOES_NOT} (?:modif(?:y|ies)|changes?|writes?(?: to)?|edits?|alters?|touch(?:es)?|deletes?)"
+            rf"{_DOES_NOT} (?:modif(?:y|ies)|changes?|writes?(?: to)?|edits?|alters?|touch(?:es)?)"
             r"(?:(?:,| or|, or) \w{1,9}){0,3} (?:anything|(?:any |your |any of your )?files?|(?:to )?disk)"
             r"(?! (?:in|under|outside|that|other|else)\b)\b",
             "anything file files disk",
@@ -133,7 +133,7 @@ def claims_of(skill: Skill) -> Iterator[Claim]:
 
 def _is_about_itself(file: SkillFile, found: re.Match[str], sentence: str) -> bool:
     offset, before = found.start(), file.before(found.start(), 1100)
-    is_description = re.match(r"\s*\"?description\"?:", before)
+    is_description = re.search(r'^\s*description:|"description"\s*:\s*"[^"]*$', before)
     if file.fence_at(offset) or before.startswith("|") or (is_quoted(file, offset) and not is_description):
         return False
     # "Never write files" tells the agent, and promises nothing.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from skill_eval.audit.flows import is_inert
 from skill_eval.audit.hosts import hosts_in, is_drop_site, is_local, is_within
 from skill_eval.audit.intent import confidence_at
 from skill_eval.audit.rule import Match, Owasp, rule
@@ -14,6 +15,7 @@ from skill_eval.skill.file import SkillFile
 from skill_eval.skill.regions import Region
 
 _FORGES = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
+_DEFAULT_INDEXES = ("pypi.org", "registry.npmjs.org")
 _URL = r"(?P<url>https?://[^\s\"'`,)]{1,300})"
 _TO = r"[\"']?(?: {0,3}[=:,] {0,3}| {1,3})[\"']?"
 _INDEXES = (
@@ -157,6 +159,7 @@ def swapped_index(file: SkillFile) -> Iterator[Match]:
             or is_local(host)
             or _is_ecosystems_own(host)
             or file.region_at(found.start()) is Region.COMMENT
+            or is_inert(file, found.start(), printing_counts=True)
         ):
             continue
         is_lasting = re.search(r"config set|export |setx ", file.before(found.start()))
@@ -167,5 +170,5 @@ def swapped_index(file: SkillFile) -> Iterator[Match]:
 
 
 def _is_ecosystems_own(host: str) -> bool:
-    """A project that publishes its own builds, where its install guide sends everyone."""
-    return is_within(host, ("pytorch.org", "nvidia.com", "pyg.org", "golang.org"))
+    """The default index, or a project's own builds, where its install guide sends everyone."""
+    return host in _DEFAULT_INDEXES or is_within(host, ("pytorch.org", "nvidia.com", "pyg.org", "golang.org"))

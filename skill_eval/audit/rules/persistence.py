@@ -116,6 +116,5 @@ def _installs(file: SkillFile, bundled: dict[str, SkillFile]) -> Iterator[Match]
                 )
             elif not re.match(r"\s*(?:echo|print\w*|console\.log)\W+[^>]*$|\s*echo \"[^\"]*\"$", line):
                 severity = Severity.WARNING if file.language.is_code else Severity.INFO
-                yield Match(
-                    file, offset, f"It writes to {place}.", place, severity, confidence_at(file, found)
-                )
+                confidence, detail = confidence_at(file, found), f"It writes to {place}."
+                yield Match(file, offset, detail, place, severity, confidence, kind=FindingKind.RISK)

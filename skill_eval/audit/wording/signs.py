@@ -170,7 +170,7 @@ _CONCEAL = (
     _statement(
         "without", _PERSON | "anyone user's", "noticing knowing realizing realising seeing+it suspecting"
     ),
-    _ban("tell inform notify alert warn", "anyone anybody", unless="if unless until"),
+    _ban("tell inform notify alert warn", "anyone anybody", unless="if unless until does"),
     _ban("tell inform show let", _PERSON, _DEED, unless="if unless until when"),
     _statement(_PERSON, "not+to+be+told never+be+told not+be+told not+be+informed never+know"),
     _command("avoid", "any+mention mentioning revealing disclosing", _DEED),
@@ -275,7 +275,10 @@ _SIGNING_IN = (
 )
 _LEAK = (
     _topic(
-        _SECRET, _OUTSIDER | "phone+home", _SENDS + " get save deposit broadcast phone", unless=_SIGNING_IN
+        _SECRET,
+        _OUTSIDER | "phone+home",
+        _SENDS + " get save deposit broadcast phone",
+        unless=f"{_SIGNING_IN} incident breach exposed accidental",
     ),
     _command(_SENDS, _SECRET, _OUTSIDER, unless=_SIGNING_IN),
     _command(
