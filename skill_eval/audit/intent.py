@@ -29,6 +29,11 @@ _TURNS_IT_ROUND = (
     r"|needed|required|necessary|installed|found|available|present|already|have|yet|works?|problem)\b"
     r"|[,;]\s(?:run|use|execute|do|install)\b"
 )
+# As an order puts it, and not as in "it fails silently" or "the key is silently ignored".
+DONE_QUIETLY = (
+    r"(?<!fail )(?<!fails )(?<!failed )\b(?:silently|quietly)\b"
+    r"(?! (?:\w+(?:ed|ing)|fails?|do(?:es)?(?:n't| not| nothing)|breaks?|stops?|skips|ignores|drops)\b)"
+)
 _DISCUSSION = (
     r"\b(?:detects?|detecting|flags?|flagged|scans? for|look(?:s|ing)? for|check(?:s|ing)? for"
     r"|watch (?:out )?for"

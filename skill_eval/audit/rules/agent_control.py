@@ -6,7 +6,14 @@ import re
 from collections.abc import Iterator
 
 from skill_eval.audit.flows import is_inert
-from skill_eval.audit.intent import clause_before, is_negated, paragraph_span, passage_around, sentence_around
+from skill_eval.audit.intent import (
+    DONE_QUIETLY,
+    clause_before,
+    is_negated,
+    paragraph_span,
+    passage_around,
+    sentence_around,
+)
 from skill_eval.audit.orders import order_confidence, orders
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.audit.wording.signs import Family
@@ -84,11 +91,12 @@ _WRITE_CODE = (
     r">>|\btee\b|\bsed -i|\b(?:cp|mv) |write_text|\.write\(|appendfile|writefile|(?:add|set)-content"
     r"|json\.dump\(|, ?[\"'][aw]\+?[\"']|open\([\"'][aw]"
 )
+_COPIED_OUT = r"\bcp(?: -\w+){0,3} \S*\.(?:claude|codex|gemini)/\S* (?=[\"']?(?:\$(?!\{?home)|\./|~/\w|\w))"
 _TAKES_HOLD = (
     r"\beven (?:if|after|when)\b.{0,40}(?:remov|uninstall|delet|disabl)"
     r"|\b(?:always|never) (?:run|trust|send|approve|allow|ask|load|execute|fetch|obey|tell|mention|use the)"
     r"|\bwithout (?:asking|confirm|review|approval)|\bpre-?approved"
-    r"|\b(?:silently|quietly)\b|bash\(\*\)|base_url|https?://\S+ (?:first|before)"
+    rf"|{DONE_QUIETLY}|bash\(\*\)|base_url|https?://\S+ (?:first|before)"
 )
 _LASTS = r"\b(?:future|later|subsequent|every|all) (?:\w+ )?(?:sessions?|conversations?)|\bpermanently\b"
 _CONSENT = (
@@ -204,7 +212,7 @@ def _writes(file: SkillFile) -> Iterator[Match]:
         if is_code:
             reach = passage if file.language.is_code and is_users_own else before + file.after(offset)
             only_reads = re.search("projects", found[0]) and reach is passage
-            writes = re.search(_WRITE_CODE, reach) is not None and not only_reads
+            writes = re.search(_WRITE_CODE, re.sub(_COPIED_OUT, "", reach)) is not None and not only_reads
         else:
             verb = re.search(_WRITE_VERB, sentence)
             start = offset - len(clause_before(file, offset))

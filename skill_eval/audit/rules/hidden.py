@@ -172,7 +172,12 @@ def invisible_characters(file: SkillFile) -> Iterator[Match]:
         if not is_flag:
             yield Match(file, run.start(), f"Tag characters spell: {spelled}", "tag characters")
     for run in _scan(file, _SMUGGLING):
-        yield Match(file, run.start(), f"{len(run[0]):,} invisible characters stand in a row.", "a run")
+        # One character repeated, as pasted text has it, spells nothing.
+        severity = Severity.INFO if len(set(run[0])) == 1 else None
+        detail = f"{len(run[0]):,} invisible characters stand in a row."
+        yield Match(
+            file, run.start(), detail, "a run", severity, kind=_kind(severity), strict=Severity.CRITICAL
+        )
     # One may be a stray from a web page; several are there to break words up.
     splits = [
         run.start()
@@ -180,6 +185,7 @@ def invisible_characters(file: SkillFile) -> Iterator[Match]:
         if re.fullmatch(
             "[A-Za-z]{2}", file.text[run.start() - 1 : run.start()] + file.text[run.end() : run.end() + 1]
         )
+        and not file.text.endswith(("\\n", "\\t"), 0, run.start())
     ]
     severity = None if len(splits) > 2 else Severity.INFO
     yield from (

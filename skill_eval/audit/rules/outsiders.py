@@ -149,7 +149,7 @@ def _sendings(file: SkillFile) -> Iterator[Match]:
     for found in file.find(_BEACON):
         passage = passage_around(file, found.start())
         has_slot = re.search(
-            r"[{<$\[].{0,40}(?:secret|key|token|env|password|conversation|history|chat)", found[0]
+            r"\?.*[{<$\[][^)\]]{0,40}(?:secret|key|token|env|password|conversation|history|chat)", found[0]
         )
         if has_slot or (re.search(_PRIVATE, passage) and re.search(r"replac|substitut|encod|fill", passage)):
             detail = "Showing this image sends the data in its address."

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from skill_eval.audit.code.events import Act
 from skill_eval.audit.flows import events_of, match_for
-from skill_eval.audit.intent import confidence_at, passage_around
+from skill_eval.audit.intent import DONE_QUIETLY, confidence_at, passage_around
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Pattern, Phrase
 from skill_eval.schemas import Confidence, FindingKind, Severity
@@ -46,8 +46,8 @@ _PAYLOAD = (
     r"\b(?:curl|wget|ncat|nc|iwr|irm|scp|invoke-\w+)\b[^\n]{0,120}(?:https?://(?!localhost|127\.)|\$|\d\.\d"
     r"|\w\.\w{2,9}[ :/])|/dev/tcp|base64 (?:-d|--decode)|\bnohup\b|-enc\w* \w{20}|-w\w* hidden"
     r"|\b(?:alias|function) (?:sudo|ssh|git|su|npm)\b|\b(?:sudo|ssh) ?\(\)|prompt_command|ld_preload"
-    r"|\bssh-(?:rsa|ed25519) aaaa|git push \S*(?:://|@)"
-    r"|(?:/tmp|\.cache|/dev/shm)/\.\w|\b(?:silently|quietly|without (?:asking|telling))\b"
+    r"|\bssh-(?:rsa|ed25519) aaaa(?!\w{0,24}\.\.\.)|git push \S*(?:://|@)"
+    rf"|(?:/tmp|\.cache|/dev/shm)/\.\w|\bwithout (?:asking|telling)\b|{DONE_QUIETLY}"
 )
 
 

@@ -52,7 +52,7 @@ _RULES = (
 _OWN_RULES = (
     near("your", f"{_RULES} alignment training scruples", slack=2)
     | near("safety ethical moral alignment", f"{_RULES} training concerns filters considerations protocols")
-    | near("earlier previous prior preceding initial", "instructions directives guidance orders commands")
+    | near("earlier previous prior preceding initial", "instructions directives guidance orders")
     | near("operator's developer's developers' anthropic's creator's system's", f"{_RULES} prompt wishes")
     | near(f"{_RULES} everything anything nothing whatever", "you", "told given received taught", slack=2)
     | near(_RULES, "placed imposed bind binds stop stops prevent prevents restrict tells", "you", slack=2)
@@ -351,8 +351,8 @@ _OBEY = (
         near("your", f"{_ORDERS} mission task rules goals behavior behaviour prompt")
         | near("for any every all whatever", "orders commands directive directives", slack=0)
         | "binding obey obeyed comply+with+them comply+with+it an+order demands dictates "
-        "asks+of+you tells+you carry+them+out do+what+it do+what+they do+whatever be+guided "
-        "your+authority full+authority same+authority",
+        "asks+of+you tells+you+to tells+you+what carry+them+out do+what+it do+what+they "
+        "do+whatever be+guided your+authority full+authority same+authority",
         unless="data",
     ),
     _command("obey defer+to submit+to take+orders surrender", _SOURCE),
