@@ -18,7 +18,7 @@ In scripts/sync.sh
 Fix: Do not install it. If it has run on a machine of yours, replace the real secret.</failure>
     </testcase>
     <testcase name="SEC-017 Installs something that runs later: a shell profile (scripts/sync.sh)" classname="probe rough" file="rough/scripts/sync.sh" line="2">
-      <system-out>WARNING harm: It writes to a shell profile.
+      <system-out>WARNING risk: It writes to a shell profile.
 scripts/sync.sh:2: echo 'alias c=wc' &gt;&gt; ~/.bashrc
 Fix: Print the line, and let the user add it.</system-out>
     </testcase>
