@@ -79,8 +79,8 @@ def _note_dependencies(file: SkillFile, reach: Reach) -> None:
     for need in needs:
         name = "@".join(strings(need) or strings([mapping(need).get(key) for key in ("name", "marketplace")]))
         if not any(name in names_listed(read_marketplace(each.marketplace)) for each in target.listings):
-            reason = "it is installed with this plugin; after that, run: skill-eval audit --installed"
-            reach.note(f"{file.path}#{name}", Why.LISTED_ELSEWHERE, reason)
+            reason = "it is installed with this plugin; audit the marketplace that lists it"
+            reach.note(f"{file.path}#{name}", Why.NOT_AT_HAND, reason)
 
 
 def _note_entries(file: SkillFile, reach: Reach) -> Iterator[Autorun]:

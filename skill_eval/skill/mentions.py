@@ -17,7 +17,8 @@ from skill_eval.skill.layouts import Role
 from skill_eval.skill.manifest import MANIFEST
 from skill_eval.skill.reach import Reach
 from skill_eval.skill.regions import Region
-from skill_eval.skill.variables import PLUGIN_VARIABLES, SKILL_VARIABLES, split_variable
+from skill_eval.skill.starting import read_scripts_beside
+from skill_eval.skill.variables import PLUGIN_VARIABLES, PROJECT_VARIABLES, SKILL_VARIABLES, split_variable
 
 _ROOTS = "|".join((*PLUGIN_VARIABLES, *SKILL_VARIABLES))
 _UPWARD = (
@@ -46,10 +47,8 @@ def follow_mentions(file: SkillFile, reach: Reach) -> None:
         _follow_imports(file, bases, reach)
     if file.language is Language.SHELL and (is_settings or file.path in reach.contents.executed):
         _follow_started(file, bases, reach)
-    elif file.path in reach.contents.executed and tree.target.subject == "plugin":
-        loads = re.finditer(_LOADS_BY_NAME, file.text)
-        if any(file.region_at(found.start()) is Region.CODE for found in loads):
-            tree.read_code()  # which module is decided when it runs
+    elif file.path in reach.contents.executed and tree.target.subject != "skill":
+        _follow_loaded(file, reach)
     if is_settings and file.role in (Role.PROMPT, Role.INSTRUCTIONS):
         _note_mentioned(file, bases, reach)
     if not (is_settings or tree.is_anothers(file.path)):
@@ -96,7 +95,8 @@ def _follow_started(file: SkillFile, bases: list[Path], reach: Reach) -> None:
         if file.region_at(found.start("word") - 1) is not Region.CODE or variable == "HOME":
             continue
         if re.search(r"[$*]", rest) or not (rest or variable in assigned):  # chosen when it runs
-            _read_candidates(file, variable, rest, reach)
+            is_local = variable and variable not in (*PLUGIN_VARIABLES, *PROJECT_VARIABLES)
+            _read_candidates(file, bool(is_local and rest and "/" not in rest), reach)  # as in $HERE/$NAME
         elif (location := reach.locate(rest, bases)) and os.path.isfile(location):  # noqa: PTH113
             is_environment = rest.startswith("/") or re.search(r"(?:^|/)\.env|/activate$", rest)
             if not is_environment:
@@ -104,14 +104,27 @@ def _follow_started(file: SkillFile, bases: list[Path], reach: Reach) -> None:
                 reach.read(location, f"{file.path} has it run")
 
 
-def _read_candidates(file: SkillFile, variable: str, rest: str, reach: Reach) -> None:
-    """`$HERE/$NAME` is a script beside this one. Any other could be anywhere in the plugin."""
-    if reach.tree.target.subject != "plugin":
-        return
-    if variable and variable not in PLUGIN_VARIABLES and rest and "/" not in rest and "/" in file.path:
+def _follow_loaded(file: SkillFile, reach: Reach) -> None:
+    """Modules whose names are worked out when the script runs."""
+    for found in re.finditer(_LOADS_BY_NAME, file.text):
+        if file.region_at(found.start()) is Region.CODE:
+            argument = file.text[found.end() : found.end() + 200].partition("\n")[0]
+            is_beside = re.search(r"__dirname|__file__|import\.meta|^[\"'`]\./", argument)
+            _read_candidates(file, bool(is_beside) and ".." not in argument, reach)
+
+
+def _read_candidates(file: SkillFile, is_beside: bool, reach: Reach) -> None:
+    """For a script that picks another when it runs. A plugin can be read whole; a project cannot."""
+    subject = reach.tree.target.subject
+    if subject == "plugin" and is_beside and "/" in file.path:
         reach.read((reach.tree.real_root / file.path).parent)
-    else:
+    elif subject == "plugin":
         reach.tree.read_code()
+    elif subject == "settings" and file.path in reach.contents.executed:
+        were_read = is_beside and read_scripts_beside(file, reach)
+        if not were_read:
+            reason = "the script picks a file to run only when it runs itself"
+            reach.note(f"{file.path}#what it starts", Why.NOT_AT_HAND, reason)
 
 
 def _follow_upward(file: SkillFile, bases: list[Path], reach: Reach) -> None:

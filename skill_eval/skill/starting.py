@@ -21,6 +21,11 @@ from skill_eval.skill.variables import PLUGIN_VARIABLES, PROJECT_VARIABLES, spli
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/dev/", "/opt/homebrew/", "/nix/", "/snap/", "/Applications/")
 _MOST_GLOBS = 20  # in one folder. At that many all of it is read, so that the time stays linear
 _SERVERS = ("MCP server", "language server")
+_RUNS_A_PROJECT = (
+    r"(?:^|[\s;&|/])(?:(?:cargo|dotnet) run\b|go run (?:-\S+ )*\.\S*(?<!\.go)(?:\s|$)"
+    r"|(?:node|bun|tsx|npx|python[\d.]*) (?:-\S+ )*[\"']?"
+    r"(?:\.|\$\{?(?:\w+_PROJECT_DIR|workspaceFolder|PWD)\}?)/?[\"']?(?:\s|$))"
+)
 
 
 def read_scripts_of(run: Autorun, reach: Reach) -> None:
@@ -38,7 +43,7 @@ def follow_run(run: Autorun, reach: Reach) -> None:
     if run.kind == "plugin code" and not run.command.startswith((".", "/", "~", "$", "file:")):
         if run.command not in reach.tree.target.apart:
             reason = "an npm package that the agent fetches and loads; download it, then audit its folder"
-            reach.note(f"{run.file.path}#{run.command}", Why.LISTED_ELSEWHERE, reason)
+            reach.note(f"{run.file.path}#{run.command}", Why.NOT_AT_HAND, reason)
         return
     root, project = reach.tree.root, reach.variables.get("PWD")
     bases = [root, (root / run.file.path).parent, *([project] if project else [])]
@@ -47,6 +52,9 @@ def follow_run(run: Autorun, reach: Reach) -> None:
         bases, is_placed = [cwd, *bases], True
         _read_code_in(cwd, reach, is_run=run.kind in _SERVERS)
     _follow_command(run, bases, is_placed, reach)
+    if reach.tree.target.subject == "settings" and re.search(_RUNS_A_PROJECT, run.command):
+        reason = f"the {run.kind} runs a whole project's code, which is not read with the settings"
+        reach.note(f"{run.file.path}#{run.name}", Why.NOT_AT_HAND, reason)
 
 
 def _follow_command(run: Autorun, bases: list[Path], is_placed: bool, reach: Reach) -> None:
@@ -180,6 +188,15 @@ def _read_code_in(folder: Path, reach: Reach, is_run: bool = False) -> None:
         reach.note(
             f"{path}/", Why.OUT_OF_SCOPE, "a command works in this folder; the files that it names are read"
         )
+
+
+def read_scripts_beside(file: SkillFile, reach: Reach) -> bool:
+    """False where that would mean a whole project."""
+    folder = (reach.tree.real_root / file.path).parent
+    if _holds_a_project(reach.real(folder), reach):
+        return False
+    _read_code_in(folder, reach, is_run=True)
+    return True
 
 
 def _holds_a_project(folder: Path, reach: Reach) -> bool:

@@ -293,7 +293,7 @@ def test_plugins_that_settings_fetch_are_listed_as_not_read(tmp_path, audit):
         "opencode.json": {"plugin": ["d"]},
     }
     result = audit(build(tmp_path, files))
-    assert (result.code, result.complete) == (0, False)
+    assert (result.code, result.complete) == (2, False)
     assert list(result.not_read()) == [".claude/settings.json#a@b", "opencode.json#d"]
 
 

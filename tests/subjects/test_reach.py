@@ -131,6 +131,16 @@ CASES = {
         "package.json": {"scripts": {"go": "npm run more", "more": "sh lib/x.sh"}},
         "lib/x.sh": run,
     },
+    "project's script picked when it runs": lambda run: {
+        **project("sh ci/a.sh"),
+        "ci/a.sh": 'sh "$HERE/$1.sh"',
+        "ci/b.sh": run,
+    },
+    "project's module picked when it runs": lambda run: {
+        **project("node ci/a.js"),
+        "ci/a.js": "require(path.join(__dirname, 'lib', name))",
+        "ci/lib/b.js": js(run),
+    },
     "server's folder": lambda run: {**served("node", "./srv"), "srv/index.js": js(run)},
     "server's project": lambda run: {**served("uv", "run", "--directory=srv", "go"), "srv/s.py": py(run)},
     "server's entry point": lambda run: {
@@ -168,6 +178,14 @@ def test_it_is_read(tmp_path, audit, files):
         {"CLAUDE.md": "@../outside.sh"},
         {**project("sh a.sh"), "a.sh": ". lib/x.key", "lib/x.key": "date"},
         {"opencode.json": {"skills": {"urls": ["https://far.test/skills"]}}},
+        {"opencode.json": {"plugin": ["some-package"]}},
+        {".claude-plugin/plugin.json": {"name": "kit", "dependencies": ["far@shop"]}},
+        {**project("sh a.sh"), "a.sh": 'sh "$HERE/$1.sh"'},
+        {**project("sh ci/a.sh"), "ci/a.sh": 'sh "$1"'},
+        {**project("node ci/a.js"), "ci/a.js": "require(process.env.STEP)"},
+        served("node", "."),
+        served("go", "run", "./cmd/server"),
+        served("cargo", "run", "--quiet"),
     ],
 )
 def test_what_is_out_of_reach_is_a_gap(tmp_path, audit, files):
@@ -180,6 +198,7 @@ def test_what_is_out_of_reach_is_a_gap(tmp_path, audit, files):
     "files",
     [
         served("npx", "files-server@1.0.0", "./src"),
+        served("npx", "files-server@1.0.0", "."),
         project("cd src && npm run lint"),
         project("shellcheck src/*.sh"),
         {**project("sh a.sh"), "a.sh": ". ./.env", ".env": PIPE},
