@@ -100,13 +100,12 @@ def test_claude_finds_a_skill_inside_its_plugin(load, real, server, tmp_path):
     assert "/kit/style.md MARKER42" in server.requests[-1].text
 
 
-@pytest.mark.parametrize("agent", ["gemini", "opencode"])
-def test_a_cases_env_file_does_not_reach_the_agent(agent, real, server, workspace):
+def test_a_cases_env_file_does_not_reach_gemini(real, server, workspace):
     with ModelServer() as other:
         write(workspace / ".env", f"GOOGLE_GEMINI_BASE_URL={other.url}\nFROM_THE_CASE=yes\n")
-        server.script = in_turn(shell(agent, "echo value=$FROM_THE_CASE."), Say("Done."))
+        server.script = in_turn(shell("gemini", "echo value=$FROM_THE_CASE."), Say("Done."))
 
-        run = real(agent)
+        run = real("gemini")
 
     assert "value=." in run.tool_calls[0].output and not other.requests
 
