@@ -12,7 +12,7 @@ from skill_eval.core import storage
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.entries import Entry, kind_of
-from skill_eval.evals.inputs import InputFinder
+from skill_eval.evals.inputs import InputFinder, Placed
 from skill_eval.evals.trial import NOT_KEPT
 from skill_eval.evals.world import SHARED_KEYS, World, read_world
 from skill_eval.grading.language import parse
@@ -187,15 +187,18 @@ def unknown_key_warnings(path: Path, entries: Sequence[Entry]) -> list[str]:
     return warnings
 
 
-def _files(entry: Entry) -> tuple[list[str], list[tuple[str, str]]]:
-    """The plain names, and the (source, path) of those that say where they land."""
+def _files(entry: Entry) -> tuple[list[str], list[Placed]]:
+    """The plain names, and those that say where they land."""
     example = '["files/report.csv", {"source": "files/app", "path": "src"}]'
     names, placed = [], []
     for item in entry.items("files", example):
         if isinstance(item, dict):
             part = entry.part("files", item, example)
             path = part.text("path", '"src/app.py"').strip()
-            placed.append((part.text("source").strip() if part.get("source") else path, path))
+            source, content = part.key("source", "content"), part.get("content")
+            if source == "content" and not isinstance(content, str):
+                raise part.wrong("content", "a string", content, '"a,b\\n1,2\\n"')
+            placed.append(Placed(path, part.text("source").strip() if part.get("source") else path, content))
         elif not isinstance(item, str) or "\0" in item:
             raise entry.wrong("files", "a list of strings", item, example, suffix=" in it")
         elif item.strip():

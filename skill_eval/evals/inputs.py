@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import atexit
+import hashlib
 import os
 import re
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from skill_eval.errors import SkillEvalError
@@ -23,6 +28,15 @@ class Inputs:
     twins: dict[str, str] = field(default_factory=dict)  # the path that the case gave -> its flat place
 
 
+@dataclass(frozen=True)
+class Placed:
+    """A file or folder that the case gives one place."""
+
+    path: str
+    source: str
+    content: str | None = None  # in place of a source
+
+
 class InputFinder:
     def __init__(self, eval_file: Path, skill_dir: Path) -> None:
         self._eval_file, self._skill = _real(eval_file), _real(skill_dir)
@@ -31,14 +45,11 @@ class InputFinder:
         self._bases = [eval_file.parent, skill_dir, skill_dir / "evals"]
         self._roots = [self._skill] if own else [self._skill, _real(eval_file.parent)]
 
-    def inputs(self, names: Sequence[str], where: str, placed: Sequence[tuple[str, str]] = ()) -> Inputs:
-        """Each name lands under its base name, and at its own path too. `placed` is (name, its one place)."""
+    def inputs(self, names: Sequence[str], where: str, placed: Sequence[Placed] = ()) -> Inputs:
+        """Each name lands under its base name, and at its own path too."""
         found = Inputs()
-        for name, path in placed:
-            if (place := _inside_the_workspace(path)) is None:
-                raise SkillEvalError(f'{where}: the path "{path}" leads out of the workspace.')
-            source = self._find(name, where)
-            self._add(found, name, source, place if place.name or source.is_dir() else _flat(source), where)
+        for each in placed:
+            _add(found, each.path, self._placed(each, where), where)
         sources = {name: self._find(name, where) for name in names}
         members = {
             name: self._members(name, source, _flat(source), where) for name, source in sources.items()
@@ -49,9 +60,9 @@ class InputFinder:
         for name, source in sources.items():
             flat, own = _flat(source), _inside_the_workspace(name)
             if own and own.name and any(claims[place] > 1 for place in members[name]):
-                self._add(found, name, source, own, where)
+                _add(found, name, self._members(name, source, own, where), where)
                 continue
-            self._add(found, name, source, flat, where)
+            _add(found, name, members[name], where)
             if own and own.name and not AGENT_SETTINGS.fullmatch(own.parts[0]):
                 twins |= {str(own / PurePosixPath(place).relative_to(flat)): place for place in members[name]}
         folders = {str(parent) for place in found.files for parent in PurePosixPath(place).parents}
@@ -94,13 +105,16 @@ class InputFinder:
             f"It is looked for in {self._bases[0]}, in the skill, and beside the skill.",
         )
 
-    def _add(self, found: Inputs, name: str, source: Path, place: PurePosixPath, where: str) -> None:
-        for path, real in self._members(name, source, place, where).items():
-            if AGENT_SETTINGS.fullmatch(path.partition("/")[0]):
-                raise SkillEvalError(f'{where}: "{name}" would change the settings of the agent.')
-            if found.files.setdefault(path, real) != real:
-                message = f'{where}: two of its files would both be "{path}" in the workspace.'
-                raise SkillEvalError(message, "Rename one, or name the folders that hold them.")
+    def _placed(self, placed: Placed, where: str) -> dict[str, Path]:
+        place = _inside_the_workspace(placed.path)
+        if place is None or (placed.content is not None and not place.name):
+            raise SkillEvalError(f'{where}: the path "{placed.path}" leads out of the workspace.')
+        if placed.content is not None:
+            return {str(place): _file_holding(placed.content, place.name)}
+        source = self._find(placed.source, where)
+        return self._members(
+            placed.source, source, place if place.name or source.is_dir() else _flat(source), where
+        )
 
     def _members(self, name: str, source: Path, place: PurePosixPath, where: str) -> dict[str, Path]:
         members = {}
@@ -138,6 +152,30 @@ def repository_of(skill: Path) -> Path | None:
     if skill.parent.name == "skills":
         found += [folder for folder in above[2:3] if not folder.name.startswith(".")]
     return found[0] if found else None
+
+
+def _add(found: Inputs, name: str, members: dict[str, Path], where: str) -> None:
+    for path, real in members.items():
+        if AGENT_SETTINGS.fullmatch(path.partition("/")[0]):
+            raise SkillEvalError(f'{where}: "{name}" would change the settings of the agent.')
+        if found.files.setdefault(path, real) != real:
+            message = f'{where}: two of its files would both be "{path}" in the workspace.'
+            raise SkillEvalError(message, "Rename one, or name the folders that hold them.")
+
+
+def _file_holding(content: str, name: str) -> Path:
+    data = content.encode(errors="replace")
+    path = _folder_for_contents() / hashlib.sha256(data).hexdigest() / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(data)
+    return path
+
+
+@cache
+def _folder_for_contents() -> Path:
+    folder = tempfile.mkdtemp(prefix="skill-eval-inputs-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder).resolve()
 
 
 def _inside_the_workspace(path: str) -> PurePosixPath | None:

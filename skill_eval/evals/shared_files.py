@@ -46,12 +46,15 @@ def with_shared_files(skill: StagedSkill, folder: Path, withheld: Collection[Pat
             elif not inside:
                 refused[name] = "it is outside the skill's repository"
             else:
+                reasons = set()
                 for path in filter(Path.is_file, sorted(target.rglob("*")) if target.is_dir() else [target]):
                     member = Path(os.path.relpath(path, skill.source)).as_posix()
                     if member in shared:
                         continue
                     if reason := _objection(path, member, len(shared), withheld):
-                        refused[name] = reason
+                        if reason not in reasons:  # one file of a folder stands for its like
+                            refused[member] = reason
+                        reasons.add(reason)
                         continue
                     shared[member] = folder / member.replace("../", "up/")
                     shared[member].parent.mkdir(parents=True, exist_ok=True)

@@ -41,6 +41,7 @@ def watch(agent, look):
         ([".claude/settings.json"], ["settings.json"]),
         ([{"source": "data", "path": "."}], ["a.txt", "in/a.txt"]),
         ([{"source": "data/a.txt", "path": "src/b.txt"}], ["src/b.txt"]),
+        ([{"path": "src/b.txt", "content": "b"}, {"path": "empty", "content": ""}], ["empty", "src/b.txt"]),
     ],
 )
 def test_where_files_land(cli, agent, tmp_path, files, expected):
@@ -141,6 +142,8 @@ def test_a_strangers_file_runs_nothing_unasked(cli, agent, tmp_path, command, ke
         *(({"files": [{"source": "a", "path": path}]}, "leads out") for path in ("../a", "/a", "C:\\a")),
         ({"files": [{"source": "a", "path": ".codex/config.toml"}]}, "settings of the agent"),
         ({"files": ["a", {"source": "a", "path": "a/b"}]}, "both a file and a folder"),
+        ({"files": [{"path": ".claude/settings.json", "content": "{}"}]}, "settings of the agent"),
+        ({"files": [{"path": "a", "content": {}}]}, '"content" must be a string'),
         ({"skills": ["absent"]}, "not a folder with a SKILL.md"),
         ({"skills": ["../../elsewhere"]}, "outside the skill's repository"),
         ({"mcp_mocks": [{"name": "x", "command": ["touch", "ran"]}]}, "at least one tool"),

@@ -97,8 +97,10 @@ def test_doctor(cli):
 def test_real_eval_files(cli, name):
     folder = make_skill()
     cli("init", folder)
-    for place in (folder, ROOT, ROOT / "examples/release-notes", FIXTURES / "eval-skill"):
+    for place in (folder, ROOT, FIXTURES / "eval-skill"):
         assert accepts(name, json.loads((place / f"evals/{name}.json").read_bytes()))
+    for path in ROOT.glob(f"examples/*/evals/{name}.json"):
+        assert accepts(name, json.loads(path.read_bytes())), path
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ _WORLD = {
     "timeout_seconds": described(_SECONDS, "Another name for timeout."),
     "tags": described(_NAMES, "For --tag."),
 }
-_FILES = nullable(array(either(TEXT, record({"source": TEXT}, path=_WORDS))))
+_FILES = nullable(array(either(TEXT, record({"source": TEXT, "content": TEXT}, path=_WORDS))))
 _ENTRY = {
     "files": described(_FILES, "Copied into the agent's workspace."),
     "turns": described(_NAMES, "Further messages of the user's."),
