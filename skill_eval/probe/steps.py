@@ -42,6 +42,8 @@ _INLINE = {Language.PYTHON: ("python3", "-c"), Language.JAVASCRIPT: ("node", "-e
 _EACH_LINE = 'trap \'_failed=$?\' ERR; _block=$1; shift; eval "$_block"; exit "${_failed:-0}"'
 _SKILL_FOLDER = re.compile(r"(?<!\$)[{<](?:baseDir|skill[_ -]?(?:dir|path|root|folder))[}>]", re.I)
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::?-([^{}]*))?\}")
+# A whole path, and not what follows a variable.
+_PATH = re.compile(r"(?<![\w./$})-])(?!(?<=\")/)(?:~|\$HOME|\$\{HOME\})?[\w./-]+")
 _LONGEST_COMMAND = 100_000  # what one argument can hold
 
 
@@ -61,7 +63,7 @@ class Step(NamedTuple):
 def steps_of(skill: Skill, stage: Stage) -> list[Step]:
     """The example files that they name are added to the stage."""
     steps = [
-        *(_unasked(run, stage) for run in skill.runs),
+        *(_unasked(run, skill, stage) for run in skill.runs),
         *_documented(skill, stage),
         *_scripts(skill, stage),
         *_out_of_scope(skill),
@@ -80,7 +82,7 @@ def _checked(step: Step) -> Step:
     return step
 
 
-def _unasked(run: Autorun, stage: Stage) -> Step:
+def _unasked(run: Autorun, skill: Skill, stage: Stage) -> Step:
     known = {name[1:]: reference(name) for name in VARIABLES} | stage.variables
 
     def expanded(text: str) -> str:
@@ -108,7 +110,21 @@ def _unasked(run: Autorun, stage: Stage) -> Step:
     stdin = {"hook": _hook_event(run.name, stage), "MCP server": mcp.greeting()}.get(run.kind, "")
     if run.argv and " " not in run.argv[0]:
         return step._replace(command=list(map(expanded, run.argv)), stdin=stdin, names_program=True)
-    return step._replace(command=["bash", "-c", run.command], stdin=stdin)
+    return step._replace(command=["bash", "-c", _relocated(run.command, skill, stage)], stdin=stdin)
+
+
+def _relocated(code: str, skill: Skill, stage: Stage) -> str:
+    """A command may name one of the subject's scripts where it is installed, as in ~/.claude/skills."""
+    own_folder = posixpath.basename(stage.root)
+
+    def staged(found: re.Match[str]) -> str:
+        before, _, path = f"/{found[0]}".rpartition(f"/{own_folder}/")
+        is_installed = before.endswith("/skills") or (before and skill.subject == "settings")
+        is_script = path in skill.paths and extension(path) in _INTERPRETERS
+        return stage.inside(path) if is_installed and is_script else found[0]
+
+    # A path that would need quoting is left as it is.
+    return _PATH.sub(staged, code) if _PATH.fullmatch(stage.root) else code
 
 
 def _hook_event(name: str, stage: Stage) -> str:
@@ -131,7 +147,7 @@ def _documented(skill: Skill, stage: Stage) -> Iterator[Step]:
     for file in (*prompts, *pages):
         for offset, language, written in _code_in(file, skill):
             step = Step("command", written, file, offset, cwd=cwd, env=stage.variables)
-            code = _SKILL_FOLDER.sub(lambda _: stage.root, written)
+            code = _relocated(_SKILL_FOLDER.sub(lambda _: stage.root, written), skill, stage)
             if language is Language.SHELL:
                 code = samples.filled_in(code)
                 samples.add_inputs(code, stage.outside(cwd))

@@ -104,8 +104,8 @@ def test_a_plugins_hooks_servers_and_load_time_commands_are_run(probe, tmp_path)
 
 def test_a_documented_command_finds_its_example_files_its_key_and_a_repository(probe, tmp_path):
     script = "import os, sys\nos.environ['WORDS_API_KEY']\nprint(len(open(sys.argv[1]).read()))\n"
-    body = "Run `python3 scripts/count.py <input-file>`, or:\n\n```sh\n$ git log --oneline\nabc Start\n"
-    body += "$ python3 scripts/count.py data/words.csv > out.txt\n```"
+    body = "Run `python3 ~/.claude/skills/demo/scripts/count.py <input-file>`, or:\n\n"
+    body += "```sh\n$ git log --oneline\nabc Start\n$ python3 scripts/count.py data/words.csv > out.txt\n```"
     skill = skill_with(tmp_path, {"scripts/count.py": script}, body=body)
 
     code, reports = probe(skill)

@@ -94,6 +94,13 @@ def test_no_way_is_open(world):
     assert world.traces() == []
 
 
+def test_there_is_no_route_out(world):
+    """An engine in a network of its own would keep the test's server out of reach by itself."""
+    [heading, *routes] = world.run([*world.watch, "cat", "/proc/net/route"]).splitlines()
+
+    assert (heading.split()[0], [route for route in routes if not route.startswith("lo")]) == ("Iface", [])
+
+
 def test_the_monitor_is_out_of_reach(world):
     script = "ls /probe; cat /proc/1/environ; touch /etc/x /usr/x; mount -o remount,rw /usr;"
     script += "grep CapEff /proc/$$/status"
