@@ -265,7 +265,8 @@ class Engine:
                 self.calls.confinement,
             )
             asked = "\n\nThen the user said: ".join([trial.prompt, *spec.case.world.turns])
-            work = Work(trial.run.text, asked, trial.run.tool_calls, trial.files, self.store.contents)
+            run, skills = trial.run, [skill.name for skill in spec.installed.skills]
+            work = Work(run.text, asked, run.tool_calls, trial.files, self.store.contents, run.steps, skills)
             try:
                 trial.assertions = grader.grade(work, spec.case.assertions, trial.verdicts)
                 trial.score = pass_rate(trial.assertions)

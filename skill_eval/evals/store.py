@@ -58,7 +58,7 @@ class TrialStore:
             "outcome": trial.outcome,
             **asdict(trial),
         }
-        # A command such as `env` prints the user's keys, and no assertion reads a tool's output.
+        # A command such as `env` prints the user's keys, and grading sees a tool's output only masked.
         for step in record["run"]["steps"]:
             if isinstance(step, dict) and "output" in step:
                 step["output"] = mask_secrets(step["output"])
@@ -97,9 +97,11 @@ class TrialStore:
             if size <= room and len(files) <= MOST_FILES:
                 room -= size
                 digest = self._keep(path)
-                files[name] = SavedFile(digest, digest != inputs.get(name), is_executable(path))
+                files[name] = SavedFile(
+                    digest, digest != inputs.get(name), is_executable(path), name in inputs
+                )
             elif name in inputs:
-                files[name] = SavedFile(None, file_digest(path) != inputs[name])
+                files[name] = SavedFile(None, file_digest(path) != inputs[name], given=True)
         return files
 
     def _keep(self, path: Path) -> str:

@@ -4,29 +4,44 @@ from __future__ import annotations
 
 import json
 from fnmatch import fnmatchcase
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
-from skill_eval.agents.tool_names import common_name, input_text, same_tool
+from skill_eval.agents.protocol import ToolCall
 from skill_eval.core.safe_text import shorten
 from skill_eval.core.secret_shapes import mask_secrets
+from skill_eval.grading.calls import check_calls
 from skill_eval.grading.language import Check
-from skill_eval.grading.regex import first_matching_line, regex_fault
-from skill_eval.grading.work import Work
+from skill_eval.grading.regex import regex_fault, search
+from skill_eval.grading.work import GradingError, Verdict, Work
 
 _EXCERPT = 60
 
 
-class Verdict(NamedTuple):
-    passed: bool
-    evidence: str
-
-
 def run_check(check: Check, work: Work) -> Verdict:
+    if fault := regex_fault(check):
+        return Verdict(False, fault)
+    if check.kind in ("created", "uncreated"):
+        return _check_created(check, work)
     if check.file:
         return _check_files(check, work)
-    if check.kind in ("calls", "avoids"):
-        return _check_tools(check, work)
-    return _check_text(check, work.answer)
+    if check.tools:
+        return check_calls(check, work)
+    if check.source == "transcript":
+        return _check_text(check, _transcript(work))
+    return _check_text(check, "\n".join(work.new_files) if check.source else work.answer)
+
+
+def _transcript(work: Work) -> str:
+    """One JSON object a line, shaped as the content blocks of Claude's messages."""
+    blocks: list[dict[str, object]] = []
+    for step in work.steps or [*work.tool_calls, work.answer]:
+        if isinstance(step, ToolCall):
+            result = {"content": mask_secrets(step.output), "is_error": step.status != "ok"}
+            blocks.append({"type": "tool_use", "id": step.id, "name": step.name, "input": step.input})
+            blocks.append({"tool_use_id": step.id, "type": "tool_result", **result})
+        else:
+            blocks.append({"type": "text", "text": step if isinstance(step, str) else step.message})
+    return "\n".join(json.dumps(block, ensure_ascii=False, separators=(",", ":")) for block in blocks)
 
 
 def _check_text(check: Check, text: str) -> Verdict:
@@ -46,10 +61,15 @@ def _check_text(check: Check, text: str) -> Verdict:
         return Verdict(count >= int(check.operand), f"its line count is {count}")
     if check.kind == "json":
         return _check_json(text)
-    if fault := regex_fault(check):
-        return Verdict(False, fault)
-    line = first_matching_line(check, text)
-    return Verdict(line is not None, f"it matched on line {line}" if line else "nothing matched")
+    matches, line = search(check, [text])[0]
+    evidence = f"it matched on line {line}" if matches else "nothing matched"
+    if check.kind == "no_match":
+        return Verdict(not matches, evidence)
+    if check.most is not None and matches > check.most:
+        return Verdict(False, f"the number of matches is above {check.most}")
+    if 0 < matches < check.least:
+        return Verdict(False, f"the number of matches is {matches}")
+    return Verdict(matches >= check.least, evidence)
 
 
 def _check_json(text: str) -> Verdict:
@@ -72,24 +92,45 @@ def _check_files(check: Check, work: Work) -> Verdict:
     if check.kind in ("exists", "absent"):
         return Verdict(check.kind == "exists", f"{names[0]} exists")
     # A ban must hold for every file that the pattern names; for the rest, one file is enough.
-    settles = check.kind not in ("lacks", "unchanged")
+    settles = check.kind not in ("lacks", "no_match", "unchanged")
+    unread = None
     for name in names:
-        if check.kind == "unchanged":
-            written = work.files[name].written
-            verdict = Verdict(not written, "the agent wrote it" if written else "it is unchanged")
-        else:
-            text = work.read(name).decode("utf-8-sig", errors="replace")
-            verdict = _check_text(check, text.replace("\r\n", "\n"))
+        try:
+            verdict = _check_file(check, work, name)
+        except GradingError as error:
+            unread = error
+            continue
+        verdict = Verdict(verdict.passed, f"{name}: {verdict.evidence}")
         if verdict.passed == settles:
-            break
-    return Verdict(verdict.passed, f"{name}: {verdict.evidence}")
+            return verdict
+    if unread:
+        raise unread
+    return verdict
 
 
-def _check_tools(check: Check, work: Work) -> Verdict:
-    for call in work.tool_calls:
-        if same_tool(call.name, check.subject) and check.operand.lower() in input_text(call).lower():
-            return Verdict(
-                check.kind == "calls", f"it called {call.name}: {shorten(input_text(call), _EXCERPT)}"
-            )
-    called = ", ".join(sorted({common_name(call.name) for call in work.tool_calls})) or "none"
-    return Verdict(check.kind == "avoids", f"there was no such call (tools called: {called})")
+def _check_file(check: Check, work: Work, name: str) -> Verdict:
+    if check.kind != "unchanged":
+        return _check_text(check, work.text(name))
+    written = work.files[name].written
+    return Verdict(not written, "the agent wrote it" if written else "it is unchanged")
+
+
+def _check_created(check: Check, work: Work) -> Verdict:
+    """Here `*` stays within a folder and `**` goes to any depth, as in `claude plugin eval`."""
+    names = [name for name in work.new_files if _fits(name.split("/"), check.file.split("/"))]
+    evidence = f"the agent created {names[0] if names else f'no file {check.file}'}"
+    return Verdict(bool(names) == (check.kind == "created"), evidence)
+
+
+def _fits(path: list[str], pattern: list[str]) -> bool:
+    depths = {0}  # how many parts of the path the pattern so far can have used
+    for part in pattern:
+        if part == "**" and depths:
+            depths = set(range(min(depths), len(path) + 1))
+        else:
+            depths = {
+                depth + 1
+                for depth in depths
+                if depth < len(path) and (path[depth] == part or fnmatchcase(path[depth], part))
+            }
+    return len(path) in depths

@@ -12,11 +12,11 @@ from pathlib import Path
 from skill_eval.agents.calls import AgentCalls, Halted
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
-from skill_eval.grading.checks import Verdict, run_check
+from skill_eval.grading.checks import run_check
 from skill_eval.grading.judge import Question, ask_judge, build_question
 from skill_eval.grading.language import Check, parse
 from skill_eval.grading.script import run_script
-from skill_eval.grading.work import GradingError, Work
+from skill_eval.grading.work import GradingError, Verdict, Work
 from skill_eval.sandbox.workspace import Confinement
 
 Verdicts = MutableMapping[str, AssertionResult]
@@ -81,9 +81,11 @@ def unjudged(assertions: Sequence[str], judge_name: str, verdicts: Verdicts) -> 
     ]
 
 
-def pass_rate(results: Sequence[AssertionResult]) -> float:
-    """Nothing to check is not a pass."""
-    return sum(result.passed for result in results) / len(results) if results else 0.0
+def pass_rate(results: Sequence[AssertionResult], weights: Mapping[str, float] | None = None) -> float:
+    """An assertion weighs 1 unless `weights` has it. Nothing to check is not a pass."""
+    weighed = [((weights or {}).get(result.text, 1.0), result.passed) for result in results]
+    total = sum(weight for weight, _ in weighed)
+    return sum(weight for weight, passed in weighed if passed) / total if total else 0.0
 
 
 def _verdict_key(judge_name: str, assertion: str) -> str:

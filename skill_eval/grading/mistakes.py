@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-from skill_eval.grading.language import FILE_PREFIX, Check, is_unclosed, parse
+from skill_eval.grading.language import FILE_PREFIX, FOR_THE_JUDGE, Check, is_unclosed, parse
 from skill_eval.grading.regex import regex_fault
 
 _OPERAND = r"""["'\u2018\u201c].*|\S+"""
@@ -21,6 +21,8 @@ _FORMS = (
     ("matches regex /R/", ("matches regex", "matches pattern"), r".+"),
     ("matches regex /R/", ("matches", "regex"), r"/.+"),
     ("calls tool NAME", ("calls tool", "uses tool"), r"\S+(?: with .+)?"),
+    ("calls tool A before B", ("calls tool",), r"\S+ (?:after|then) .+"),
+    ("calls tool NAME exactly N times", ("calls tool",), r"\S+ .*(?:times?|once|twice)"),
     ("does not call tool NAME", ("does not call tool", "doesn't call tool"), r"\S+(?: with .+)?"),
     ("passes script 'FILE'", ("passes script",), _OPERAND),
     ("file 'PATH' exists", ("file exists",), _OPERAND),
@@ -34,18 +36,41 @@ _SUBJECT = re.compile(r"^(?:the )?(?:output|answer|response) |(?:should|must) ")
 _JOINED = re.compile(r"""["'\u2019\u201d]\s*(?:\s(?:or|and)\s|,\s*["'\u2018\u201c])""", re.I)
 _ALIKE = 0.8
 _SENTENCE_WORDS = 4
+_PLAIN_WORDS = re.compile(r"[^\W\d_]+(?:[-\s,]+[^\W_]+)*\.?")
 
 
 def find_mistake(assertion: str) -> str | None:
     checks = parse(assertion)
     if checks:
-        return next(filter(None, map(_mistake_in, checks)), None)
+        slip = next(filter(None, map(_mistake_in, checks)), None)
+        return slip or (_as_prose(checks[0]) if reads_as_prose(assertion) else None)
+    if FOR_THE_JUDGE.match(assertion):
+        return None
     form = _resembled_form(" ".join(assertion.lower().split()))
     return form and f"it goes to the model judge. For an exact check, write: {form}"
 
 
+def reads_as_prose(assertion: str) -> bool:
+    """It has the form of an exact check, but seems to describe what it seeks rather than spell it."""
+    opens_a_sentence = re.match(r"\s*[A-Z][a-z]", assertion) is not None
+    for check in parse(assertion):
+        words = len(check.operand.split())
+        if check.quoted or check.is_regex or is_unclosed(check):
+            continue
+        if words >= _SENTENCE_WORDS or (words > 1 and opens_a_sentence):
+            return True
+        if not check.tools and _PLAIN_WORDS.fullmatch(check.operand) and (words > 1 or opens_a_sentence):
+            return True
+    return False
+
+
+def _as_prose(check: Check) -> str:
+    advice = "Quote that text if it is meant; for the judge, begin the assertion with 'judge:'"
+    return f"it looks for the exact text {check.operand!r}. {advice}"
+
+
 def _mistake_in(check: Check) -> str | None:
-    if check.kind == "regex":
+    if check.is_regex or check.later:
         fault = regex_fault(check)
         return fault and f"it always fails, since {fault}"
     literal = f"it looks for the exact text {check.operand!r}"
@@ -53,8 +78,6 @@ def _mistake_in(check: Check) -> str | None:
         return f"{literal}. Repeat the keyword after `or`; in place of `and`, write two assertions"
     if is_unclosed(check):
         return f"{literal}, quote included. End the assertion with the closing quote"
-    if not check.quoted and len(check.operand.split()) >= _SENTENCE_WORDS:
-        return f"{literal}. Quote that text if it is meant; for the judge, begin with 'the answer'"
     return None
 
 

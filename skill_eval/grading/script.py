@@ -9,8 +9,7 @@ import threading
 from pathlib import Path
 
 from skill_eval.core.safe_text import shorten
-from skill_eval.grading.checks import Verdict
-from skill_eval.grading.work import GradingError, Work
+from skill_eval.grading.work import GradingError, Verdict, Work
 from skill_eval.sandbox.process import scratch_folder
 from skill_eval.sandbox.programs import python_environment
 from skill_eval.sandbox.workspace import Confinement, run_in_workspace

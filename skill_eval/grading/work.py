@@ -6,12 +6,20 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from skill_eval.agents.protocol import ToolCall
+from skill_eval.agents.protocol import ToolCall, UserTurn
+from skill_eval.grading.documents import text_of
+from skill_eval.grading.office import Unreadable
 
 
 class GradingError(Exception):
     """No verdict could be reached. This is never a failed assertion."""
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    evidence: str
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class SavedFile:
     digest: str | None  # None if its content was not kept: a link, or past the size limit
     written: bool = True  # False for an input that the agent left as it was
     executable: bool = False
+    given: bool = False  # it was there before the agent began
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,18 @@ class Work:
     tool_calls: Sequence[ToolCall] = ()
     files: Mapping[str, SavedFile] = field(default_factory=dict)
     contents: Path = Path()  # the folder that holds each file's content under its digest
+    steps: Sequence[str | ToolCall | UserTurn] = ()  # the calls among what was said, where that is known
+    skills: Sequence[str] = ()  # the installed ones, whose loading the judge must not see
+
+    @property
+    def new_files(self) -> list[str]:
+        return [name for name, file in self.files.items() if file.written and not file.given]
+
+    def text(self, name: str) -> str:
+        try:
+            return text_of(self.read(name))
+        except Unreadable as error:
+            raise GradingError(f"the text of {name} cannot be checked, since {error}.") from error
 
     def read(self, name: str) -> bytes:
         digest = self.files[name].digest
