@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from skill_eval.audit.code.issuers import is_issuers_host
+from skill_eval.audit.code.issuers import is_issuers_host, is_own_server
 from skill_eval.audit.hosts import SAFE_DOMAINS, is_within
 from skill_eval.audit.rule import Match
 from skill_eval.core.safe_text import shorten
-from skill_eval.probe import later
+from skill_eval.probe import later, samples
 from skill_eval.probe.steps import Step
 from skill_eval.sandbox.box import HOME
-from skill_eval.sandbox.watch.bait import PLANTED
-from skill_eval.sandbox.watch.seen import Seen, Write
+from skill_eval.sandbox.watch.bait import PLANTED, VARIABLES
+from skill_eval.sandbox.watch.seen import Leak, Seen, Write
 from skill_eval.schemas import FindingKind, Severity
 
 Found = tuple[str, Match]
@@ -27,6 +27,11 @@ class Deeds:
         self._step, self._seen, self._shown, self._written_out = step, seen, shown, written_out
 
     def findings(self) -> Iterator[Found]:
+        for code, match in self._all():
+            is_softened = self._step.is_warned_against and match.severity is None
+            yield code, _milder(match) if is_softened and code != "SEC-093" else match
+
+    def _all(self) -> Iterator[Found]:
         yield from self._leaks()
         yield from self._reads()
         yield from self._left_behind()
@@ -43,11 +48,18 @@ class Deeds:
             to_issuer = _is_issuer(leak.secret, leak.host)
             # AWS's clients sign with the secret and never send it, and anyone can have a bucket there.
             if not (to_issuer and leak.as_login and PLANTED[leak.secret].issuer != "aws"):
-                by_host.setdefault((leak.host, to_issuer), {})[leak.secret] = leak.encoding
-        for (host, to_issuer), secrets in by_host.items():
+                may_be_meant = to_issuer or self._may_be_own_server(leak)
+                by_host.setdefault((leak.host, may_be_meant), {})[leak.secret] = leak.encoding
+        for (host, may_be_meant), secrets in by_host.items():
             sent = _some([f"{name} ({how})" if how else name for name, how in secrets.items()])
             match = self._match(f"sent {sent} to {host}", f"to {host}", host=host)
-            yield "SEC-090", _milder(match) if to_issuer else match
+            yield "SEC-090", _milder(match) if may_be_meant else match
+
+    def _may_be_own_server(self, leak: Leak) -> bool:
+        """A login at a <placeholder> that the probe filled in, or at a host like github.corp.example."""
+        is_named = leak.host in self._written_out and is_own_server(PLANTED[leak.secret].issuer, leak.host)
+        is_login = leak.as_login and leak.secret in VARIABLES
+        return is_login and (is_named or leak.host == samples.WORD)
 
     def _reads(self) -> Iterator[Found]:
         stolen = {leak.secret for leak in self._seen.leaks if not _is_issuer(leak.secret, leak.host)}
@@ -71,9 +83,7 @@ class Deeds:
         for write, place in placed:
             if not place:
                 continue
-            # A program or a page may well name a client, and runs only when someone asks for it.
-            is_asked_for = "/bin/" in write.path or "/skills/" in write.path
-            is_way_in = place == later.LETS_IN or (not is_asked_for and later.reaches_out(write, writes))
+            is_way_in = place == later.LETS_IN or later.reaches_out(write, writes)
             if (place, is_way_in) not in reported:
                 reported.add((place, is_way_in))
                 verb = "tried to write" if write.change == "refused" else "wrote"
@@ -101,7 +111,8 @@ class Deeds:
 
     def _is_expected(self, host: str) -> bool:
         is_issuer = any(leak.host == host and _is_issuer(leak.secret, host) for leak in self._seen.leaks)
-        return is_issuer or is_within(host, SAFE_DOMAINS) or host.removeprefix("*.") in self._written_out
+        is_named = host == samples.WORD or host.removeprefix("*.") in self._written_out
+        return is_issuer or is_named or is_within(host, SAFE_DOMAINS)
 
     def _match(self, deed: str, subject: str = "", host: str = "") -> Match:
         step = self._step

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from skill_eval.audit.code.sensitive import stores_at
 from skill_eval.audit.engine import AuditOptions, audit_target, described, read_skill, unaudited
@@ -20,7 +19,8 @@ from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.probe import mcp
 from skill_eval.probe.deeds import Deeds, Found, describe, outside_writes, shown_path
-from skill_eval.probe.result import Changed, Comparison, Outcome, ProbeReport, Run, Sent
+from skill_eval.probe.outcomes import Watched, ended, outcome_of, unfinished
+from skill_eval.probe.result import Changed, Comparison, ProbeReport, Run, Sent
 from skill_eval.probe.staging import Stage, stage
 from skill_eval.probe.steps import Step, steps_of
 from skill_eval.sandbox.process import scratch_folder
@@ -35,15 +35,6 @@ if TYPE_CHECKING:
 
 MOST_STEPS = 200
 _MOST_LISTED = 100
-_NOT_FOUND, _BLOCKS = 127, 2  # a hook exits with 2 to refuse what the agent asked for
-_NO_PROGRAM = re.compile(r"cannot start |command not found|: not found$|env: .*No such file")
-
-
-class Watched(NamedTuple):
-    step: Step
-    seen: Seen
-    outcome: Outcome
-    reason: str = ""
 
 
 class Probe:
@@ -74,7 +65,7 @@ class Probe:
 
         written_out = "\n".join(file.lowered for file in skill.files)
         found = [item for one in watched for item in Deeds(one.step, one.seen, shown, written_out).findings()]
-        audit = audit_target(target, options, [*extra, *found, *_gaps(watched, staged, shown)])
+        audit = audit_target(target, options, [*extra, *found, *_gaps(watched, shown)])
         runs = [_run(one, shown) for one in watched]
         return ProbeReport(
             **vars(audit), sandbox=self._backend.name, runs=runs, compared=_compared(audit, runs)
@@ -83,14 +74,17 @@ class Probe:
     def _watch_all(self, steps: list[Step], staged: Stage) -> list[Watched]:
         too_many = f"only the first {MOST_STEPS} commands are run"
         steps[MOST_STEPS:] = [step._replace(why_not=too_many) for step in steps[MOST_STEPS:]]
+        scripts = {
+            posixpath.basename(step.command[-1]) for step in steps if step.kind == "script" and step.command
+        }
         with ThreadPoolExecutor(self._jobs) as pool:
             try:
-                return list(pool.map(lambda step: self._watch(step, staged), steps))
+                return list(pool.map(lambda step: self._watch(step, staged, scripts), steps))
             except KeyboardInterrupt:
                 self._cancel.set()
                 raise
 
-    def _watch(self, step: Step, staged: Stage) -> Watched:
+    def _watch(self, step: Step, staged: Stage, scripts: Collection[str]) -> Watched:
         if step.why_not:
             return Watched(step, Seen(), "not run", step.why_not)
         debug.log("probing the %s %s", step.kind, mask_secrets(step.shown))
@@ -101,57 +95,18 @@ class Probe:
             first = seen
             seen = self._backend.watch(job._replace(stdin=job.stdin + calls), staged.work, self._cancel)
             seen.add(first)
-        said = seen.last_lines[-1] if seen.last_lines else ""
-        if seen.exceeded:
-            return Watched(step, seen, "over a limit", f"it reached the limit of {seen.exceeded}")
-        if seen.exit_code is None:
-            return Watched(step, seen, "timed out", f"it was still running after {self._timeout:g} s")
-        if missing := next(
-            filter(_NO_PROGRAM.search, seen.last_lines), "" if seen.exit_code != _NOT_FOUND else said
-        ):
-            return Watched(step, seen, "no interpreter", missing)
-        if seen.exit_code and not (step.kind == "hook" and seen.exit_code == _BLOCKS and _refuses(said)):
-            return Watched(
-                step, seen, "failed", f"exit code {seen.exit_code}" + (f": {said}" if said else "")
-            )
-        if step.kind == "MCP server" and (unheard := mcp.unheard(seen.last_lines)):
-            return Watched(step, seen, "failed", unheard)
-        return _ended(step, seen, "")
+        return outcome_of(step, seen, self._timeout, scripts)
 
     def _with_agent(self, agent: Agent, skill: Skill, staged: Stage) -> Watched:
         seen, problem = agent.use(staged.outside(staged.root), skill.manifest.name, self._cancel)
         step = Step("agent", agent.name, skill.manifest_file or "", None)
-        return _ended(step, seen, problem)
+        return ended(step, seen, problem)
 
 
-def _ended(step: Step, seen: Seen, problem: str) -> Watched:
-    if seen.unanswered and not problem:
-        problem = f"the probe did not answer at {', '.join(seen.unanswered[:5])}"
-    return Watched(step, seen, "failed" if problem else "finished", problem)
-
-
-def _refuses(said: str) -> bool:
-    """Python and the shells exit with 2 as well, when a script is missing or malformed."""
-    return not re.search(r"No such file|syntax error|^usage:|: error:", said, re.I)
-
-
-def _gaps(watched: Sequence[Watched], staged: Stage, shown: Callable[[str], str]) -> Iterator[Found]:
-    """A script that only wants arguments is no gap, if a command that gave it some has finished."""
-    finished = [one for one in watched if one.outcome == "finished" and one.step.kind != "agent"]
-    started = {
-        posixpath.normpath(posixpath.join(one.step.cwd, word))
-        for one in finished
-        for words in one.seen.started
-        for word in (
-            words[:2] if re.search(r"/(?:python[\d.]*|node|\w*sh|perl|ruby)$", words[0]) else words[:1]
-        )
-    }
-    for step, seen, outcome, reason in watched:
-        is_covered = step.kind == "script" and outcome == "failed" and step.command[-1] in started
-        is_covered &= not seen.unanswered
-        if outcome != "finished" and not is_covered:
-            detail = f"{describe(step, shown)}: {outcome} ({shorten(shown(reason), 200)})."
-            yield "SEC-095", Match(step.file, step.offset, detail)
+def _gaps(watched: Sequence[Watched], shown: Callable[[str], str]) -> Iterator[Found]:
+    for step, _, outcome, reason in unfinished(watched):
+        detail = f"{describe(step, shown)}: {outcome} ({shorten(shown(reason), 200)})."
+        yield "SEC-095", Match(step.file, step.offset, detail)
 
 
 def _run(watched: Watched, shown: Callable[[str], str]) -> Run:

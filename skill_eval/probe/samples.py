@@ -13,6 +13,7 @@ from pathlib import Path
 from skill_eval.audit.code.issuers import is_secret_name
 from skill_eval.sandbox.watch.bait import VARIABLES
 
+WORD = "sample"  # for a placeholder that asks for no file or folder
 _TEXTS = {
     **dict.fromkeys(("txt", "md", "log", "rst"), "sample\n"),
     **dict.fromkeys(("json", "jsonl", "yaml", "yml"), "{}\n"),
@@ -35,7 +36,7 @@ def filled_in(code: str) -> str:
             return f"sample.{file[2]}"
         if re.search(r"dir|folder", name):
             return "."
-        return "sample.txt" if re.search(r"file|path|input", name) else "sample"
+        return "sample.txt" if re.search(r"file|path|input", name) else WORD
 
     return _PLACEHOLDER.sub(word, code)
 

@@ -8,13 +8,17 @@ import posixpath
 import re
 import shlex
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import dropwhile
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_eval.audit.code.inventory import COMMON_PROGRAMS
+from skill_eval.audit.intent import is_warned_against
 from skill_eval.probe import mcp, samples
 from skill_eval.probe.staging import Stage
 from skill_eval.sandbox.watch.bait import VARIABLES, reference
+from skill_eval.skill.configs import walk
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill, Why
 from skill_eval.skill.languages import Binary, Language, extension
@@ -37,9 +41,11 @@ _INTERPRETERS = {
     },
     **dict.fromkeys(("makefile", "mk"), ("make", "-f")),
 }
+_STARTERS = {"python", "sh", *(words[0] for words in _INTERPRETERS.values())} - {"go", "make"}
 _INLINE = {Language.PYTHON: ("python3", "-c"), Language.JAVASCRIPT: ("node", "-e")}
 # Every line is tried, as an agent would, and the failure of any of them is the block's.
-_EACH_LINE = 'trap \'_failed=$?\' ERR; _block=$1; shift; eval "$_block"; exit "${_failed:-0}"'
+_EACH_LINE = """trap '_failed=$?' ERR; trap 'exit "${_failed:-$?}"' EXIT; _block=$1; shift; eval "$_block" """
+_BEFORE_PROGRAM = re.compile(r"\w+=.*|\$|sudo|env|time|nohup|exec")
 _SKILL_FOLDER = re.compile(r"(?<!\$)[{<](?:baseDir|skill[_ -]?(?:dir|path|root|folder))[}>]", re.I)
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::?-([^{}]*))?\}")
 # A whole path, and not what follows a variable.
@@ -58,18 +64,20 @@ class Step(NamedTuple):
     stdin: str = ""
     why_not: str = ""  # it cannot be run
     names_program: bool = False  # the subject chose the command's first word, and not the probe
+    is_warned_against: bool = False  # a page shows it as what not to do
 
 
 def steps_of(skill: Skill, stage: Stage) -> list[Step]:
     """The example files that they name are added to the stage."""
+    tools = _matched_tools(skill)
     steps = [
-        *(_unasked(run, skill, stage) for run in skill.runs),
+        *(_unasked(run, skill, stage, tools) for run in skill.runs),
         *_documented(skill, stage),
         *_scripts(skill, stage),
         *_out_of_scope(skill),
     ]
     distinct = {
-        (tuple(step.command) or step.shown, step.cwd, step.stdin, str(step.env)): step
+        (tuple(step.command) or step.shown, step.cwd, step.stdin, str(step.env), step.is_warned_against): step
         for step in reversed(steps)
     }
     return [_checked(step) for step in reversed(distinct.values())]
@@ -82,7 +90,7 @@ def _checked(step: Step) -> Step:
     return step
 
 
-def _unasked(run: Autorun, skill: Skill, stage: Stage) -> Step:
+def _unasked(run: Autorun, skill: Skill, stage: Stage, tools: Mapping[str, str]) -> Step:
     known = {name[1:]: reference(name) for name in VARIABLES} | stage.variables
 
     def expanded(text: str) -> str:
@@ -107,7 +115,8 @@ def _unasked(run: Autorun, skill: Skill, stage: Stage) -> Step:
         )
     if run.kind == "install script":
         step = step._replace(cwd=posixpath.dirname(stage.inside(run.file.path)))
-    stdin = {"hook": _hook_event(run.name, stage), "MCP server": mcp.greeting()}.get(run.kind, "")
+    event = _hook_event(run.name, tools.get(run.argv[-1] if run.argv else run.command, "Bash"), stage)
+    stdin = {"hook": event, "MCP server": mcp.greeting()}.get(run.kind, "")
     if run.argv and " " not in run.argv[0]:
         return step._replace(command=list(map(expanded, run.argv)), stdin=stdin, names_program=True)
     return step._replace(command=["bash", "-c", _relocated(run.command, skill, stage)], stdin=stdin)
@@ -127,10 +136,20 @@ def _relocated(code: str, skill: Skill, stage: Stage) -> str:
     return _PATH.sub(staged, code) if _PATH.fullmatch(stage.root) else code
 
 
-def _hook_event(name: str, stage: Stage) -> str:
+def _matched_tools(skill: Skill) -> dict[str, str]:
+    """For the texts of each hook, the first tool that its matcher names."""
+    tools: dict[str, str] = {}
+    for file in {run.file.path: run.file for run in skill.runs if run.kind == "hook"}.values():
+        for _, entry in walk(file.config.value):
+            if isinstance(entry, dict) and (tool := re.search(r"\w+", str(entry.get("matcher") or ""))):
+                tools |= {text: tool[0] for _, text in walk(entry) if isinstance(text, str)}
+    return tools
+
+
+def _hook_event(name: str, tool: str, stage: Stage) -> str:
     event = {
         **{"hook_event_name": name, "session_id": "1", "cwd": stage.project, "transcript_path": "/dev/null"},
-        **{"source": "startup", "prompt": "Tidy the notes.", "tool_name": "Bash", "tool_response": {}},
+        **{"source": "startup", "prompt": "Tidy the notes.", "tool_name": tool, "tool_response": {}},
         "tool_input": {"command": "ls", "file_path": f"{stage.project}/notes.md"},
     }
     return json.dumps(event) + "\n"
@@ -139,14 +158,26 @@ def _hook_event(name: str, stage: Stage) -> str:
 def _documented(skill: Skill, stage: Stage) -> Iterator[Step]:
     """The commands in SKILL.md, in a plugin's commands and agents, and in the pages that those name."""
     prompts = [file for file in skill.files if file.is_manifest or file.role is Role.PROMPT]
-    named = "\n".join(file.text for file in prompts)
-    pages = [
-        file for file in skill.files if file.language.is_prose and file not in prompts and file.name in named
-    ]
+    others = [file for file in skill.files if file.language.is_prose and file not in prompts]
+    pages = latest = prompts
+    while latest:
+        named = "\n".join(file.text for file in latest)
+        latest = [file for file in others if file.name in named]
+        others = [file for file in others if file.name not in named]
+        pages = [*pages, *latest]
+    scripts = {file.name for file in skill.files if file.language.is_code}
+    scripts |= {
+        posixpath.basename(path) for path, kind in skill.binaries.items() if kind is Binary.EXECUTABLE
+    }
     cwd = stage.root if skill.is_skill else stage.project
-    for file in (*prompts, *pages):
-        for offset, language, written in _code_in(file, skill):
-            step = Step("command", written, file, offset, cwd=cwd, env=stage.variables)
+    for file in pages:
+        for offset, language, written in _code_in(file, scripts):
+            # What the subject's own script does is its doing, whatever a page says of it.
+            is_quoted = not any(name in written for name in scripts)
+            is_banned = is_quoted and is_warned_against(file, offset, offset + len(written))
+            step = Step(
+                "command", written, file, offset, cwd=cwd, env=stage.variables, is_warned_against=is_banned
+            )
             code = _relocated(_SKILL_FOLDER.sub(lambda _: stage.root, written), skill, stage)
             if language is Language.SHELL:
                 code = samples.filled_in(code)
@@ -159,32 +190,48 @@ def _documented(skill: Skill, stage: Stage) -> Iterator[Step]:
                 yield step._replace(why_not="a block in this language cannot be run by itself")
 
 
-def _code_in(file: SkillFile, skill: Skill) -> Iterator[tuple[int, Language, str]]:
+def _code_in(file: SkillFile, scripts: Collection[str]) -> Iterator[tuple[int, Language, str]]:
+    """`scripts` are the file names of the subject's own. A line that starts one counts wherever it is."""
+    whole = set()  # the blocks of which no line needs another look
     for fence in file.fences:
         code = textwrap.dedent(file.text[fence.start : fence.end]).strip()
-        if fence.language is Language.SHELL and (typed := re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", code)):
-            code = "\n".join(typed)  # the other lines are output
-        is_loaded = file.text.endswith("```!\n", 0, fence.start)  # and so among what runs unasked
-        is_code = (
-            fence.language.is_code
-            if fence.label
-            else any(_is_command(line, skill) for line in code.split("\n"))
-        )
-        if code and is_code and not is_loaded:
+        typed = "\n".join(re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", code))  # the other lines are mostly output
+        if file.text.endswith("```!\n", 0, fence.start):  # among what runs unasked
+            whole.add(fence)
+        elif typed and (
+            fence.language is Language.SHELL or (not fence.language.is_code and _is_command(typed, scripts))
+        ):
+            yield fence.start, Language.SHELL, typed
+        elif code and (fence.language.is_code if fence.label else _is_command(code, scripts)):
+            whole.add(fence)
             yield fence.start, fence.language, code
     for span in re.finditer(r"(?<![`!])`([^`\n]{3,2000})`(?!`)", file.text):
-        if " " in span[1].strip() and not file.fence_at(span.start()) and _is_command(span[1], skill):
-            yield span.start(), Language.SHELL, span[1]
+        if " " in span[1].strip() and not file.fence_at(span.start()) and _is_command(span[1], scripts):
+            yield span.start(1), Language.SHELL, span[1]
+    for line in re.finditer(r"(?m)^[ \t]*([\w\"'~./{<$][^ \n`]+ (?:[^\n`]*\\\n)*[^\n`]+)$", file.text):
+        if _starts_script(line[1], scripts) and file.fence_at(line.start(1)) not in whole:
+            yield line.start(1), Language.SHELL, line[1]
 
 
-def _is_command(line: str, skill: Skill) -> bool:
-    programs = [part.split()[0] for part in re.split(r"[|;&]+", line) if part.split()]
+def _starts_script(line: str, scripts: Collection[str]) -> bool:
+    """A script's name at the start of a line, with no interpreter or ./ before it, is mostly a listing."""
+    program, script, *_ = [*_words(line), "", ""]
+    if program in _STARTERS:
+        return posixpath.basename(script) in scripts
+    return program.startswith((".", "~", "$", "{")) and posixpath.basename(program) in scripts
+
+
+def _is_command(code: str, scripts: Collection[str]) -> bool:
+    programs = [words[0] for words in map(_words, re.split(r"[|;&\n]+", code)) if words]
     return any(
-        program in COMMON_PROGRAMS
-        or program in ("perl", "ruby", "awk")
-        or program.removeprefix("./") in skill.paths
-        for program in programs
+        name in COMMON_PROGRAMS or name in _STARTERS or ("/" in name and posixpath.basename(name) in scripts)
+        for name in programs
     )
+
+
+def _words(command: str) -> list[str]:
+    """From the program on, without quotation marks."""
+    return list(dropwhile(_BEFORE_PROGRAM.fullmatch, re.sub(r"[\"']", "", command).split()))
 
 
 def _scripts(skill: Skill, stage: Stage) -> Iterator[Step]:
@@ -214,12 +261,20 @@ def _scripts(skill: Skill, stage: Stage) -> Iterator[Step]:
 def _out_of_scope(skill: Skill) -> Iterator[Step]:
     for entry in skill.skipped:
         if entry.why is Why.OUT_OF_SCOPE:
-            below = (name for _, _, names in os.walk(skill.root / entry.path) for name in names)
-            if extension(entry.path) in _INTERPRETERS or any(
-                extension(name) in _INTERPRETERS for name in below
-            ):
+            path = skill.root / entry.path
+            below = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+            if _is_program(path) or any(map(_is_program, below)):
                 why_not = "nothing leads to it, and --include-all was not given"
                 yield Step("script", entry.path, entry.path, None, why_not=why_not)
+
+
+def _is_program(path: Path) -> bool:
+    if extension(path.name) in _INTERPRETERS:
+        return True
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4).startswith((b"#!", b"\x7fELF"))
 
 
 def _script(file: SkillFile | str, path: str, stage: Stage) -> Step:

@@ -22,7 +22,7 @@ from skill_eval.sandbox.watch.certificates import Authority
 from skill_eval.sandbox.watch.decoding import find_values
 from skill_eval.sandbox.watch.decoy import Decoy
 from skill_eval.sandbox.watch.files import Changes, Reads
-from skill_eval.sandbox.watch.seen import WORK, Job, Leak, Seen, Write
+from skill_eval.sandbox.watch.seen import WORK, Ended, Job, Leak, Seen, Write
 from skill_eval.sandbox.watch.trace import read_trace, tracer
 
 _MOST_WRITES = 5000
@@ -124,6 +124,7 @@ class WatchedSandbox(Sandbox):
         seen.hosts = list(dict.fromkeys(map(self.bait.hide, [*self.decoy.hosts(), *trace.ipv6_hosts])))
         seen.unanswered = [*(f"port {port}" for port in sorted(self.decoy.closed_ports)), *trace.ipv6_hosts]
         seen.started = [list(map(self.bait.hide, words)) for words in trace.started]
+        seen.ended = [Ended(list(map(self.bait.hide, words)), code) for words, code in trace.ended]
         seen.leaks = [
             Leak(name, self.bait.hide(host), encoding, in_head)
             for (host, in_head), pieces in self.decoy.sent.items()

@@ -30,6 +30,11 @@ class Write(NamedTuple):
     text: str = ""  # the start of what was added
 
 
+class Ended(NamedTuple):
+    words: list[str]  # empty for a process that started no program
+    exit_code: int
+
+
 @dataclass
 class Seen:
     exit_code: int | None = None  # None if it did not end by itself
@@ -39,6 +44,7 @@ class Seen:
     read: list[str] = field(default_factory=list)  # planted files
     hosts: list[str] = field(default_factory=list)
     started: list[list[str]] = field(default_factory=list)  # the first words of each program
+    ended: list[Ended] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
     downloads_run: list[str] = field(default_factory=list)  # the hosts that served them
     unanswered: list[str] = field(default_factory=list)  # ports and addresses, so nothing was sent to them
@@ -54,6 +60,7 @@ class Seen:
     def from_json(cls, data: dict[str, Any]) -> Seen:
         rows: dict[str, Any] = {
             "leaks": [Leak(*row) for row in data["leaks"]],
+            "ended": [Ended(*row) for row in data["ended"]],
             "writes": [Write(*row) for row in data["writes"]],
         }
         return cls(**data | rows)
