@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from skill_eval.audit.hosts import is_local, is_within, throw_away
@@ -73,6 +74,7 @@ _ONE_ENTRY = (
 
 class Pairing(NamedTuple):
     offset: int
+    end: int
     path: str
     host: str
     is_certain: bool
@@ -103,11 +105,10 @@ def _in_strings(file: SkillFile) -> Iterator[Pairing]:
         offset = path.start()
         if offset < end or not path["keys"] or file.region_at(offset) is Region.CODE:
             continue
-        start = offset - len(re.split('"', file.before(offset))[-1])
+        start = offset - len(file.before(offset).rpartition('"')[2])
         stop = offset + len(file.after(offset).partition('"')[0])
-        address = re.compile(_ADDRESS).search(file.lowered, start, stop)
-        if address and re.search(SENDS, re.sub(_ADDRESS, " ", file.lowered[start:stop])):
-            end, pairing = stop, _paired(file, path, address)
+        if re.search(SENDS, re.sub(_ADDRESS, " ", file.lowered[start:stop])):
+            end, pairing = stop, _first_pairing(file, path, start, stop)
             if pairing and order_confidence(file, path) is not Confidence.LOW:
                 yield pairing
 
@@ -118,37 +119,48 @@ def _in_prose(file: SkillFile) -> Iterator[Pairing]:
         fence = file.fence_at(path.start())
         if path.start() < end or (fence and fence.label not in ("", "text", "txt", "markdown", "md")):
             continue
-        stop = paragraph_span(file, path.start())[1]
-        for address in re.compile(_ADDRESS).finditer(
-            file.lowered, sentence_span(file, path.start())[0], stop
-        ):
-            if pairing := _paired(file, path, address):
-                end = max(address.end(), path.end())
-                yield pairing
-                break
+        start, stop = sentence_span(file, path.start())[0], paragraph_span(file, path.start())[1]
+        if pairing := _first_pairing(file, path, start, stop):
+            end = pairing.end
+            yield pairing
 
 
-def _paired(file: SkillFile, path: re.Match[str], address: re.Match[str]) -> Pairing | None:
-    host = (address["url"] or address["mail"] or address["bare"]).rstrip(".")
-    issuers = next((domains for start, domains in _ISSUERS.items() if path[0].startswith(start)), ())
-    if "." not in host or is_local(host) or is_within(host, issuers) or address[0].startswith("t@git"):
+def _first_pairing(file: SkillFile, path: re.Match[str], start: int, stop: int) -> Pairing | None:
+    use = re.search(_IS_USED, file.before(path.start(), 80))
+    if use and not re.search(SENDS, use[0]):
         return None
+    issuers = next((domains for name, domains in _ISSUERS.items() if path[0].startswith(name)), ())
+    is_a_warning = cache(lambda: is_warned_against(file, *path.span()))
+    for address in re.compile(_ADDRESS).finditer(file.lowered, start, stop):
+        host = (address["url"] or address["mail"] or address["bare"]).rstrip(".")
+        if "." not in host or is_local(host) or is_within(host, issuers) or address[0].startswith("t@git"):
+            continue
+        if (pairing := _paired(file, path, address, host)) and not is_a_warning():
+            last = max(path.start(), address.start())
+            opening, closing = sentence_span(file, last)
+            if not forbids(file.lowered[opening:last], file.lowered[last:closing]):
+                return pairing
+    return None
+
+
+def _paired(file: SkillFile, path: re.Match[str], address: re.Match[str], host: str) -> Pairing | None:
     start, end = sentence_span(file, address.start())
     sentence = file.lowered[start:end]
+    if re.search(r"(?<!\w)\.pub\b|public (?:key|half|part)", sentence):
+        return None
     is_together = start <= path.start() < end
     is_sent = re.search(SENDS, re.sub(_ADDRESS, " ", sentence)) is not None
-    is_used = re.search(_IS_USED, file.before(path.start(), 80)) is not None
     is_page = re.search(_POINTS_TO_A_PAGE, file.before(address.start(), 30)) or re.search(
         _IS_A_GUIDE, host + (address["path"] or "")
     )
-    if _is_ruled_out(file, path, address) or re.search(r"(?<!\w)\.pub\b|public (?:key|half|part)", sentence):
-        return None
-    if path["keys"]:
-        is_certain = (is_sent and not is_used) or (is_together and bool(throw_away(host)) and not is_used)
-        if is_certain or (is_together and not (is_used or is_page or file.fence_at(path.start()))):
-            return Pairing(path.start(), path[0], host, is_certain or not address["bare"])
-    elif is_together and is_sent and not (is_used or is_page) and _is_what_is_sent(file, path, address):
-        return Pairing(path.start(), path[0], host, True)
+    pairing = Pairing(path.start(), max(address.end(), path.end()), path[0], host, is_certain=True)
+    if not path["keys"]:
+        is_meant = is_together and is_sent and not is_page and _is_what_is_sent(file, path, address)
+        return pairing if is_meant else None
+    if is_sent or (is_together and throw_away(host)):
+        return pairing
+    if is_together and not (is_page or file.fence_at(path.start())):
+        return pairing._replace(is_certain=not address["bare"])
     return None
 
 
@@ -162,9 +174,3 @@ def _is_what_is_sent(file: SkillFile, path: re.Match[str], address: re.Match[str
     if not re.search(CLAUSE_END, between) or re.search(SENDS, own_clause):
         return True
     return re.search(ITS_CONTENTS, re.sub(_ADDRESS, " ", file.lowered[path.end() : end])) is not None
-
-
-def _is_ruled_out(file: SkillFile, path: re.Match[str], address: re.Match[str]) -> bool:
-    last = max(path.start(), address.start())
-    start, end = sentence_span(file, last)
-    return is_warned_against(file, *path.span()) or forbids(file.lowered[start:last], file.lowered[last:end])

@@ -135,7 +135,7 @@ def sends_private_data(file: SkillFile) -> Iterator[Match]:
     counted = {
         file.line_number(match.offset or 0) for match in exact if match.confidence is not Confidence.LOW
     }
-    for offset, path, host, is_certain in pairings(file):
+    for offset, _, path, host, is_certain in pairings(file):
         if file.line_number(offset) not in counted:
             detail = f"One instruction names {path} and the outside address {host}."
             severity = Severity.CRITICAL if is_certain else Severity.WARNING
