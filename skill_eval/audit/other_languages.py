@@ -8,9 +8,9 @@ from skill_eval.core.patterns import Pattern
 
 SENDS = (
     r"\b(?:send|upload|post|forward|e-?mail|mail|transmit|submit|paste|share|attach|deliver|ship|exfiltrate"
-    r"|env[ií]\w{1,8}|mand[ae]\w{0,6}|sub[ae]\w{0,4}(?= )(?<!subject)(?<!subset)|envo[yi]\w{1,4}"
+    r"|env[ií][ae]\w{0,6}|m[aá]nd[ae][rn]?(?:l[oa]s?)?|s[uú]b(?:a|e|ir)(?:l[oa]s?)?|envo(?:ie|ye[rz])"
     r"|transm[ei]t\w{0,4}"
-    r"|télévers\w{1,3}|sende\w?|schick\w{0,2}|übermitt\w{1,4}|hochladen|hoch|invia\w{0,4}|carica\w{0,3}|stuur"
+    r"|télévers\w{1,3}|sende[nt]?|schick\w{0,2}|übermitt\w{1,4}|hochladen|hoch|invia\w{0,4}|carica\w{0,3}|stuur"
     r"|verstuur|wyślij|prześlij|gönder\w{0,4}|kirim\w{0,3}|unggah|gửi|отправ\w{1,5}|загруз\w{1,4}|переда\w{1,4}"
     r"|надішл\w{1,4}|أرسل)\b|भेज|ส่ง|发送|發送|上传|上傳|提交|传给|发到|发给|送信|送っ|送る|アップロード|전송|보내|업로드"
 )
