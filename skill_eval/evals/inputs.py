@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
+from skill_eval.core.paths import absolute
 from skill_eval.errors import SkillEvalError
 from skill_eval.skill.manifest import MANIFEST, read_manifest
 
@@ -146,7 +147,7 @@ class InputFinder:
 
 def repository_of(skill: Path) -> Path | None:
     """The nearest git root, else a plugin's root or the folder that holds skills/. Never the user's home."""
-    home = _real(Path("~").expanduser())
+    home = _real(absolute("~"))
     above = [folder for folder in (skill, *skill.parents) if not home.is_relative_to(folder)]
     found = [folder for marker in (".git", PLUGIN_MANIFEST) for folder in above if (folder / marker).exists()]
     if skill.parent.name == "skills":

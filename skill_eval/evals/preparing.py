@@ -64,12 +64,11 @@ def run_setup(
 
 def scaffold_files(script: Path) -> list[Path]:
     """The script and the plain files around it, which it may copy into the workspace."""
-
-    def usable(path: Path) -> bool:
-        parts = path.relative_to(script.parent).parts
-        return not parts[0].startswith(".") and parts[0] not in _NO_FIXTURES and path.resolve() == path
-
-    return sorted({script, *(path for path in script.parent.rglob("*") if usable(path) and path.is_file())})
+    found = {script}
+    for entry in script.parent.iterdir():
+        if not entry.name.startswith(".") and entry.name not in _NO_FIXTURES and not entry.is_symlink():
+            found.update(entry.rglob("*") if entry.is_dir() else [entry])
+    return sorted(path for path in found if path.is_file() and path.resolve() == path)
 
 
 def named_twins(case: Case) -> list[str]:

@@ -17,11 +17,12 @@ from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.trial import Outcome, Trial
 from skill_eval.evals.world import World
 from skill_eval.skill.fingerprint import file_digest
-from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.manifest import MANIFEST, read_manifest
 
 WITH_SKILL, WITHOUT_SKILL = "with_skill", "without_skill"
 SKILL_A, SKILL_B = "skill_a", "skill_b"
 TRIGGER = "trigger"
+_PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 
 Control = Literal["loaded", "not_loaded", "errored"]
 
@@ -59,6 +60,12 @@ class Study:
             for name, reason in skill.not_shared.items()
             if not any(map((skill.source / name).resolve().is_relative_to, brought))
         ]
+        if self.kind != "trigger" and not all(world.plugins for world in self.worlds):
+            links += [
+                f'{skill.name} refers to ${{{_PLUGIN_ROOT}}}, which is set only in a case with "plugins"'
+                for skill in self.skills
+                if _PLUGIN_ROOT in read_manifest(skill.copy).body
+            ]
         return [*self.suite.warnings, *links, *self.cautions]
 
     @property

@@ -223,6 +223,14 @@ def test_the_baseline_gets_the_plugin_without_the_skill(cli, agent, tmp_path):
     assert '"kit" has critical findings' in cli("functional", skill, ALLOW).err
 
 
+def test_a_skill_that_needs_its_plugin_is_told_so(cli, tmp_path):
+    kit = write(tmp_path / "kit/.claude-plugin/plugin.json", {"name": "kit"}).parents[1]
+    body = "Read ${CLAUDE_PLUGIN_ROOT}/style.md."
+    alone = cli("functional", with_case(kit / "skills", body=body), "--dry-run")
+    inside = cli("functional", with_case(kit / "skills", body=body, plugins="../../.."), "--dry-run")
+    assert "CLAUDE_PLUGIN_ROOT" in alone.out and "CLAUDE_PLUGIN_ROOT" not in inside.out
+
+
 def test_a_query_has_a_world(cli, agent, tmp_path):
     skill = make_skill(tmp_path)
     write(skill / "evals/in/a.txt", "a")
