@@ -11,10 +11,11 @@ from skill_eval.commands.shared.publishing import choose_destination, exit_code
 from skill_eval.commands.shared.session import open_session
 from skill_eval.commands.shared.trial_flags import add_case_arguments, add_trial_arguments, common_arguments
 from skill_eval.core.paths import absolute, skill_folder
-from skill_eval.evals.cases import CASES_FILE, load_cases
+from skill_eval.evals.cases import load_cases
 from skill_eval.evals.comparison import measure_comparison
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.study import SKILL_A, SKILL_B, case_study
+from skill_eval.evals.suites.finding import suite_for
 from skill_eval.report.results.compare import Comparison
 
 
@@ -45,7 +46,7 @@ def run_compare(
 ) -> int:
     """Return 0 whoever wins, and 2 for bad input or an incomplete run."""
     a, b = skill_folder(skill_a_path), skill_folder(skill_b_path)
-    cases_file = absolute(evals_path or a / CASES_FILE)
+    cases_file = absolute(evals_path or suite_for(a, "cases", or_its_plugins=True))
     where = choose_destination(format, output_path, None)
     with open_session(a, agent, timeout, options, [cases_file, where.stored, where.rendered]) as session:
         conditions = {SKILL_A: (session.stage(a),), SKILL_B: (session.stage(b),)}

@@ -10,10 +10,11 @@ from skill_eval.commands.shared.publishing import choose_destination, exit_code,
 from skill_eval.commands.shared.session import Session, open_session
 from skill_eval.commands.shared.trial_flags import add_case_arguments, add_trial_arguments, common_arguments
 from skill_eval.core.paths import absolute, skill_folder
-from skill_eval.evals.cases import CASES_FILE, load_cases
+from skill_eval.evals.cases import load_cases
 from skill_eval.evals.lift import measure_lift
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.study import WITH_SKILL, WITHOUT_SKILL, Study, case_study
+from skill_eval.evals.suites.finding import suite_for
 from skill_eval.report.results.functional import Functional
 
 RESULT_FILE = "evals/benchmark.json"
@@ -44,7 +45,7 @@ def run_functional_eval(
 ) -> int:
     """Return 0 for a pass, 1 for a failure, and 2 for bad input or an incomplete run."""
     skill_dir = skill_folder(skill_path)
-    cases_file = absolute(evals_path or skill_dir / CASES_FILE)
+    cases_file = absolute(evals_path or suite_for(skill_dir, "cases", or_its_plugins=True))
     where = choose_destination(format, output_path, skill_dir / RESULT_FILE)
     with open_session(
         skill_dir, agent, timeout, options, [cases_file, where.stored, where.rendered]

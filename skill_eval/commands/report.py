@@ -22,11 +22,11 @@ from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.activation import TriggerResult, measure_activation
 from skill_eval.evals.bench import stored
-from skill_eval.evals.cases import CASES_FILE, QUERIES_FILE
 from skill_eval.evals.lift import FunctionalResult, measure_lift
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section
 from skill_eval.evals.study import Study
+from skill_eval.evals.suites.finding import suite_for
 from skill_eval.report.output import FINDING_FORMATS
 from skill_eval.report.results.functional import Functional
 from skill_eval.report.results.overall import Overall
@@ -93,7 +93,8 @@ def run_unified_report(
     skill_dir = skill_folder(skill_path)
     where = choose_destination(format, output_path, skill_dir / RESULT_FILE, is_report=True)
     bench_file = absolute(bench_path or skill_dir / stored.RESULT_FILE)
-    withheld = [where.stored, where.rendered, bench_file]
+    cases, queries = suite_for(skill_dir, "cases"), suite_for(skill_dir, "queries")
+    withheld = [where.stored, where.rendered, bench_file, cases, queries]
     with open_session(skill_dir, agent, timeout, options, withheld) as session:
         bench = (
             stored.result_for(session.stage(skill_dir), bench_file) if include_bench or bench_path else None
@@ -102,13 +103,13 @@ def run_unified_report(
         if include_functional:
             planned["functional"] = _plan(
                 skill_dir,
-                CASES_FILE,
+                cases,
                 lambda path: functional.functional_study(session, skill_dir, path, runs_functional),
             )
         if include_trigger:
             planned["trigger"] = _plan(
                 skill_dir,
-                QUERIES_FILE,
+                queries,
                 lambda path: trigger.query_study(session, skill_dir, path, runs_trigger),
             )
         if not include_audit and all(isinstance(part, Absent) for part in planned.values()):
@@ -137,10 +138,9 @@ def run_unified_report(
     return 0 if result.complete else 2
 
 
-def _plan(skill_dir: Path, input_file: str, build: Callable[[Path], Study]) -> _Planned:
-    path = skill_dir / input_file
+def _plan(skill_dir: Path, path: Path, build: Callable[[Path], Study]) -> _Planned:
     if not path.exists() and not path.is_symlink():
-        return Absent(f"{input_file} not found")
+        return Absent(f"{path.relative_to(skill_dir).as_posix()} not found")
     try:
         return build(path)
     except SkillEvalError as error:

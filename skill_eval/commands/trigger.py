@@ -13,10 +13,11 @@ from skill_eval.commands.shared.trial_flags import add_trial_arguments, common_a
 from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.activation import measure_activation
-from skill_eval.evals.cases import QUERIES_FILE, load_queries
+from skill_eval.evals.cases import load_queries
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.study import Study, trigger_study
+from skill_eval.evals.suites.finding import suite_for
 from skill_eval.report.results.trigger import Trigger
 
 RESULT_FILE = "evals/trigger_report.json"
@@ -62,7 +63,7 @@ def run_trigger_eval(
 ) -> int:
     """Return 0 for a pass, 1 for a failure, and 2 for bad input or an incomplete run."""
     skill_dir = skill_folder(skill_path)
-    queries_file = absolute(queries_path or skill_dir / QUERIES_FILE)
+    queries_file = absolute(queries_path or suite_for(skill_dir, "queries"))
     where = choose_destination(format, output_path, skill_dir / RESULT_FILE)
     with open_session(
         skill_dir, agent, timeout, options, [queries_file, where.stored, where.rendered]

@@ -1,4 +1,4 @@
-"""Reading evals.json and eval_queries.json, in each of their shapes."""
+"""Reading a suite of cases or of queries, in each of its shapes."""
 
 from __future__ import annotations
 
@@ -12,21 +12,24 @@ from skill_eval.core import storage
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.entries import Entry, kind_of
-from skill_eval.evals.inputs import InputFinder, Placed
+from skill_eval.evals.inputs import PLUGIN_MANIFEST, InputFinder, Placed
+from skill_eval.evals.suites import finding
+from skill_eval.evals.suites.folders import ANSWERS, read_folder
+from skill_eval.evals.suites.graders import CannotHonour, read_assertions
 from skill_eval.evals.trial import NOT_KEPT
 from skill_eval.evals.world import SHARED_KEYS, World, read_world
-from skill_eval.grading.language import parse
+from skill_eval.grading.language import COMMAND_MARK, FOR_THE_JUDGE, parse
 from skill_eval.grading.mistakes import find_mistake
 
-CASES_FILE = "evals/evals.json"
-QUERIES_FILE = "evals/eval_queries.json"
+CASES_FILE, QUERIES_FILE = finding.CASES_FILE, finding.QUERIES_FILE
 PLACEHOLDER = "<<EDIT"
-LARGEST_FILE = 16 * 1024 * 1024
 LONGEST_ASSERTION = 4000
+LONGEST_RUBRIC = 20_000
 _UNEDITED = f"it is an unedited placeholder: replace each {PLACEHOLDER}: ...>>"
 _CASE_EXAMPLE = """[{"id": "dates", "prompt": "When is it due?", "assertions": ["contains '2026-01-31'"]}]"""
 _QUERY_EXAMPLE = '[{"query": "Count the words in notes.txt", "should_trigger": true}]'
-_FOR_READERS = ("name", "description", "expected_output", "notes", "comment")
+_FIXTURE_HOMES = ("", "fixtures/", "templates/", "scaffolds/")
+_FOR_READERS = ("name", "eval_name", "description", "expected_output", "notes", "comment")
 
 _Item = TypeVar("_Item", "Case", "Query")
 
@@ -41,6 +44,7 @@ class Case:
     draft: bool = False
     twins: Mapping[str, str] = field(default_factory=dict)  # a second place -> the place in `files`
     world: World = field(default_factory=World)
+    weights: Mapping[str, float] = field(default_factory=dict)  # of the assertions that do not weigh 1
 
 
 @dataclass(frozen=True)
@@ -93,32 +97,88 @@ class Suite(Generic[_Item]):
 
 
 def load_cases(path: Path, skill_dir: Path) -> Suite[Case]:
+    """`path` is a JSON file, a case's folder, or a folder of those."""
     suite: Suite[Case] = Suite(path)
-    finder, seen = InputFinder(path, skill_dir), set()
-    header, entries = _entries(path, ("evals",), "case", _CASE_EXAMPLE)
-    for entry in entries:
+    entries = _add_folders(suite, skill_dir) if path.is_dir() else _add_listed(suite, skill_dir)
+    suite.warnings += [*unknown_key_warnings(path, entries), *_passed_over(path, skill_dir, "cases")]
+    return suite
+
+
+def _add_listed(suite: Suite[Case], skill_dir: Path) -> list[Entry]:
+    finder = InputFinder(suite.path, skill_dir)
+    seen: set[str] = set()
+    header, entries = _entries(suite.path, finding.CASE_LISTS, "case", _CASE_EXAMPLE)
+    for number, entry in enumerate(entries, 1):
         case_id = entry.get("id")
+        if case_id is None:
+            name = entry.get("name") or entry.get("eval_name")
+            case_id = name if isinstance(name, str) and name.strip() not in {*seen, ""} else f"case-{number}"
         if isinstance(case_id, bool) or not isinstance(case_id, (str, int)) or not str(case_id).strip():
             raise entry.wrong("id", "a string or an integer", case_id, '"dates"')
         case_id = str(case_id).strip()
-        entry.where = f'{path}, case "{case_id}"'
+        entry.where = f'{suite.path}, case "{case_id}"'
         if case_id in seen:
             raise SkillEvalError(f"{entry.where}: that id is used twice.", "Give each case its own id.")
         seen.add(case_id)
         add_case(suite, case_id, entry, finder)
-    suite.warnings += unknown_key_warnings(path, [header, *entries])
-    return suite
+    return [header, *entries]
+
+
+def _add_folders(suite: Suite[Case], skill_dir: Path) -> list[Entry]:
+    folders, entries = finding.case_folders(suite.path), []
+    if not folders:
+        raise SkillEvalError(
+            f"{suite.path} holds no case.", "A case's folder has a prompt.md, a case.yaml or a task.md."
+        )
+    remarks: list[str] = []
+    for folder in folders:
+        case_id = folder.name if folder == suite.path else folder.relative_to(suite.path).as_posix()
+        try:
+            read = read_folder(folder)
+        except CannotHonour as error:
+            suite.skipped.append(Skipped(case_id, str(error)))
+            continue
+        if isinstance(plugins := read.fields.get("plugins"), list):  # a bare skill is named as its own plugin
+            read.fields["plugins"] = [each for each in plugins if (folder / str(each)).resolve() != skill_dir]
+        entries.append(Entry(read.fields, f'{suite.path}, case "{case_id}"'))
+        add_case(suite, case_id, entries[-1], InputFinder(folder / ANSWERS[0], skill_dir))
+        remarks += read.remarks
+    answers = {folder.resolve() / name for folder in folders for name in ANSWERS}
+    for case in suite.items:
+        if any(answers & {source, source.parent} for source in case.files.values()):
+            raise SkillEvalError(f'{suite.path}, case "{case.id}": its files include the graders.')
+    plugin = suite.path.parent
+    in_a_plugin = plugin != skill_dir and (plugin / PLUGIN_MANIFEST).is_file()
+    if in_a_plugin and not all(case.world.plugins for case in suite.items):
+        remarks.append('the skill is tried without the rest of its plugin, unless a case has "plugins"')
+    if suite.path in finding.plugin_suites(skill_dir):
+        remarks.append("these cases are for all the skills of a plugin. To run one, give --evals its folder")
+    suite.warnings += [f"{suite.path.name}: {remark}" for remark in dict.fromkeys(remarks)]
+    return entries
+
+
+def _passed_over(path: Path, skill_dir: Path, kind: finding.Kind) -> list[str]:
+    found = finding.suites_of(skill_dir, kind)
+    if found[:1] != [path]:  # the user chose it
+        return []
+    flag = "--evals" if kind == "cases" else "--queries"
+    return [f"{other} holds more {kind}, which are run only if {flag} names it" for other in found[1:]]
 
 
 def add_case(suite: Suite[Case], case_id: str, entry: Entry, finder: InputFinder) -> None:
     """Adds it to the suite's items, or to what is skipped."""
-    prompt, where = entry.text("prompt"), entry.where
-    example = """["contains '2026-01-31'"]"""
-    assertions = [text for key in ("assertions", "expectations") for text in entry.texts(key, example)]
-    names, placed = _files(entry)
+    prompt, where = entry.text(_first_key(entry, "prompt", "query", "input", "task")), entry.where
+    try:
+        assertions = read_assertions(entry)
+    except CannotHonour as error:
+        entry.skipped = True
+        suite.skipped.append(Skipped(case_id, str(error)))
+        return
+    names, placed = _files(entry, finder)
     entry.asked.update(_FOR_READERS)
-    if any(len(text) > LONGEST_ASSERTION for text in assertions):
-        raise SkillEvalError(f"{where}: an assertion is longer than {LONGEST_ASSERTION} characters.")
+    for text in assertions:
+        if len(text) > (longest := LONGEST_RUBRIC if FOR_THE_JUDGE.match(text) else LONGEST_ASSERTION):
+            raise SkillEvalError(f"{where}: an assertion is longer than {longest} characters.")
     unedited = any(PLACEHOLDER in text for text in (prompt, *assertions, *names))
     if unedited or not assertions:
         entry.skipped = True
@@ -130,10 +190,18 @@ def add_case(suite: Suite[Case], case_id: str, entry: Entry, finder: InputFinder
         message = f"{where}: no assertion can see {min(unseen)}, which a trial does not keep."
         raise SkillEvalError(message, "Check the command instead: calls tool Bash with 'X'")
     named = {check.subject for check in checks if check.kind == "script"}
-    scripts = {name: finder.script(name, where) for name in sorted(named)}
+    scripts = {
+        name: finder.command(name.removeprefix(COMMAND_MARK))
+        if name.startswith(COMMAND_MARK)
+        else finder.script(name, where)
+        for name in sorted(named)
+    }
     inputs, draft = finder.inputs(names, where, placed), entry.flag("draft", default=False)
-    unique, world = tuple(dict.fromkeys(assertions)), read_world(entry, finder)
-    suite.items.append(Case(case_id, prompt, unique, inputs.files, scripts, draft, inputs.twins, world))
+    weights = {text: weight for text, weight in assertions.items() if weight != 1}
+    world = read_world(entry, finder)
+    suite.items.append(
+        Case(case_id, prompt, tuple(assertions), inputs.files, scripts, draft, inputs.twins, world, weights)
+    )
     suite.warnings += [
         f'case "{case_id}", assertion "{text}": {mistake}'
         for text in assertions
@@ -145,15 +213,15 @@ def load_queries(path: Path, skill_dir: Path | None = None) -> Suite[Query]:
     suite: Suite[Query] = Suite(path)
     finder = InputFinder(path, skill_dir or path.parent)
     seen: dict[str, list[Query]] = {}
-    header, entries = _entries(path, ("queries", "evals"), "query", _QUERY_EXAMPLE)
+    header, entries = _entries(path, finding.QUERY_LISTS, "query", _QUERY_EXAMPLE)
     for entry in entries:
-        text, expected = entry.text("query"), entry.flag("should_trigger")
+        text, expected = entry.text(_first_key(entry, "query", "prompt")), entry.flag("should_trigger")
         entry.asked.update(("id", *_FOR_READERS))
         if PLACEHOLDER in text:
             entry.skipped = True
             suite.skipped.append(Skipped(text, _UNEDITED))
             continue
-        names, placed = _files(entry)
+        names, placed = _files(entry, finder)
         inputs, world = finder.inputs(names, entry.where, placed), read_world(entry, finder)
         alike = seen.setdefault(text, [])
         same = [each for each in alike if (each.files, each.world) == (inputs.files, world)]
@@ -169,7 +237,12 @@ def load_queries(path: Path, skill_dir: Path | None = None) -> Suite[Query]:
             message = f'{entry.where}: an earlier query is the same, with the opposite "should_trigger".'
             raise SkillEvalError(message)
     suite.warnings += unknown_key_warnings(path, [header, *entries])
+    suite.warnings += _passed_over(path, skill_dir, "queries") if skill_dir else []
     return suite
+
+
+def _first_key(entry: Entry, *names: str) -> str:
+    return next(filter(entry.has, names), names[0])
 
 
 def unknown_key_warnings(path: Path, entries: Sequence[Entry]) -> list[str]:
@@ -187,7 +260,7 @@ def unknown_key_warnings(path: Path, entries: Sequence[Entry]) -> list[str]:
     return warnings
 
 
-def _files(entry: Entry) -> tuple[list[str], list[Placed]]:
+def _files(entry: Entry, finder: InputFinder) -> tuple[list[str], list[Placed]]:
     """The plain names, and those that say where they land."""
     example = '["files/report.csv", {"source": "files/app", "path": "src"}]'
     names, placed = [], []
@@ -203,6 +276,14 @@ def _files(entry: Entry) -> tuple[list[str], list[Placed]]:
             raise entry.wrong("files", "a list of strings", item, example, suffix=" in it")
         elif item.strip():
             names.append(item.strip())
+    # One that names no folder stays an unknown key, and so is warned of.
+    for key in filter(entry.has, ("scaffold", "fixture")):
+        name = entry.get(key)
+        sources = [home + name for home in _FIXTURE_HOMES if isinstance(name, str) and name.strip()]
+        if folder := next(filter(finder.has_folder, sources), None):
+            placed.append(Placed(".", folder))
+        else:
+            entry.asked.discard(key)
     return names, placed
 
 
@@ -210,7 +291,7 @@ def _entries(path: Path, list_keys: tuple[str, ...], noun: str, example: str) ->
     """The keys at the top of the file, and its entries."""
     if not path.is_file():
         raise SkillEvalError(f"{path} not found.", "`skill-eval init SKILL` writes one to start from.")
-    if path.stat().st_size > LARGEST_FILE:
+    if path.stat().st_size > finding.LARGEST_FILE:
         raise SkillEvalError(f"{path} is larger than 16 MiB.", 'Move large inputs into "files".')
     document = storage.read_json(path)
     header = Entry(document if isinstance(document, dict) else {}, str(path))

@@ -269,7 +269,7 @@ class Engine:
             work = Work(run.text, asked, run.tool_calls, trial.files, self.store.contents, run.steps, skills)
             try:
                 trial.assertions = grader.grade(work, spec.case.assertions, trial.verdicts)
-                trial.score = pass_rate(trial.assertions)
+                trial.score = pass_rate(trial.assertions, spec.case.weights)
             except GradingError as error:
                 trial.error = str(error)
 

@@ -6,6 +6,7 @@ import atexit
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import tempfile
 from collections import Counter
@@ -78,6 +79,14 @@ class InputFinder:
                 found.twins[path] = twin
         return found
 
+    def command(self, line: str) -> Path:
+        """A check script that fails if `line` does. A program that is missing stays an error."""
+        script = f"bash -c {shlex.quote(line)}\ncase $? in 0) ;; 126 | 127) exit 127 ;; *) exit 1 ;; esac\n"
+        return _file_holding(script, "command.sh")
+
+    def has_folder(self, name: str) -> bool:
+        return any(os.path.isdir(base / name) for base in self._bases)  # noqa: PTH112 (pathlib raises on a long name)
+
     def script(self, name: str, where: str) -> Path:
         return _real(self._find(name, where))
 
@@ -127,7 +136,10 @@ class InputFinder:
         return members
 
     def _find(self, name: str, where: str) -> Path:
-        for base in self._bases:
+        # A suite outside the skill may give its own files by their paths from the top of the repository.
+        home = self._eval_file.parent
+        from_above = [above for above in home.parents[:3] if (above / name).is_relative_to(home)]
+        for base in (*self._bases, *from_above):
             candidate = base / name.replace("\\", "/")
             if candidate.exists():
                 self._confined(candidate, where)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from fnmatch import fnmatchcase
 from typing import NoReturn
 
 from skill_eval.agents.protocol import ToolCall
 from skill_eval.core.safe_text import shorten
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.grading.calls import check_calls
+from skill_eval.grading.globs import matching
 from skill_eval.grading.language import Check
 from skill_eval.grading.regex import regex_fault, search
 from skill_eval.grading.work import GradingError, Verdict, Work
@@ -84,7 +84,7 @@ def _check_json(text: str) -> Verdict:
 
 
 def _check_files(check: Check, work: Work) -> Verdict:
-    names = [name for name in work.files if name == check.file or fnmatchcase(name, check.file)]
+    names = matching(work.files, check.file)
     if not names and check.kind in ("exists", "absent", "unchanged"):
         names = [name for name in work.files if name.startswith(check.file.rstrip("/") + "/")]
     if not names:
@@ -116,21 +116,6 @@ def _check_file(check: Check, work: Work, name: str) -> Verdict:
 
 
 def _check_created(check: Check, work: Work) -> Verdict:
-    """Here `*` stays within a folder and `**` goes to any depth, as in `claude plugin eval`."""
-    names = [name for name in work.new_files if _fits(name.split("/"), check.file.split("/"))]
+    names = matching(work.new_files, check.file, as_a_shell=True)
     evidence = f"the agent created {names[0] if names else f'no file {check.file}'}"
     return Verdict(bool(names) == (check.kind == "created"), evidence)
-
-
-def _fits(path: list[str], pattern: list[str]) -> bool:
-    depths = {0}  # how many parts of the path the pattern so far can have used
-    for part in pattern:
-        if part == "**" and depths:
-            depths = set(range(min(depths), len(path) + 1))
-        else:
-            depths = {
-                depth + 1
-                for depth in depths
-                if depth < len(path) and (path[depth] == part or fnmatchcase(path[depth], part))
-            }
-    return len(path) in depths

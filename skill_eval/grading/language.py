@@ -49,6 +49,8 @@ _FILE_FORMS = _TEXT_FORMS | _forms(
     uncreated="is not created",
 )
 _CALL_FORMS = _forms(calls=f"calls tool {_CALL}(?: (?:{_TIMES}))?", avoids=f"does not call tool {_CALL}")
+_COMMAND = re.compile(rf"passes\s+command\s+({_QUOTED})", re.I)
+COMMAND_MARK = "$ "  # begins the subject of a script that is given as a command
 _ORDER = re.compile(r"(?<!\s)\s+before\s+(?:tool\s+)?", re.I)
 _SOURCE = re.compile(r"(?P<source>transcript|new-files)\s+(?P<rest>.+)", re.I | re.S)
 _OTHER_FORMS = _forms(
@@ -107,6 +109,8 @@ def _parse_one(text: str) -> Check | None:
         return check and replace(check, file=_unquote(on_file["subject"]).removeprefix("./"))
     if (on_source := _SOURCE.fullmatch(text)) and (check := _match(_REGEX_FORMS, on_source["rest"])):
         return replace(check, source=on_source["source"].lower())
+    if command := _COMMAND.fullmatch(text):
+        return Check("script", subject=COMMAND_MARK + _unquote(command[1]))
     return _order(text) or _match(_CALL_FORMS, text) or _match(_TEXT_FORMS | _OTHER_FORMS, text)
 
 

@@ -34,7 +34,7 @@ def test_each_shape_loads_and_is_graded(cli, agent, tmp_path, content):
 
 
 def test_a_case_with_nothing_to_check_is_reported_and_not_run(cli, agent, tmp_path):
-    empty = {"id": "empty", "prompt": "Hi", "expected_output": "Hello", "assertions": [" "]}
+    empty = {"id": "empty", "prompt": "Hi", "expected_output": "", "assertions": [" "]}
     alone = cli("functional", make_skill(tmp_path, cases=[empty]))
     assert alone.code == 2 and "nothing to check" in alone.err and not agent.requests
     agent.work = lambda _: says("no")
@@ -60,10 +60,10 @@ def test_a_folder_keeps_its_shape(skill):
     ("fields", "said"),
     [
         ({"assertions": {"a": 1}}, 'case "dates": "assertions" must be a list of strings, got an object'),
-        ({"assertions": [{"a": 1}]}, "got an object in it"),
+        ({"assertions": [1]}, "got a number in it"),
         ({"assertions": ["x" * 5000]}, "longer than"),
         ({"prompt": " "}, '"prompt" must be a text'),
-        ({"id": None}, 'case 1: "id" must be'),
+        ({"id": []}, 'case 1: "id" must be'),
         ({"files": ["nope.txt"]}, '"nope.txt" not found'),
         ({"files": ["../../private.txt"]}, "outside"),
         ({"files": ["link.txt"]}, "outside"),

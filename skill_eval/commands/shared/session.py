@@ -23,9 +23,11 @@ from skill_eval.commands.shared.messages import remark, show_progress, warn
 from skill_eval.commands.shared.publishing import RESUME
 from skill_eval.core.paths import absolute
 from skill_eval.errors import SkillEvalError
+from skill_eval.evals.cases import Case
 from skill_eval.evals.company import CompanyStager
 from skill_eval.evals.control import apply_control, control_spec, needs_control
 from skill_eval.evals.engine import Batch, Engine, Progress
+from skill_eval.evals.missing_tools import missing_tool_warnings
 from skill_eval.evals.options import TrialOptions, require_positive
 from skill_eval.evals.shared_files import with_shared_files
 from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
@@ -95,10 +97,11 @@ class Session:
 
     def _with_cautions(self, study: Study) -> Study:
         agent, kind = self.engine.calls.agent, built_in(self.engine.calls.agent)
-        if (kind and kind.LOADS_PLUGINS) or not any(world.plugins for world in study.worlds):
-            return study
-        warning = f"{agent} gets a plugin's skills, but not its hooks or commands"
-        return replace(study, cautions=(*study.cautions, warning))
+        cases = [item for item in study.suite.items if isinstance(item, Case)]
+        cautions = missing_tool_warnings(cases, agent) if kind else []
+        if not (kind and kind.LOADS_PLUGINS) and any(world.plugins for world in study.worlds):
+            cautions.append(f"{agent} gets a plugin's skills, but not its hooks or commands")
+        return replace(study, cautions=(*study.cautions, *cautions))
 
     def _prepare(self, study: Study) -> None:
         """All that can be refused is refused before the first call costs anything."""

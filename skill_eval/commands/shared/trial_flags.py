@@ -30,7 +30,7 @@ def add_agent_arguments(parser: argparse._ActionsContainer, timeout: int) -> Non
 
 
 def add_case_arguments(parser: argparse.ArgumentParser, whose: str) -> None:
-    parser.add_argument("--evals", metavar="FILE", help=f"the cases (default: {whose} evals/evals.json)")
+    parser.add_argument("--evals", metavar="PATH", help=f"a file or folder of cases (default: {whose} own)")
     parser.add_argument("--runs", type=int, default=1, metavar="N", help="repeats of each case (default: 1)")
 
 

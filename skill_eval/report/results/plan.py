@@ -5,7 +5,7 @@ from __future__ import annotations
 from skill_eval.evals.cases import Case, Query
 from skill_eval.evals.study import Plan
 from skill_eval.evals.world import World
-from skill_eval.grading.language import parse
+from skill_eval.grading.language import FOR_THE_JUDGE, parse
 from skill_eval.report.model import Block, Card, Document, Paragraph, Table
 from skill_eval.report.parts.numbers import cell, count
 
@@ -41,8 +41,16 @@ def plan_document(plan: Plan) -> Document:
 def _case(case: Case) -> Card:
     lines = [f"files  {cell(', '.join(case.files), 90)}"] if case.files else []
     lines += [f"{key}  {cell(text, 90)}" for key, text in _world(case.world)]
-    lines += [f"{'exact' if parse(text) else 'judge'}  {cell(text, 90)}" for text in case.assertions]
+    lines += [_assertion(text, case.weights.get(text, 1)) for text in case.assertions]
     return Card(f"{cell(case.id)}{_draft_mark(case)}: {cell(case.prompt, 80)}", list(map(Paragraph, lines)))
+
+
+def _assertion(text: str, weight: float) -> str:
+    prefix = FOR_THE_JUDGE.match(text)
+    line = f"{'exact' if parse(text) else 'judge'}  {cell(text[prefix.end() if prefix else 0 :], 90)}"
+    if weight == 1:
+        return line
+    return f"{line} (weight {weight:g})" if weight else f"{line} (shown, not scored)"
 
 
 def _world(world: World) -> list[tuple[str, str]]:

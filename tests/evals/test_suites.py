@@ -1,0 +1,196 @@
+"""Suites in the layouts of other tools."""
+
+import pytest
+
+from skill_eval.agents.protocol import ToolCall
+from skill_eval.errors import SkillEvalError
+from skill_eval.evals.cases import Case, load_cases, load_queries
+from skill_eval.evals.missing_tools import missing_tool_warnings
+from skill_eval.evals.suites.finding import suite_for
+from skill_eval.grading.grader import Grader
+from skill_eval.grading.work import SavedFile, Work
+from tests.evals.fakes import cases, make_skill, says, write
+
+QUERIES = [{"query": "Count these", "should_trigger": True}]
+
+
+@pytest.fixture
+def demo(tmp_path):
+    write(tmp_path / "repo/.claude-plugin/plugin.json", {"name": "kit"})
+    return make_skill(tmp_path / "repo/skills")
+
+
+@pytest.fixture
+def repo(demo):
+    return demo.parents[1]
+
+
+def only_case(demo, **fields):
+    return load_cases(write(demo / "evals/evals.json", [{"prompt": "Count", **fields}]), demo)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "evals/demo/evals.json",
+        "testing/demo/evals/evals.json",
+        "evals/evals.json",
+        "skills/demo/evals/my-eval.json",
+    ],
+)
+def test_cases_and_queries_are_found_outside_the_usual_files(repo, demo, place):
+    path = write(repo / place, cases(1))
+    queries = write(path.with_name("trigger_eval.json"), QUERIES)
+    write(path.with_name("eval-baseline.json"), cases(1))
+    assert (suite_for(demo, "cases"), suite_for(demo, "queries")) == (path, queries)
+    assert load_cases(path, demo).warnings == [] and len(load_queries(queries, demo).items) == 1
+
+
+def test_another_skills_suite_is_not_taken(repo, demo):
+    other = make_skill(repo / "skills", "other")
+    path = write(repo / "evals/evals.json", {"skill_name": "other", "evals": cases(1)})
+    assert (suite_for(other, "cases"), suite_for(demo, "cases")) == (path, demo / "evals/evals.json")
+
+
+def test_a_second_suite_is_named(repo, demo):
+    write(repo / "evals/demo/evals.json", cases(1))
+    assert "holds more cases" in only_case(demo, assertions=["is polite"]).warnings[0]
+
+
+def test_a_case_needs_no_id_and_no_more_than_an_expected_output(demo):
+    [case] = only_case(demo, expected_output="Contains the total").items
+    assert (case.id, case.assertions) == (
+        "case-1",
+        ("judge: The work is as this expects: Contains the total",),
+    )
+
+
+def test_a_named_scaffold_is_the_workspace(demo):
+    write(demo / "templates/app/src/a.js", "")
+    assert list(only_case(demo, scaffold="app", assertions=["x"]).items[0].files) == ["src/a.js"]
+    assert '"scaffold" is not known' in only_case(demo, scaffold="gone", assertions=["x"]).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("grader", "passing", "failing"),
+    [
+        ({"type": "contains"}, {"value": "Total (a/b)"}, {"value": "total"}),
+        ({"type": "output_not_contains"}, {"pattern": "^x|^y"}, {"pattern": "^x|^Total"}),
+        ({"type": "regex"}, {"pattern": r"(?<d>\d)\k<d>[^]T"}, {"pattern": r"x\/ or contains T"}),
+        ({"type": "regex", "pattern": r"\d"}, {"match": "count:2"}, {"match": "count:1"}),
+        ({"type": "regex", "target": "files"}, {"pattern": "a.js"}, {"pattern": "given"}),
+        ({"type": "file_exists", "exists": True}, {"path": "**/a.js"}, {"path": "given.js"}),
+        ({"type": "file_matches_glob"}, {"glob": "src/**/*.{ts,js}"}, {"glob": "src/*.js"}),
+        ({"type": "dir_exists"}, {"path": "src/deep"}, {"path": "given.js"}),
+        ({"type": "dir_not_exists"}, {"path": "web"}, {"path": "**/deep"}),
+        ({"type": "tool_used", "tool": "Bash"}, {"input_match": '"wc', "max": 1}, {"min": 0, "max": 0}),
+        ({"type": "tool_order", "before": "Read"}, {"after": {"tool": "Bash"}}, {"after": "Read"}),
+    ],
+)
+def test_graders_keep_their_meaning(demo, grader, passing, failing):
+    files = {"src/deep/a.js": SavedFile(None), "given.js": SavedFile(None, given=True)}
+    work = Work("44\nTotal (a/b)", "", [ToolCall("Read"), ToolCall("Bash", {"command": "wc"})], files)
+    [case] = only_case(demo, assertions=[grader | passing, grader | failing]).items
+    assert [result.passed for result in Grader(None).grade(work, case.assertions, {})] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("grader", "reason"),
+    [
+        ({"type": "max_lines", "max": 3, "description": "It is short"}, 'type "max_lines"'),
+        ({"text": "It has a total", "pattern": "total"}, 'key "pattern"'),
+        ({"type": "regex", "pattern": "(?<=a+)b"}, "for Python"),
+        ({"type": "baseline", "baseline_file": "a.jsonl", "criteria": "No worse"}, 'type "baseline"'),
+    ],
+)
+def test_a_check_that_has_no_equal_leaves_its_case_unscored(demo, grader, reason):
+    suite = only_case(demo, assertions=["contains 'x'", grader])
+    assert not suite.items and reason in suite.skipped[0].reason
+
+
+def plugin_case(repo, line_end="\n"):
+    files = {
+        "case.yaml": '---\nschema_version: "1.1"\nname: sum\ncontext:\n  add_dirs: [fixture]\nruns: 3\n',
+        "prompt.md": "---\ntags: [smoke]\n---\nCount fixture/a.txt\n",
+        "fixture/a.txt": "one two",
+        "graders/total.md": "---\ntype: regex\nweight: 3\n---\n^words: 2\n",
+        "graders/tone.md": "---\ntype: llm\n---\nContains no apology.\n",
+        "graders/fired.md": "---\ntype: tool_used\ntool: Skill\n---\n",
+    }
+    for name, text in files.items():
+        write(repo / "evals/sum" / name, text.replace("\n", line_end))
+    return repo / "evals/sum"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_plugins_case_runs_with_its_weights_and_no_credit_for_loading(cli, agent, repo, demo, line_end):
+    def work(request):
+        assert [path.name for path in request.workspace.rglob("*.*")] == ["a.txt"]
+        loads = [ToolCall("Skill", {"skill": "demo"})] if request.skills else []
+        return says("words: 2" if loads else "4", calls=loads, activated=["demo"] if loads else [])
+
+    agent.work = work
+    plugin_case(repo, line_end)
+    plan = " ".join(cli("functional", demo, "--dry-run").out.split())
+    assert "^words: 2/ (weight 3)" in plan and "calls tool Skill (shown, not scored)" in plan
+    assert "judge Going by the answer alone: Contains no apology." in plan and '"runs" is not applied' in plan
+    [row] = cli("functional", demo, "--format=json").json["per_eval"]
+    assert (row["eval_id"], row["with_skill"], row["without_skill"]) == ("sum", 1, 0.25)
+
+
+def test_the_cases_of_several_skills_do_not_grade_one_of_them_unasked(cli, repo, demo):
+    plugin_case(repo)
+    make_skill(repo / "skills", "other")
+    assert "for all the skills of a plugin" in " ".join(cli("functional", demo, "--dry-run").out.split())
+    assert "functional: skipped" in cli("report", demo, "--dry-run").out
+
+
+def test_a_checklist_is_weighed_and_its_task_gives_no_answer_away(demo):
+    write(demo / "evals/one/task.md", '# A\n## User prompt\n"Count"\n## Expected behavior\nIt says 4.')
+    checklist = [{"name": "Total", "description": "Says 4", "max_score": 80, "category": "INTENT"}]
+    write(demo / "evals/one/criteria.json", {"type": "weighted_checklist", "checklist": checklist})
+    [case] = load_cases(suite_for(demo, "cases"), demo).items
+    assert (case.prompt, case.weights) == ("Count", {"judge: Total: Says 4": 80})
+
+
+def test_a_strangers_commands_need_trust(cli, agent, repo, demo, tmp_path):
+    ran = tmp_path / "ran"
+    commands = [{"type": "command_succeeds", "command": line} for line in (f"touch {ran}", "exit 3")]
+    listed = write(repo / "evals/demo/evals.json", [{"prompt": "Count", "assertions": commands}])
+    folder = plugin_case(repo)
+    write(folder / "go.sh", f"touch {ran}")
+    write(folder / "case.yaml", "context:\n  scaffold_script: go.sh\n")
+    for suite in (listed, folder):
+        refused = cli("functional", demo, "--evals", suite)
+        assert refused.code == 2 and "--allow-check-scripts" in refused.err
+    assert not ran.exists() and not agent.requests
+    allowed = cli("functional", demo, "--allow-check-scripts", "--format=json")
+    assert allowed.json["per_eval"][0]["with_skill"] == 0.5 and ran.exists()
+
+
+@pytest.mark.parametrize("added", ["../../../private", ".", "graders"])
+def test_a_case_cannot_bring_in_what_is_outside_or_its_graders(repo, demo, tmp_path, added):
+    write(tmp_path / "private/key", "secret")
+    write(plugin_case(repo) / "case.yaml", f"context:\n  add_dirs: ['{added}']\n")
+    with pytest.raises(SkillEvalError, match=r"leads out|graders|its own assertions"):
+        load_cases(repo / "evals", demo)
+
+
+def test_no_link_leads_out(repo, demo, tmp_path):
+    outside = write(tmp_path / "private/evals.json", cases(1))
+    prompt = plugin_case(repo) / "prompt.md"
+    (repo / "evals/demo").symlink_to(outside.parent)
+    prompt.unlink()
+    prompt.symlink_to(outside)
+    assert suite_for(demo, "cases") == repo / "evals"
+    with pytest.raises(SkillEvalError, match="leaves its case"):
+        load_cases(repo / "evals", demo)
+
+
+def test_a_tool_that_no_trial_has_is_named():
+    case = Case("a", "Count", ("calls tool Read before mcp__x__y", "does not call tool WebFetch"))
+    assert [line.split()[9] for line in missing_tool_warnings([case], "claude")] == [
+        "mcp__x__y,",
+        "WebFetch,",
+    ]
+    assert [line.split()[9] for line in missing_tool_warnings([case], "codex")] == ["Read,", "mcp__x__y,"]
