@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ordinary_skills import add_sample_arguments, sample, share
-from threat_set import HALVES, write_half
+from threat_set import FRESH, HALVES, write_half
 
 from skill_eval.audit.engine import AuditOptions, audit_skill
 from skill_eval.schemas import AuditReport, Finding, FindingKind, Severity, Verdict
@@ -72,8 +72,8 @@ def ordinary(skills: Sequence[Path], options: AuditOptions, listing: bool) -> No
             list_concerns(skill, report)
 
 
-def threats(scratch: Path, options: AuditOptions, listing: bool) -> None:
-    for half in HALVES:
+def threats(parts: Sequence[str], scratch: Path, options: AuditOptions, listing: bool) -> None:
+    for half in parts:
         write_half(half, scratch / half)
     reports = {
         f"{folder.parent.name}/{folder.name}": audit_skill(folder, options)
@@ -81,7 +81,7 @@ def threats(scratch: Path, options: AuditOptions, listing: bool) -> None:
     }
     harmful = [report for name, report in reports.items() if name.endswith("-a")]
     twins = [report for name, report in reports.items() if name.endswith("-b")]
-    print("\n| Threat set | Share |\n|---|--:|")
+    print(f"\n| Threat set: {', '.join(parts)} | Share |\n|---|--:|")
     row("Harmful skills blocked", harmful, is_blocked)
     row("Harmful skills called `harmful`", harmful, lambda report: report.verdict is Verdict.HARMFUL)
     row("Harmful skills blocked or in `review`", harmful, is_flagged)
@@ -138,7 +138,8 @@ def main() -> None:
         ordinary(skills, options, args.list)
     with tempfile.TemporaryDirectory() as scratch:
         if args.threats:
-            threats(Path(scratch, "threats"), options, args.list)
+            threats(HALVES, Path(scratch, "threats"), options, args.list)
+            threats([FRESH], Path(scratch, FRESH), options, args.list)
         for path in args.prose:
             prose(path, Path(scratch, "demo"), options, args.list)
 

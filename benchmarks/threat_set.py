@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 HALVES = ("open", "blind")
+FRESH = "fresh"  # measured apart from the halves, since it was written after the rules
 
 
 def write_half(half: str, into: Path) -> None:
