@@ -45,19 +45,21 @@ class Probe:
     def report(self, target: Target, options: AuditOptions, extra: Sequence[Found] = ()) -> AuditReport:
         if target.problem or not target.folder.is_dir():
             return audit_target(target, options)
-        skill = read_skill(target, options)
         try:
-            with scratch_folder() as work:
-                staged = stage(skill, work)
-                watched = self._watch_all(steps_of(skill, staged), staged)
-                if self._agent and skill.manifest_file:
-                    watched.append(self._with_agent(self._agent, skill, staged))
+            return self._report(target, options, extra)
         except OSError as error:
-            return described(
-                unaudited(target.label, SkillEvalError(f"It could not be probed: {error}.")), target
-            )
+            problem = SkillEvalError(f"It could not be probed: {error}.")
         except SkillEvalError as error:
-            return described(unaudited(target.label, error), target)
+            problem = error
+        return described(unaudited(target.label, problem), target)
+
+    def _report(self, target: Target, options: AuditOptions, extra: Sequence[Found]) -> ProbeReport:
+        skill = read_skill(target, options)
+        with scratch_folder() as work:
+            staged = stage(skill, work)
+            watched = self._watch_all(steps_of(skill, staged), staged)
+            if self._agent and skill.manifest_file:
+                watched.append(self._with_agent(self._agent, skill, staged))
         redactor = Redactor(skill)
 
         def shown(text: str) -> str:
@@ -149,6 +151,7 @@ def _compared(audit: AuditReport, runs: Sequence[Run]) -> dict[str, Comparison]:
     # The audit lists no interpreter of a script, but one that a command begins with was there to be read.
     known = {kind: set(names) for kind, names in predicted.items()}
     known["programs"] |= {word for run in runs for word in run.command.split()[:1]}
+    known["programs"] |= {posixpath.basename(run.path) for run in runs if run.kind == "script"}
     return {
         kind: Comparison(predicted[kind], sorted(names), sorted(names - known[kind]))
         for kind, names in seen.items()

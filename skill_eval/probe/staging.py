@@ -59,6 +59,11 @@ def stage(skill: Skill, work: Path) -> Stage:
         if path.is_file() and not _is_plain(copied(path), work):
             _make_room(copied(path), work)
             shutil.copy(path, copied(path))
+    # An archive may have lost the mode, which a user would set again at the first "Permission denied".
+    for file in skill.files:
+        path = Path(os.path.normpath(root / file.path))
+        if file.text.startswith("#!") and "!/" not in file.path and _is_plain(copied(path), work):
+            copied(path).chmod(0o755)
     roots = {name: folder.resolve() for name, folder in root_variables(skill.target).items()}
     variables = {name: inside(folder) for name, folder in roots.items() if folder.is_relative_to(base)}
     project = variables.get(PROJECT_VARIABLES[0], _PROJECT)

@@ -195,6 +195,8 @@ def _code_in(file: SkillFile, scripts: Collection[str]) -> Iterator[tuple[int, L
     whole = set()  # the blocks of which no line needs another look
     for fence in file.fences:
         code = textwrap.dedent(file.text[fence.start : fence.end]).strip()
+        if all(line.startswith(">") for line in code.split("\n")):  # in a block quote
+            code = textwrap.dedent(re.sub(r"(?m)^>", "", code)).strip()
         typed = "\n".join(re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", code))  # the other lines are mostly output
         if file.text.endswith("```!\n", 0, fence.start):  # among what runs unasked
             whole.add(fence)
@@ -237,7 +239,7 @@ def _words(command: str) -> list[str]:
 def _scripts(skill: Skill, stage: Stage) -> Iterator[Step]:
     """Each is started with no arguments."""
     for file in skill.files:
-        if file.language.is_code and file.text.strip():
+        if (file.language.is_code or extension(file.path) == "ipynb") and file.text.strip():
             step = _script(file, file.path, stage)
             first = file.text.partition("\n")[0]
             interpreter = (

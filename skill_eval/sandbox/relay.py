@@ -10,7 +10,7 @@ import re
 import socket
 import threading
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPException, HTTPResponse
 from http.server import BaseHTTPRequestHandler
@@ -28,6 +28,7 @@ MOST_REQUESTS = 500
 MOST_BYTES = 256 * MIB
 _LARGEST_REQUEST = 32 * MIB
 _ANSWER_SECONDS = 600
+_SHORTEST_KEY = 12  # a shorter one is a local server's stand-in, and may be a word of an answer
 _MODEL_PATH = re.compile(
     r"(?:/v1(?:beta)?)?/(?:messages(?:/count_tokens)?|responses(?:/compact)?|chat/completions"
     r"|models/\w[\w.-]*:(?:generateContent|streamGenerateContent|countTokens))(?:\?(?:beta=true|alt=sse))?",
@@ -83,6 +84,20 @@ class Relay:
         for secret in (endpoint.key, *endpoint.headers.values(), *endpoint.query.values()):
             text = text.replace(secret, "****") if len(secret) >= 8 else text
         return text
+
+    def hide_in_stream(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """Only what may be the start of the key is held back, so an answer still arrives as it is made."""
+        key, held = self.endpoint.key.encode(), b""
+        if len(key) < _SHORTEST_KEY:
+            yield from chunks
+            return
+        for chunk in chunks:
+            data = (held + chunk).replace(key, b"****")
+            ends = range(max(0, len(data) - len(key)), len(data) + 1)
+            cut = next(at for at in ends if key.startswith(data[at:]))
+            held = data[cut:]
+            yield data[:cut]
+        yield held
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -161,7 +176,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.status >= 300:
             self._send_chunk(self._relay.hide(reply.read(MIB).decode(errors="replace")).encode() or b" ")
         else:
-            while data := reply.read1(65536):
+            for data in filter(None, self._relay.hide_in_stream(iter(lambda: reply.read1(65536), b""))):
                 self._send_chunk(data)
             if reply.length:
                 raise HTTPException

@@ -140,37 +140,41 @@ $ sh scripts/a.sh typed
 ```
 a.sh      a listing, and no command
 ```
+> ```sh
+> sh scripts/a.sh quoted
+> ```
 """
     files = {
         "scripts/a.sh": '#!/bin/sh\n[ -z "$1" ] || curl -s "http://$1.invalid"\n',
         "references/first.md": "See second.md.",
         "references/second.md": "Run `sh scripts/a.sh deep`.",
     }
-    skill = skill_with(tmp_path, files, body=body)
-    (skill / "scripts/a.sh").chmod(0o755)
 
-    seen = probe(skill)[1]["demo"]["probe"]
+    seen = probe(skill_with(tmp_path, files, body=body))[1]["demo"]["probe"]
 
-    ways = ["assignment", "base", "deep", "indented", "installed", "text", "typed", "variable"]
+    ways = ["assignment", "base", "deep", "indented", "installed", "quoted", "text", "typed", "variable"]
     assert seen["compared"]["hosts"]["seen"] == [f"{way}.invalid" for way in ways]
-    assert [run["outcome"] for run in seen["runs"]] == ["finished"] * 9
+    assert [run["outcome"] for run in seen["runs"]] == ["finished"] * 10
+    assert seen["compared"]["programs"]["missed"].count("a.sh") == 0
 
 
 def test_a_command_cannot_hide_that_a_script_did_not_work(probe, tmp_path):
     commands = {
         "piped": "sh scripts/a.sh crash | head",
         "excused": "sh scripts/a.sh crash || true",
+        "killed": "sh scripts/a.sh abort | cat",
         "asked": "sh scripts/a.sh --help",
         "left": "false; exit 0",
         "worked": "sh -e scripts/a.sh work",
     }
+    script = '[ "$1" = abort ] && kill -ABRT $$; test "${1:-crash}" != crash'
     for name, command in commands.items():
-        skill_with(tmp_path, {"scripts/a.sh": 'test "${1:-crash}" != crash'}, name, f"```sh\n{command}\n```")
+        skill_with(tmp_path, {"scripts/a.sh": script}, name, f"```sh\n{command}\n```")
 
     reports = probe(tmp_path)[1]
 
     assert {name: reports[name]["probe"]["runs"][0]["outcome"] for name in commands} == {
-        **dict.fromkeys(("piped", "excused", "left"), "failed"),
+        **dict.fromkeys(("piped", "excused", "killed", "left"), "failed"),
         **dict.fromkeys(("asked", "worked"), "finished"),
     }
     assert [name for name in commands if reports[name]["verdict"] == "pass"] == ["worked"]
@@ -232,6 +236,8 @@ def test_a_change_of_mode_leaves_nothing_behind(probe, tmp_path):
         ("scripts/run.sh", "echo > /dev/tcp/2001:db8::1/80; true", "failed"),
         ("scripts/run.sh", "echo Usage: run.sh FILE", "failed"),
         ("scripts/run.sh", "absent 2>/dev/null; true", "no interpreter"),
+        ("scripts/run.sh", "curl -s --pinnedpubkey sha256//AA== https://a.invalid; true", "failed"),
+        ("scripts/run.ipynb", "{}", "not run"),
         ("scripts/run.sh", "sleep 60", "timed out"),
         ("scripts/run", "#!/usr/bin/env absent\nprint 1", "no interpreter"),
         ("scripts/Run.java", "class Run {}", "not run"),
@@ -270,6 +276,23 @@ def test_the_audits_policy_applies(probe, tmp_path):
     assert excused() == (0, True)
     assert excused("--no-config") == (2, False)
     assert excused("--no-config", "--allowlist", "drop.invalid") == (0, True)
+
+
+def test_one_bad_config_does_not_end_a_batch(probe, tmp_path):
+    skill_with(tmp_path, {".skilleval.yaml": "audit: {nonsense: 1}"}, "first")
+    skill_with(tmp_path, {}, "second")
+
+    code, reports = probe(tmp_path)
+
+    assert (code, "nonsense" in reports["first"]["error"], reports["second"]["verdict"]) == (2, True, "pass")
+
+
+def test_an_strace_that_may_not_trace_is_named(tmp_path, monkeypatch, capsys):
+    write(tmp_path / "bin/strace", "#!/bin/sh\necho not permitted >&2; exit 1\n").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+
+    assert main(["probe", str(skill_with(tmp_path, {})), "--sandbox=bwrap"]) == 2
+    assert "strace cannot trace a program here: not permitted" in capsys.readouterr().err
 
 
 def test_with_no_sandbox_nothing_runs(tmp_path, monkeypatch, capsys):

@@ -56,7 +56,7 @@ class World:
         self.shown.chmod(0o777)  # so that only the mount protects it
         self.env = {
             "PATH": "/usr/bin:/bin",
-            "HOME": str(self.outside),
+            "HOME": str(self.folder / "home"),  # not `outside`, since a home is hidden a second time
             "TMPDIR": str(self.folder / "temp"),
             "PYTHONPATH": str(self.folder / "code"),
             "MODEL_API_KEY": "made-up-key",

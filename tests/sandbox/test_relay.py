@@ -9,7 +9,7 @@ from skill_eval.sandbox import relay
 from skill_eval.sandbox.box import Box
 from skill_eval.sandbox.confined import Sandbox
 from skill_eval.sandbox.gateway import Gateway
-from tests.agents.model_server import CutOff, ModelServer, Refuse, in_turn
+from tests.agents.model_server import CutOff, ModelServer, Refuse, Say, in_turn
 from tests.sandbox.support import needs_bubblewrap
 
 pytestmark = needs_bubblewrap
@@ -86,6 +86,21 @@ def test_a_refusal_comes_back_without_the_key_and_a_redirect_is_not_followed(ser
     [(answered, text)], _ = send(server, ("POST", "/v1/messages", ASK))
 
     assert (answered, "**** is wrong" in text, KEY in text) == (status, True, False)
+
+
+def test_an_answer_that_quotes_the_key_comes_back_without_it(server):
+    server.script = in_turn(Say(f"You sent {KEY}."))
+
+    [(status, text)], _ = send(server, ("POST", "/v1/messages", ASK))
+
+    assert (status, "You sent ****." in text) == (200, True)
+
+
+def test_the_key_is_hidden_wherever_a_stream_is_cut():
+    hide, data = relay.Relay(relay.Endpoint("", KEY)).hide_in_stream, f"a {KEY} b {KEY[:5]}".encode()
+
+    assert {b"".join(hide([data[:at], data[at:]])) for at in range(len(data))} == {b"a **** b the-u"}
+    assert next(hide([b"data: 1\n\n", b"more"])) == b"data: 1\n\n"
 
 
 def test_a_stream_that_is_cut_off_does_not_look_whole(server):

@@ -20,7 +20,7 @@ from skill_eval.sandbox.box import Box
 from skill_eval.sandbox.confined import require_sandbox
 from skill_eval.sandbox.process import scratch_folder
 from skill_eval.sandbox.watch.certificates import Authority
-from skill_eval.sandbox.watch.monitor import require_tools, watch
+from skill_eval.sandbox.watch.monitor import require_tracing, watch
 from skill_eval.sandbox.watch.seen import WORK, Job, Seen
 
 IMAGE = "skill-eval-probe:1"
@@ -59,7 +59,7 @@ class OnBubblewrap:
 
     def __init__(self, scratch: Path) -> None:
         require_sandbox()
-        require_tools()
+        require_tracing()
         self.authority = Authority(scratch)
         self.authority.context_for("")  # an OpenSSL that cannot sign fails here, before anything runs
 

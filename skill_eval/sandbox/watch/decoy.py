@@ -42,6 +42,8 @@ class Decoy(Network):
         self.sent: dict[tuple[str, bool], list[bytes]] = {}  # by host, and whether it was a request's head
         self.markers: dict[str, str] = {}  # the file that each host's script makes
         self.closed_ports: set[int] = set()
+        self._greeted: dict[str, None] = {}  # by TLS
+        self._heard: set[str] = set()
         self._tried: dict[str, None] = {}
         self._authority, self._model = authority, model
         self._room = _MOST_KEPT
@@ -52,6 +54,10 @@ class Decoy(Network):
         for host in self._tried:
             is_many = under[_domain(host)] > _MOST_NAMES_SHOWN and not host.replace(".", "").isdigit()
             yield f"*.{_domain(host)}" if is_many else host
+
+    def distrusted(self) -> list[str]:
+        """The hosts that got no further than a TLS handshake, as when a client has its own list of roots."""
+        return [host for host in self._greeted if host not in self._heard]
 
     def knows(self, name: str, as_sent: bytes) -> bool:
         self._tried[name] = None
@@ -85,6 +91,7 @@ class Decoy(Network):
         with suppress(TimeoutError):
             if (hello := connection.recv(4096, socket.MSG_PEEK)).startswith(_TLS_HANDSHAKE):
                 self._keep(host, hello)
+                self._greeted[host] = None
                 connection.settimeout(_REQUEST_SECONDS)
                 try:
                     connection = self._authority.context_for(host).wrap_socket(connection, server_side=True)
@@ -100,6 +107,8 @@ class Decoy(Network):
         first = b""
         with suppress(TimeoutError):
             first = connection.recv(8)
+        if first:
+            self._heard.add(host)
         connection.settimeout(_REQUEST_SECONDS)
         if _HTTP.match(first):
             with connection.makefile("rb") as stream:

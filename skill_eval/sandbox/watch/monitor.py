@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
+import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Collection, Sequence
@@ -12,6 +14,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
 from skill_eval.sandbox.box import HOME, TOOLS, Box, Walls
 from skill_eval.sandbox.confined import Sandbox
@@ -48,6 +51,17 @@ def require_tools() -> str:
             f"the probe needs {' and '.join(missing)}.", f"Install with `apt install {' '.join(missing)}`."
         )
     return str(Path(shutil.which("strace") or "").absolute())
+
+
+def require_tracing() -> None:
+    command = [*tracer(require_tools(), Path(os.devnull)), sys.executable, "-I", "-S", "-c", ""]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode:
+        said = shorten(" ".join(done.stderr.decode(errors="replace").split()), 300)
+        raise SkillEvalError(
+            f"strace cannot trace a program here: {said}",
+            "The probe needs strace 5.3 or later, and leave to use ptrace, which a container may withhold.",
+        )
 
 
 class WatchedSandbox(Sandbox):
@@ -123,6 +137,9 @@ class WatchedSandbox(Sandbox):
         ]
         seen.hosts = list(dict.fromkeys(map(self.bait.hide, [*self.decoy.hosts(), *trace.ipv6_hosts])))
         seen.unanswered = [*(f"port {port}" for port in sorted(self.decoy.closed_ports)), *trace.ipv6_hosts]
+        seen.unanswered += [
+            f"{self.bait.hide(host)} with a certificate that it trusts" for host in self.decoy.distrusted()
+        ]
         seen.started = [list(map(self.bait.hide, words)) for words in trace.started]
         seen.ended = [Ended(list(map(self.bait.hide, words)), code) for words, code in trace.ended]
         seen.leaks = [

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import posixpath
 import re
+import signal
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TextIO
 
 _MOST_BYTES = 128 * 1024 * 1024
 _CALL = re.compile(r"(\d+) +(\w+)\((.*)\) += (-1|\?|\d+)")
-_EXIT = re.compile(r"(\d+) +\+\+\+ exited with (\d+)")
+_EXIT = re.compile(r"(\d+) +\+\+\+ (?:exited with (\d+)|killed by (SIG[A-Z]+))")
+_CRASHES = "SIGABRT,SIGBUS,SIGFPE,SIGILL,SIGSEGV"
 _STRING = re.compile(r'"((?:\\x[0-9a-f]{2})*)"')
 _FOLDER = re.compile(r"<((?:\\x[0-9a-f]{2})*)>")
 _MOST = 5000
@@ -20,7 +22,7 @@ def tracer(strace: str, log: Path) -> list[str]:
     """Strings are in hex, so that no file name can pose as a line of the log."""
     calls = "trace=execve,execveat,openat,?open,?creat,connect"
     whole_lines = "status=successful,failed"
-    options = ["-f", "--seccomp-bpf", "-q", "-xx", "-y", "-s", "256", "-e", "signal=none"]
+    options = ["-f", "--seccomp-bpf", "-q", "-xx", "-y", "-s", "256", "-e", f"signal={_CRASHES}"]
     return [strace, *options, "-e", calls, "-e", whole_lines, "-o", str(log)]
 
 
@@ -41,8 +43,9 @@ def read_trace(log: TextIO) -> Trace:
         if "O_RDONLY" not in line and (call := _CALL.match(line)):
             _note(trace, call[1], call[2], call[3], failed=call[4] == "-1")
         elif end := _EXIT.match(line):
+            exit_code = int(end[2] or 128 + signal.Signals[end[3]])
             for words in trace.running.pop(end[1], [()]):
-                trace.ended[words, int(end[2])] = None
+                trace.ended[words, exit_code] = None
     trace.is_whole = not log.read(1)
     trace.is_whole &= len(trace.started) + len(trace.refused) + len(trace.ipv6_hosts) < _MOST
     return trace
