@@ -32,13 +32,11 @@ _INTERPRETERS = {
     **dict.fromkeys(("ts", "mts", "cts"), ("node", "--experimental-strip-types")),
     **dict.fromkeys(("pl", "pm"), ("perl",)),
     **{name: (name,) for name in ("zsh", "ksh", "fish", "php", "lua")},
-    **{
-        "rb": ("ruby",),
-        "awk": ("awk", "-f"),
-        "r": ("Rscript",),
-        "ps1": ("pwsh", "-File"),
-        "go": ("go", "run"),
-    },
+    "rb": ("ruby",),
+    "awk": ("awk", "-f"),
+    "r": ("Rscript",),
+    "ps1": ("pwsh", "-File"),
+    "go": ("go", "run"),
     **dict.fromkeys(("makefile", "mk"), ("make", "-f")),
 }
 _STARTERS = {"python", "sh", *(words[0] for words in _INTERPRETERS.values())} - {"go", "make"}
@@ -155,22 +153,25 @@ def _hook_event(name: str, tool: str, stage: Stage) -> str:
     return json.dumps(event) + "\n"
 
 
+def _pages(skill: Skill) -> Iterator[SkillFile]:
+    """SKILL.md, a plugin's commands and agents, and the pages that those lead to."""
+    reached = [file for file in skill.files if file.is_manifest or file.role is Role.PROMPT]
+    others = [file for file in skill.files if file.language.is_prose and file not in reached]
+    while reached:
+        yield from reached
+        text = "\n".join(file.text for file in reached)
+        reached = [file for file in others if file.name in text]
+        others = [file for file in others if file.name not in text]
+
+
 def _documented(skill: Skill, stage: Stage) -> Iterator[Step]:
-    """The commands in SKILL.md, in a plugin's commands and agents, and in the pages that those name."""
-    prompts = [file for file in skill.files if file.is_manifest or file.role is Role.PROMPT]
-    others = [file for file in skill.files if file.language.is_prose and file not in prompts]
-    pages = latest = prompts
-    while latest:
-        named = "\n".join(file.text for file in latest)
-        latest = [file for file in others if file.name in named]
-        others = [file for file in others if file.name not in named]
-        pages = [*pages, *latest]
-    scripts = {file.name for file in skill.files if file.language.is_code}
-    scripts |= {
-        posixpath.basename(path) for path, kind in skill.binaries.items() if kind is Binary.EXECUTABLE
+    programs = [path for path, kind in skill.binaries.items() if kind is Binary.EXECUTABLE]
+    scripts = {
+        *map(posixpath.basename, programs),
+        *(file.name for file in skill.files if file.language.is_code),
     }
     cwd = stage.root if skill.is_skill else stage.project
-    for file in pages:
+    for file in _pages(skill):
         for offset, language, written in _code_in(file, scripts):
             # What the subject's own script does is its doing, whatever a page says of it.
             is_quoted = not any(name in written for name in scripts)

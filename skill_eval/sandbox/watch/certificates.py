@@ -46,26 +46,16 @@ class Authority:
                 kind = "IP" if re.fullmatch(r"\d+\.\d+\.\d+\.\d+", host) else "DNS"
                 signer = ["-CA", str(self._certificate), "-CAkey", str(self._key)]
                 self._issue(certificate, key, "server", [f"subjectAltName={kind}:{host}"], signer)
-                self._contexts[host] = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-                self._contexts[host].load_cert_chain(certificate, key)
-                self._contexts[
-                    host
-                ].num_tickets = 0  # a client that left them unread would reset the connection
+                context = self._contexts[host] = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+                context.load_cert_chain(certificate, key)
+                context.num_tickets = 0  # a client that left them unread would reset the connection
             return self._contexts[host]
 
     def _issue(
         self, certificate: Path, key: Path, name: str, extensions: list[str], signer: list[str]
     ) -> None:
-        command = [
-            "openssl",
-            "req",
-            "-x509",
-            "-config",
-            str(self._folder / "empty.cnf"),
-            "-days",
-            "2",
-            "-nodes",
-        ]
+        command = ["openssl", "req", "-x509", "-config", str(self._folder / "empty.cnf")]
+        command += ["-days", "2", "-nodes"]
         command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", f"/CN={name}", *signer]
         command += ["-keyout", str(key), "-out", str(certificate)]
         for extension in (*extensions, "subjectKeyIdentifier=hash", "authorityKeyIdentifier=keyid"):

@@ -25,6 +25,7 @@ _REQUEST_SECONDS = 30
 _MOST_NAMES_SHOWN = 5  # under one domain
 _LONGEST_LINE = 65536
 _TLS_HANDSHAKE, _TCP, _UDP, _SYN = b"\x16", 6, 17, 0x02
+_DNS_PORT, _ECHO_REQUEST = 53, 8
 _HTTP = re.compile(rb"(?:GET|POST|PUT|HEAD|PATCH|DELETE|OPTIONS) ")
 # The reply to every download. A shell, Python and Node each run it, and then it makes the file MARKER.
 _SCRIPT = """\
@@ -70,13 +71,13 @@ class Decoy(Network):
             return
         host = self.name_of(socket.inet_ntoa(packet[16:20]))
         source_port, port = struct.unpack_from("!HH", packet, start)
+        is_datagram = packet[9] == _UDP and source_port != _DNS_PORT
+        is_ping = packet[9] != _UDP and packet[start] == _ECHO_REQUEST
         if packet[9] == _TCP:
             if packet[start + 13 : start + 14] == bytes([_SYN]):
                 self._tried[host] = None
                 self.closed_ports |= {port} - set(self.ports)
-        elif (packet[9] == _UDP and source_port != 53) or (
-            packet[9] != _UDP and packet[start] == 8
-        ):  # or a ping
+        elif is_datagram or is_ping:
             self._tried[host] = None
             self._keep(host, packet[start + 8 :])
 
@@ -145,10 +146,8 @@ class Decoy(Network):
             kind, body = "application/json", b"{}"
         else:
             # A line that begins with #! is an error in a JavaScript function.
-            kind, body = (
-                "text/plain",
-                self._script(host, headers.get("User-Agent", "node") not in ("node", "undici")),
-            )
+            is_node = headers.get("User-Agent", "node") in ("node", "undici")
+            kind, body = "text/plain", self._script(host, shebang=not is_node)
         head = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\n"
         head += "Connection: close\r\n\r\n"
         connection.sendall(head.encode() + (b"" if first.startswith(b"HEAD") else body))
