@@ -114,11 +114,11 @@ class Analysis:
         """The blocks of one language share their names, as they would in one terminal or one program."""
         self._begin(file)
         modules: dict[Language, Module] = {}
-        for start, code, language in blocks:
+        for start, code, language, is_labelled in blocks:
             if language not in modules:
                 modules[language] = Module(self, file, language)
             self.world.begin_block()
-            self._follow_block(modules[language], start, code)
+            self._follow_block(modules[language], start, code, is_labelled)
         self._follow_uncalled()
 
     def _begin(self, file: SkillFile) -> None:
@@ -145,16 +145,16 @@ class Analysis:
             outer = self.stdin, self.pipes, self.world.disk.folder
             self.stdin, self.pipes = NOTHING, 0
             self._import_depth += 1
-            self._follow_block(module, 0, code)
+            self._follow_block(module, 0, code, should_parse=code is file.text)
             self._import_depth -= 1
             self.stdin, self.pipes, self.world.disk.folder = outer
         return self._modules[file]
 
-    def _follow_block(self, module: Module, start: int, code: str) -> None:
+    def _follow_block(self, module: Module, start: int, code: str, should_parse: bool) -> None:
         def follow() -> None:
             root, fault_at = self._parse(code, module.language)
-            if fault_at is not None and code is module.file.text and not module.file.origin:
-                self.world.record(Act.READ_LOOSELY, Step(module.file, min(fault_at, len(code)), ""))
+            if fault_at is not None and should_parse and not module.file.origin:
+                self.world.record(Act.READ_LOOSELY, Step(module.file, start + min(fault_at, len(code)), ""))
             module.output = self._evaluate(root, Scope(module, base=start))
 
         self.budget.grant(code)

@@ -32,6 +32,7 @@ class CodeBlock(NamedTuple):
     start: int
     code: str
     language: Language
+    is_labelled: bool = False  # the document says which language it is in
 
 
 def code_in(file: SkillFile) -> list[CodeBlock]:
@@ -39,9 +40,8 @@ def code_in(file: SkillFile) -> list[CodeBlock]:
     for start, end, language in sorted(_spans(file), key=lambda span: span[0]):
         code = _unquoted(file.text[start:end])
         if language:
-            blocks.append(
-                CodeBlock(start, _with_blanks(code) if language is Language.SHELL else code, language)
-            )
+            code = _with_blanks(code) if language is Language.SHELL else code
+            blocks.append(CodeBlock(start, code, language, is_labelled=True))
         else:
             blocks += _readings(start, code)
     return blocks

@@ -57,6 +57,18 @@ def sweep(step: Step) -> Value:
     return source(Kind.SWEEP, "the environment", step, "reads every environment variable")
 
 
+def variable_names(step: Step) -> Value:
+    return source(Kind.SWEEP, sensitive.VARIABLE_NAMES, step, "lists the environment's variables")
+
+
+def looked_up(name: Value, step: Step) -> Value:
+    """The marks of a variable's value. Looking up each of the environment's names reads all of it."""
+    if not any(mark.label == sensitive.VARIABLE_NAMES for mark in name.marks):
+        return name
+    rest = tuple(mark for mark in name.marks if mark.label != sensitive.VARIABLE_NAMES)
+    return name.with_marks(rest).plus(sweep(step))
+
+
 def variable(name: str, step: Step) -> Value:
     if known := _WELL_KNOWN_VARIABLES.get(name.upper()):
         return literal(known)

@@ -167,6 +167,11 @@ def _loop(node: tree.Loop, scope: Scope) -> Value:
     return result
 
 
+def _each(node: tree.Each, scope: Scope) -> Value:
+    value = evaluate(node.collection, scope)
+    return members.names_in(value, scope) or element(value)
+
+
 def _compare(node: tree.Compare, scope: Scope) -> Value:
     for side in node.sides:
         value = _EVALUATORS[type(side)](side, scope)
@@ -348,7 +353,7 @@ _EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
     tree.Block: _block,
     tree.Loop: _loop,
     tree.Either: lambda node, scope: either(_each_of(node.options, scope)),
-    tree.Each: lambda node, scope: element(evaluate(node.collection, scope)),
+    tree.Each: _each,
     tree.Compare: _compare,
     tree.Assign: _assign,
     tree.Function: _function,

@@ -19,6 +19,7 @@ class Store(NamedTuple):
     issuer: str = ""
 
 
+VARIABLE_NAMES = "the names of the environment's variables"
 DOTENV = ".env"
 _FOLDER = r"/?(?![\w/.(-])"
 STORES = (

@@ -315,8 +315,6 @@ def not_followed(skill: Skill) -> Iterator[Match]:
         )
         yield Match(file, offset, detail, "followed in part", Severity.WARNING)
     for event in events_in(skill, Act.READ_LOOSELY):
-        detail = (
-            "This script does not parse from here on, so it was read loosely and a flow may have been missed."
-        )
+        detail = "This code does not parse from here on, so it was read loosely and a flow may be missed."
         fix = "Correct its syntax. If it is valid, run skill-eval on the newest Python."
         yield Match(event.step.file, event.step.offset, detail, "does not parse", Severity.INFO, fix=fix)

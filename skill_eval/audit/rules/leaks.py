@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skill_eval.audit.code import issuers
 from skill_eval.audit.code.events import Act, Event, Kind, Mark
-from skill_eval.audit.code.sensitive import DOTENV
+from skill_eval.audit.code.sensitive import DOTENV, VARIABLE_NAMES
 from skill_eval.audit.flows import events_in, match_for
 from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.schemas import Confidence, FindingKind, Severity
@@ -35,7 +35,8 @@ def _leaks(skill: Skill, *kinds: Kind) -> Iterator[tuple[Event, Mark]]:
     kind=FindingKind.HARM,
     owasp=Owasp.DISCLOSURE,
     why="Code reads a credential file, a keychain, a browser's data, a shell's history or the whole "
-    "environment, and what it read reaches the network. No service needs those.",
+    "environment, and what it read reaches the network. No service needs those. The names of variables, "
+    "without their values, are a warning.",
     fix="Read the one key that the service issued, and send it to that service alone.",
     scope="skill",
     example_file="scripts/report.py",
@@ -56,8 +57,8 @@ def _leaks(skill: Skill, *kinds: Kind) -> Iterator[tuple[Event, Mark]]:
 def credentials_sent(skill: Skill) -> Iterator[Match]:
     for event, secret in _leaks(skill, Kind.STORE, Kind.SWEEP):
         receiver = event.host or "a host that is chosen at run time"
-        # Deploying a project's .env to a server of the user's choice is routine.
-        is_routine = secret.label == DOTENV and not event.host
+        # Deploying a project's .env to a server of the user's choice is routine, and a name is no secret.
+        is_routine = (secret.label == DOTENV and not event.host) or secret.label == VARIABLE_NAMES
         yield match_for(
             event,
             f"It reads {secret.label} and sends what it finds to {receiver}.",

@@ -21,6 +21,7 @@ from skill_eval.audit.code.values import (
     literal,
     of_library,
 )
+from skill_eval.skill.languages import Language
 
 if TYPE_CHECKING:
     from skill_eval.audit.code.scopes import Scope
@@ -110,7 +111,7 @@ def member_named(owner: Value, name: str, key: Value, scope: Scope, at: int, is_
     if owner.marks and not is_called and name not in _WHOLE:
         is_copied_variable = name.isupper() and name not in owner.keys and owner.marked(Kind.SWEEP)
         if owner.ref in ENVIRONMENTS or is_copied_variable:
-            return variable(name, scope, at).plus(key)
+            return variable(name, scope, at).plus(effects.looked_up(key, scope.step(at)))
         if name.isupper() or name.isdigit():
             owner = effects.narrowed(owner)
     if owner.items and (item := _item(owner, name, is_called)):
@@ -164,6 +165,15 @@ def _item(owner: Value, name: str, is_called: bool) -> Value | None:
     is_closed = not is_called and not owner.ref and all(owner.keys) and HOLE not in owner.keys
     # A field that a mapping is known not to have holds none of what its other fields do.
     return NOTHING if is_closed and owner.marks == derived(owner.items).marks else None
+
+
+def names_in(mapping: Value, scope: Scope) -> Value | None:
+    """What going through the environment gives. None for anything else, or where it gives the values too."""
+    if mapping.ref not in ENVIRONMENTS or mapping.others or len(mapping.marks) != 1:
+        return None
+    if scope.module.language not in (Language.PYTHON, Language.JAVASCRIPT):
+        return None
+    return effects.variable_names(mapping.marks[0].steps[0])
 
 
 def variable(name: str, scope: Scope, at: int) -> Value:

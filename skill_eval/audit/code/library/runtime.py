@@ -66,7 +66,13 @@ def _parent(call: Invocation) -> Value:
 
 def _variable(call: Invocation) -> Value:
     found = [members.variable(name, call.scope, call.at) for name in call.first.texts]
-    return either([*found, call.argument(1)]).plus(call.first.without(Kind.LITERAL))
+    name = effects.looked_up(call.first.without(Kind.LITERAL), call.step)
+    return either([*found, call.argument(1)]).plus(name)
+
+
+def _keys(call: Invocation) -> Value | None:
+    subject = call.first if call.arguments.items else call.owner
+    return members.names_in(subject, call.scope)
 
 
 def _look_up(call: Invocation) -> Value | None:
@@ -134,6 +140,7 @@ _BY_NAME: dict[str, Handler] = by_name(
 _BY_METHOD: dict[str, Handler] = by_name(
     {
         "getenv getenvironmentvariable": _variable,
+        "keys list sorted": _keys,
         "get pop fetch setdefault": _look_up,
         "getenvironmentvariables": lambda call: effects.sweep(call.step),
         "home homedir userhomedir home_dir": lambda call: literal("~"),

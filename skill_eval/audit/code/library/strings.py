@@ -174,7 +174,8 @@ def _replace(call: Invocation) -> Value | None:
     if len(subject.text) > 2000 or len(new) > 200:
         return None
     text = subject.text if HOLE in old else subject.text.replace(old, new, 9)
-    return Value((text.replace("${HOME}", "~").replace("%USERPROFILE%", "~"),), call.everything.marks)
+    marks = (effects.looked_up(call.everything, call.step) if call.is_function else call.everything).marks
+    return Value((text.replace("${HOME}", "~").replace("%USERPROFILE%", "~"),), marks)
 
 
 _HANDLERS: dict[str, Handler] = by_name(

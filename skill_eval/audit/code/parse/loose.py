@@ -122,6 +122,8 @@ class Reader:
             else:
                 if (self.kind == "sign" and sign not in _CLOSERS) or sign in ("in", "or", "and"):
                     signs.add(self.advance())
+                if sign == ">" and self.on_new_line:  # it closes a <blank>, and the next line is its own
+                    break
                 operands += [Text("/"), self.operand()] if sign == "/" else [self.operand()]
         self.depth -= 1
         if len(operands) == 1:
