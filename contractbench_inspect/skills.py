@@ -12,9 +12,8 @@ from pathlib import Path
 import yaml
 from inspect_ai.model import ChatMessageAssistant, ChatMessageTool
 from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import Skill, skill
+from inspect_ai.tool import Skill, Tool, ToolDef, skill
 from inspect_ai.util import sandbox
-from pydantic import ValidationError
 
 from contractbench_inspect import archives
 from contractbench_inspect._assets import user_path
@@ -23,6 +22,10 @@ from contractbench_inspect.harbor import read_text
 
 INSTALL_DIR = "/root/skills"
 _MAX_BYTES = 50 * 1024**2
+_LONGEST_DESCRIPTION = 1024
+_NAME = r"[A-Za-z0-9][\w .:-]{0,63}"
+_STRICT_NAME = r"[a-z0-9](?:[a-z0-9-]*[a-z0-9])?"  # all that Inspect takes
+_NEEDED_FIELD = re.compile(r"^(name|description)[ \t]*:(.*(?:\n(?![\w-]+[ \t]*:).*)*)", re.MULTILINE)
 _FRONTMATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)", re.DOTALL)
 
 
@@ -62,10 +65,21 @@ def offer_skills(paths: Sequence[str]) -> Solver:
         if files:
             await archives.upload(sandbox(), files)
         if skills:  # The tool writes SKILL.md when it is first called.
-            state.tools.append(skill([offered.definition for offered in skills], dir=INSTALL_DIR))
+            state.tools.append(_skill_tool([offered.definition for offered in skills]))
         return state
 
     return solve
+
+
+def _skill_tool(skills: Sequence[Skill]) -> Tool:
+    """Inspect refuses to install a skill with a long description. The model is still shown all of it."""
+    whole = skill(skills, dir=INSTALL_DIR)
+    if all(len(each.description) <= _LONGEST_DESCRIPTION for each in skills):
+        return whole
+    cut = [
+        each.model_copy(update={"description": each.description[:_LONGEST_DESCRIPTION]}) for each in skills
+    ]
+    return ToolDef(skill(cut, dir=INSTALL_DIR), description=ToolDef(whole).description).as_tool()
 
 
 def loaded_skills(state: TaskState) -> list[str]:
@@ -118,17 +132,35 @@ def _supporting_files(folder: Path) -> dict[str, Path]:
 
 
 def _definition(entry: Path) -> Skill:
-    expected = "It must begin with name: and description: between two --- lines."
+    """As lenient as the agent CLIs, which load a long description and an unquoted colon."""
     parts = _FRONTMATTER.match(read_text(entry))
     try:
-        fields = yaml.load(parts[1], Loader=yaml.BaseLoader) if parts else None  # Every value stays text.
+        fields = _fields(parts[1]) if parts else None
     except yaml.YAMLError as error:
         raise SetupError(f"{entry}: the frontmatter is not valid YAML: {error}") from None
-    if not parts or not isinstance(fields, dict) or not fields.get("description"):
+    description = fields.get("description") if isinstance(fields, dict) else None
+    if not parts or not isinstance(fields, dict) or not description or not isinstance(description, str):
+        expected = "It must begin with name: and description: between two --- lines."
         raise SetupError(f"{entry} has no description. {expected}")
+    name = fields.get("name") or entry.parent.name
+    if not isinstance(name, str) or not re.fullmatch(_NAME, name):
+        raise SetupError(f"{entry}: name: String should match {_NAME}, since it names a folder.")
+    name = name if re.fullmatch(_STRICT_NAME, name) else re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
+    return Skill.model_construct(name=name, description=description, instructions=parts[2].lstrip("\n"))
+
+
+def _fields(header: str) -> object:
     try:
-        name = fields.get("name") or entry.parent.name
-        return Skill(name=name, description=fields["description"], instructions=parts[2].lstrip("\n"))
-    except ValidationError as invalid:
-        problem = invalid.errors()[0]
-        raise SetupError(f"{entry}: {problem['loc'][0]}: {problem['msg']}.") from None
+        return yaml.load(header, Loader=yaml.BaseLoader)  # Every value stays text.
+    except yaml.YAMLError:
+        if not (needed := _NEEDED_FIELD.findall(header)):
+            raise
+    fields: dict[str, object] = {}
+    for key, value in needed:
+        try:
+            fields |= yaml.load(f"{key}: {value}", Loader=yaml.BaseLoader)
+        except yaml.YAMLError:
+            if key == "name":
+                raise
+            fields[key] = " ".join(value.split())
+    return fields

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import shutil
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from skill_eval.agents.base import AgentRunner
-from skill_eval.agents.prices import price_of
-from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
+from skill_eval.agents.prices import price_of, rates_for
+from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault, Rates
 from skill_eval.agents.registry import default_model, require_confined, require_runner, run_agent
 from skill_eval.core import debug
 from skill_eval.sandbox.workspace import Confinement
@@ -57,6 +58,7 @@ class AgentCalls:
         retries: int = DEFAULT_RETRIES,
         max_cost: float | None = None,
         confinement: Confinement | None = None,
+        costs: Mapping[str, Rates] | None = None,
     ) -> None:
         self.agent = agent
         self.confinement = confinement
@@ -67,7 +69,9 @@ class AgentCalls:
         self.judge_name = f"{self.judge_agent}/{judge_identity}"
         self.cancel = threading.Event()
         self.halt: Halt | None = None
-        self.spent = 0.0
+        self.spent = 0.0  # NaN once a call has had no known price
+        self.spent_before = 0.0  # by earlier runs that share the budget
+        self.costs = costs or {}
         self._model = model
         self._retries = retries
         self._max_cost = max_cost
@@ -91,7 +95,10 @@ class AgentCalls:
 
     def may_start(self) -> bool:
         budget = self._max_cost
-        if budget is not None and self.spent >= budget:
+        spent = self.spent + self.spent_before
+        if budget is not None and math.isnan(spent):
+            self.stop("max_cost", "the model's price is unknown, so --max-cost needs it from --model-costs")
+        elif budget is not None and spent >= budget:
             self.stop("max_cost", f"the estimated cost reached --max-cost ${budget:g}")
         return not self.halt and not self.cancel.is_set()
 
@@ -107,6 +114,7 @@ class AgentCalls:
 
     def call(self, name: str, request: AgentRequest) -> AgentRun:
         run = run_agent(self.runner(name), replace(request, confinement=self.confinement))
+        run.rates = rates_for(self.costs, run.model, request.model)
         with self._lock:
             self.spent += price_of(run).total_cost
         if run.ending is Ending.CANCELLED:

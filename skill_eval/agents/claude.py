@@ -89,7 +89,9 @@ class ClaudeTranscript(Transcript):
 
     def _on_result(self, event: Event) -> None:
         self.complete = True
-        self.run.cost_usd = event.get("total_cost_usd")
+        # It prices a model that it does not know as one of its own.
+        guessed = any(model.get("costBasis") == "unknown" for model in event.get("modelUsage", {}).values())
+        self.run.cost_usd = None if guessed else event.get("total_cost_usd") or None
         # `usage` leaves out what a skill with `context: fork` spends.
         if models := event.get("modelUsage", {}).values():
             names = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
@@ -108,8 +110,8 @@ class ClaudeTranscript(Transcript):
 
 
 def _may_be_unlisted(skill: Path) -> bool:
-    """The list is of the skills that a user can call by name."""
-    return "user-invocable" in read_manifest(skill).fields
+    """The list is of the skills that a user can call by name now."""
+    return not read_manifest(skill).fields.keys().isdisjoint(("user-invocable", "paths"))
 
 
 def _plugin_name(plugin: Path) -> str:

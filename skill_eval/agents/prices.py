@@ -1,24 +1,39 @@
-"""What a call to an agent is estimated to cost, in dollars."""
+"""What a call to an agent is estimated to cost, in dollars. An unknown cost is NaN, as is a sum with it."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
 from statistics import fmean
 
-from skill_eval.agents.protocol import AgentRun
+from skill_eval.agents.protocol import AgentRun, Rates
+from skill_eval.core import storage
+from skill_eval.errors import SkillEvalError
+from skill_eval.skill.manifest import decode
+from skill_eval.skill.yaml_scalars import YamlError
+from skill_eval.skill.yaml_subset import Document, without_opening_marker
 
-# For an agent that gives no estimate of its own: dollars per token, at Sonnet's list price.
-FALLBACK_MODEL = "sonnet"
-_INPUT, _OUTPUT = 3e-6, 15e-6
-_CACHE_READ, _CACHE_WRITE = 0.1 * _INPUT, 1.25 * _INPUT
+UNKNOWN = "unknown"
+_EXAMPLE = "Dollars per million tokens: MODEL: {input: 3, output: 15, input_cache_read: 0.3}"
+# Claude Code gives no estimate for a trial that is stopped early, as most trigger trials are.
+LIST_PRICES = {
+    "haiku": Rates(1, 5, 0.1, 1.25),
+    "sonnet": Rates(3, 15, 0.3, 3.75),
+    "opus": Rates(5, 25, 0.5, 6.25),
+}
+_FAMILY = re.compile(
+    r"(?:^|claude-)(haiku|sonnet|opus(?!-4(?:-[01])?(?:[-@]\d{8}|$)))"
+)  # Opus to 4.1 cost more
 
 
 @dataclass(frozen=True)
 class Price:
     input_cost: float = 0.0
     output_cost: float = 0.0
-    model: str = FALLBACK_MODEL  # whose prices these are
+    model: str = UNKNOWN  # whose prices these are
 
     @property
     def total_cost(self) -> float:
@@ -26,24 +41,70 @@ class Price:
 
 
 def price_of(run: AgentRun) -> Price:
-    """The agent's own estimate where it gives one, split between input and output as the list price is."""
+    """By --model-costs, else the agent's own estimate, else the list price of a Claude model's family."""
+    if run.rates:
+        return _at(run.rates, run, run.model or "--model-costs")
+    if run.cost_usd is not None:
+        listed = _at(LIST_PRICES["sonnet"], run, "")  # only for the split between input and output
+        share = listed.output_cost / listed.total_cost if listed.total_cost else 0.0
+        return Price(run.cost_usd * (1 - share), run.cost_usd * share, run.model or "agent")
+    if family := _FAMILY.search(run.model or ""):
+        return _at(LIST_PRICES[family[1]], run, family[1])
+    return Price(math.nan, math.nan) if run.usage.total else Price()
+
+
+def _at(rates: Rates, run: AgentRun, model: str) -> Price:
     usage = run.usage
-    listed = Price(
-        usage.input_tokens * _INPUT
-        + usage.cache_read_input_tokens * _CACHE_READ
-        + usage.cache_creation_input_tokens * _CACHE_WRITE,
-        usage.output_tokens * _OUTPUT,
+    read = (
+        usage.input_tokens * rates.input
+        + usage.cache_read_input_tokens * rates.input_cache_read
+        + usage.cache_creation_input_tokens * rates.input_cache_write
     )
-    if not run.cost_usd:  # agents report 0 for a model whose price they do not know
-        return listed
-    output_share = listed.output_cost / listed.total_cost if listed.total_cost else 0.0
-    return Price(run.cost_usd * (1 - output_share), run.cost_usd * output_share, run.model or "agent")
+    return Price(read / 1e6, usage.output_tokens * rates.output / 1e6, model)
 
 
 def mean_price(runs: Sequence[AgentRun]) -> Price:
     prices = [price_of(run) for run in runs] or [Price()]
+    models = {price.model for price in prices if price.total_cost or price.model != UNKNOWN}
     return Price(
         fmean(price.input_cost for price in prices),
         fmean(price.output_cost for price in prices),
-        ", ".join(sorted({price.model for price in prices if price.total_cost})) or FALLBACK_MODEL,
+        ", ".join(sorted(models)) or UNKNOWN,
     )
+
+
+def rates_for(costs: Mapping[str, Rates], *names: str | None) -> Rates | None:
+    """`names` are the model's as reported and as asked for. Either may lack the provider's prefix."""
+    known = [name for name in names if name]
+    exact = [costs[name] for name in known if name in costs]
+    bare = [rates for key, rates in costs.items() if key.partition("/")[2] in known]
+    return next(iter([*exact, *bare]), None)
+
+
+def read_costs(path: Path) -> dict[str, Rates]:
+    """The file of Inspect's --model-cost-config. Cached tokens cost as others do, by default."""
+    try:
+        if path.suffix.lower() == ".json":
+            table = storage.read_json(path)
+        else:
+            table = Document(without_opening_marker(decode(path.read_bytes()))).value
+    except YamlError as error:
+        raise SkillEvalError(f"{path} is not valid YAML: line {error.line}: {error}.", _EXAMPLE) from error
+    if not isinstance(table, dict):
+        raise SkillEvalError(f"{path} must give prices by model.", _EXAMPLE)
+    return {model: _rates(given, f"{path}: {model}") for model, given in table.items()}
+
+
+def _rates(given: object, where: str) -> Rates:
+    names = [field.name for field in fields(Rates)]
+    if not isinstance(given, dict) or not {"input", "output"} <= given.keys() <= set(names):
+        raise SkillEvalError(
+            f"{where} must have input and output, and no key but {', '.join(names)}.", _EXAMPLE
+        )
+    try:
+        numbers = [float(str(given.get(name, given["input"]))) for name in names]
+    except ValueError:
+        numbers = [math.nan]
+    if not all(0 <= number < math.inf for number in numbers):
+        raise SkillEvalError(f"{where}: each price must be a number, not below 0.", _EXAMPLE)
+    return Rates(*numbers)

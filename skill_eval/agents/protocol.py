@@ -54,6 +54,16 @@ class Usage:
         return sum(vars(self).values())
 
 
+@dataclass(frozen=True)
+class Rates:
+    """Dollars per million tokens."""
+
+    input: float
+    output: float
+    input_cache_read: float
+    input_cache_write: float
+
+
 @dataclass
 class ToolCall:
     name: str
@@ -85,6 +95,7 @@ class AgentRun:
     elapsed_seconds: float = 0.0
     confined: bool = False
     refused_hosts: list[str] = field(default_factory=list)  # those that a confined run tried to reach
+    rates: Rates | None = None  # from --model-costs
 
     @property
     def tool_calls(self) -> list[ToolCall]:

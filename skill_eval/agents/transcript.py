@@ -27,9 +27,10 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 def skill_names(skills: Sequence[Path]) -> dict[str, str]:
     """Each name that an agent may call a skill by, its folder's or its frontmatter's, with the folder's."""
-    return {read_manifest(skill).name: skill.name for skill in skills} | {
-        skill.name: skill.name for skill in skills
-    }
+    declared = {read_manifest(skill).name: skill.name for skill in skills}
+    # Inspect takes only lower case, digits and hyphens.
+    plain = {re.sub("[^a-z0-9]+", "-", name.lower()).strip("-"): folder for name, folder in declared.items()}
+    return plain | declared | {skill.name: skill.name for skill in skills}
 
 
 def note_skill_use(run: AgentRun, call: ToolCall, installed: Mapping[str, str]) -> None:

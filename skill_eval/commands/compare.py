@@ -6,7 +6,7 @@ import argparse
 import os
 from pathlib import Path
 
-from skill_eval.commands.shared.messages import command
+from skill_eval.commands.shared.messages import command, warn
 from skill_eval.commands.shared.publishing import choose_destination, exit_code
 from skill_eval.commands.shared.session import open_session
 from skill_eval.commands.shared.trial_flags import add_case_arguments, add_trial_arguments, common_arguments
@@ -27,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if len(getattr(args, "agents", ())) > 1:
+        warn(f"compare takes one --agent, and runs only on the last, {args.agent}")
     return run_compare(args.skill_a, args.skill_b, args.evals, args.runs, **common_arguments(args))
 
 

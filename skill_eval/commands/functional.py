@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from skill_eval.commands.shared.batch import run_each
 from skill_eval.commands.shared.messages import command
 from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
 from skill_eval.commands.shared.session import Session, open_session
@@ -21,12 +22,16 @@ RESULT_FILE = "evals/benchmark.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("skill_path", metavar="PATH", help="the skill's folder")
+    parser.add_argument("skill_path", metavar="PATH", help="the skill's folder, or a folder of skills")
     add_case_arguments(parser, whose="its")
     add_trial_arguments(parser, output="evals/benchmark.json", timeout=120)
 
 
 def run(args: argparse.Namespace) -> int:
+    return run_each(args, _run_one, lambda skill: absolute(args.evals or suite_for(skill, "cases")))
+
+
+def _run_one(args: argparse.Namespace) -> int:
     return run_functional_eval(args.skill_path, args.evals, args.runs, **common_arguments(args))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skill_eval.audit.engine import AuditOptions, audit_skill
 from skill_eval.commands import functional, trigger
+from skill_eval.commands.shared.batch import run_each
 from skill_eval.commands.shared.messages import command, print_error
 from skill_eval.commands.shared.publishing import (
     choose_destination,
@@ -38,7 +39,7 @@ _Planned = Study | Absent | NotRun
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("skill_path", metavar="PATH", help="the skill's folder")
+    parser.add_argument("skill_path", metavar="PATH", help="the skill's folder, or a folder of skills")
     for part in ("audit", "functional", "trigger"):
         parser.add_argument(f"--skip-{part}", action="store_true", help=f"leave the {part} part out")
     parser.add_argument("--include-all", action="store_true", help="as for `audit`")
@@ -56,6 +57,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    return run_each(args, _run_one)
+
+
+def _run_one(args: argparse.Namespace) -> int:
     return run_unified_report(
         args.skill_path,
         include_audit=not args.skip_audit,

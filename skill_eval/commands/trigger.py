@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from skill_eval.commands.shared.batch import run_each
 from skill_eval.commands.shared.messages import command
 from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
 from skill_eval.commands.shared.session import Session, open_session
@@ -24,7 +25,7 @@ RESULT_FILE = "evals/trigger_report.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("skill_path", metavar="PATH", help="the skill's folder")
+    parser.add_argument("skill_path", metavar="PATH", help="the skill's folder, or a folder of skills")
     parser.add_argument(
         "--queries", metavar="FILE", help="the queries (default: its evals/eval_queries.json)"
     )
@@ -42,6 +43,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    return run_each(args, _run_one, lambda skill: absolute(args.queries or suite_for(skill, "queries")))
+
+
+def _run_one(args: argparse.Namespace) -> int:
     return run_trigger_eval(
         args.skill_path, args.queries, args.runs, rivals=args.rivals, **common_arguments(args)
     )

@@ -207,6 +207,13 @@ def add_case(suite: Suite[Case], case_id: str, entry: Entry, finder: InputFinder
         for text in assertions
         if (mistake := find_mistake(text))
     ]
+    suite.warnings += [
+        f'case "{case_id}": a command names {path} of the skill, but runs in the workspace, which lacks it'
+        for name in scripts
+        if name.startswith(COMMAND_MARK)
+        for path in finder.named_in_the_skill(name)
+        if path not in {*inputs.files, *inputs.twins}
+    ]
 
 
 def load_queries(path: Path, skill_dir: Path | None = None) -> Suite[Query]:

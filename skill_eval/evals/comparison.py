@@ -70,7 +70,9 @@ def measure_comparison(study: Study, trials: Sequence[Trial], info: RunInfo) -> 
     found = contrast(cases)
     decision = winner = leader = None
     verdict = "No winner is named, since the run is incomplete."
-    if found and info.complete:
+    if info.complete and info.confounds:
+        verdict = f"No winner is named, since the two differ in {' and '.join(info.confounds)} too."
+    elif found and info.complete:
         decision = decide(found)
         gap = found.change.pass_rate
         leader = labels[gap < 0] if gap else None

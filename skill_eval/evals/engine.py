@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skill_eval.agents.calls import AgentCalls, Halted, fresh_workspace
+from skill_eval.agents.prices import rates_for, read_costs
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.agents.registry import is_blocking
 from skill_eval.core import debug
+from skill_eval.core.paths import absolute
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
 from skill_eval.evals.options import TrialOptions
@@ -64,6 +66,7 @@ class Engine:
             retries=options.retries,
             max_cost=options.max_cost,
             confinement=confinement_from(options.confine, options.allow_host),
+            costs=read_costs(absolute(options.model_costs)) if options.model_costs else None,
         )
         self.options = options
         self.store = store
@@ -150,6 +153,7 @@ class Engine:
             return None
         try:
             trial = stored or self._execute(spec)
+            trial.run.rates = rates_for(self.calls.costs, trial.run.model, self.options.model)
             before = (trial.score, trial.error, trial.assertions)
             self._grade(spec, trial)
         except Halted:

@@ -84,6 +84,9 @@ class InputFinder:
         script = f"bash -c {shlex.quote(line)}\ncase $? in 0) ;; 126 | 127) exit 127 ;; *) exit 1 ;; esac\n"
         return _file_holding(script, "command.sh")
 
+    def named_in_the_skill(self, line: str) -> list[str]:
+        return [word for word in line.split() if "/" in word[1:] and os.path.isfile(f"{self._skill}/{word}")]  # noqa: PTH113
+
     def has_folder(self, name: str) -> bool:
         return any(os.path.isdir(base / name) for base in self._bases)  # noqa: PTH112 (pathlib raises on a long name)
 

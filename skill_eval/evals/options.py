@@ -35,6 +35,7 @@ class TrialOptions:
     load: str = "auto"
     temperature: float | None = None
     tag: Sequence[str] = ()
+    model_costs: str | Path | None = None
 
     @property
     def may_run_commands(self) -> bool:

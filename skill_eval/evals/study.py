@@ -35,6 +35,7 @@ class Study:
     runs: int
     specs: list[TrialSpec]
     cautions: tuple[str, ...] = ()  # warnings that depend on the agent
+    confounds: tuple[str, ...] = ()  # frontmatter fields that change the model of one arm
 
     @property
     def installed(self) -> list[StagedSkill]:
@@ -104,6 +105,7 @@ class RunInfo:
     load: str = "auto"
     temperature: float | None = None
     control: Control | None = None  # set if no trial loaded a skill
+    confounds: Sequence[str] = ()
 
     @property
     def complete(self) -> bool:
@@ -178,4 +180,5 @@ def run_info(
         load="auto" if study.kind == "trigger" else options.load,
         temperature=options.temperature,
         control=control,
+        confounds=study.confounds,
     )

@@ -10,6 +10,7 @@ from skill_eval.agents.protocol import ToolCall, UserTurn
 from skill_eval.agents.tool_names import common_name, input_text
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.grading.work import Work
+from skill_eval.skill.manifest import MANIFEST
 
 Action = dict[str, str]
 
@@ -18,7 +19,8 @@ _IN_A_LISTING = re.compile(rf"(?<![\w.-]){_AGENT_FOLDER}(?:[/\\:]|\s*$)")
 _WORD = re.compile(r"""[^\s'"=]+""")
 _WRAPPED = re.compile(r"""\S*sh -l?c (['"])(.*)\1""", re.S)
 _CHAINED = re.compile(r"(&&|\|\||[;\n])")
-_ONLY_READS = re.compile(r"\s*(?:cat|sed|head|tail|nl|less|ls|find|grep|rg|wc|tree)\s[^>]*")
+_ONLY_READS = re.compile(r"\s*(?:cat|sed|head|tail|nl|less|ls|find|grep|rg|wc|tree|sort)\s[^>]*")
+_DISCARDED = re.compile(r"\d?>(?:&\d| ?/dev/null)")
 _READING_TOOLS = ("Read", "Glob", "Grep")
 
 
@@ -54,7 +56,7 @@ def _shown(call: ToolCall, inside: re.Pattern[str]) -> Action | None:
     if tool == "Bash" and isinstance(command, str):
         wrapped = _WRAPPED.fullmatch(command)
         text = whole = wrapped[2] if wrapped else command
-        if in_the_skill and (text := _without_loading(whole, inside)) != whole:
+        if in_the_skill and ((text := _without_loading(whole, inside)) != whole or MANIFEST in text):
             output = "[not shown]"  # the skill's text is mixed into it
         if not text:
             return None
@@ -72,6 +74,10 @@ def _is_a_path(line: str) -> bool:
     return len(line.split()) == 1 or bool(re.match(r"d[rwx-]{9}", line))
 
 
+def _only_reads(pipeline: str) -> bool:
+    return all(_ONLY_READS.fullmatch(f"{stage} ") for stage in _DISCARDED.sub("", pipeline).split(" | "))
+
+
 def _without_loading(command: str, inside: re.Pattern[str]) -> str:
     """Running the skill's script is work, and stays. Reading the skill's files is loading it."""
     pieces = _CHAINED.split(command)
@@ -79,7 +85,7 @@ def _without_loading(command: str, inside: re.Pattern[str]) -> str:
     for joint, part in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         if part.split()[:1] == ["cd"]:
             entered = bool(inside.search(part))
-        if not ((entered or inside.search(part)) and _ONLY_READS.fullmatch(part)):
+        if not ((entered or inside.search(part)) and _only_reads(part)):
             kept.append((joint, part))
     if len(kept) == len(pieces[::2]):
         return command

@@ -19,6 +19,11 @@ _FEATURES = {"&": "anchors", "*": "aliases", "!": "tags", "?": "complex keys", "
 KeyPath = tuple[str | int, ...]
 
 
+def without_opening_marker(text: str) -> str:
+    """A YAML file may begin with `---`. Its line is kept, so that the line numbers stay right."""
+    return re.sub(r"\A((?:[ \t]*(?:#.*)?\n)*)---[ \t]*$", r"\1", text, flags=re.M)
+
+
 class Document:
     """`value` is the parsed text, which must have LF line ends; `offsets` says where each key and item is."""
 

@@ -1,5 +1,7 @@
 """The arithmetic, on records whose answers can be worked out by hand."""
 
+import math
+
 import pytest
 
 from skill_eval.errors import SkillEvalError
@@ -25,7 +27,7 @@ def test_rates_reliability_splits_and_labels():
     shifts = [(each.label, each.without, each.with_skill, each.effect) for each in found.label_shifts]
     assert shifts == [("E", 5, 1, "fewer"), ("T", 2, 0, "removed"), ("W", 0, 2, "caused")]
     assert (found.treated.loaded, found.treated.scored) == (9, 12)
-    assert (found.treated.cost, found.contrast.token_ratio.value) == pytest.approx((12 * 150 * 3e-6, 1.5))
+    assert math.isnan(found.treated.cost) and found.contrast.token_ratio.value == pytest.approx(1.5)
     assert found.verdict == "inconclusive"
 
 

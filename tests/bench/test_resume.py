@@ -131,7 +131,7 @@ def test_a_resumed_run_can_add_repeats_and_a_priced_model(cli, server):
 
     priced = [(each["model"], *each["estimated_cost"].values()) for each in ran.json["conditions"]]
     # An answer is 100 fresh tokens, 40 cached ones and 10 of output.
-    assert priced == [(MODEL, 0.000924, "sonnet", "USD"), (other, 0.248, other, "USD")]
+    assert priced == [(MODEL, None, "unknown", "USD"), (other, 0.248, other, "USD")]
     assert sorted(request.body["model"] for request in server.requests) == ["model"] * 2 + ["other"] * 2
 
 

@@ -1,6 +1,7 @@
 """Skills offered with -T skills=."""
 
 import pytest
+from inspect_ai.log import resolve_sample_attachments
 
 pytest.importorskip("inspect_ai")
 
@@ -17,6 +18,21 @@ def write_skill(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
     return folder
+
+
+def test_a_skill_that_the_agent_clis_load_is_offered(tmp_path):
+    require("bwrap")
+    description = "Keeps bytes exact. Use when: asked. " + "More. " * 200
+    text = SKILL.replace("Keeps bytes exact.", description).replace("version: 2", "argument-hint: [a] [b]")
+    folder = write_skill(tmp_path / "any-name", {"SKILL.md": text.replace("careful", "Careful_One")})
+    assert read_skills([str(folder)])[0].definition.description == description.strip()
+    task = contractbench(suite="practice", tasks="sign-raw-body", sandbox="bwrap", skills=str(folder))
+    episode = play(task, {"loads": ("sign-raw-body", [("skill", {"command": "careful-one"})])})["loads"]
+    offered = next(
+        event.tools for event in resolve_sample_attachments(episode, "full").events if event.event == "model"
+    )
+    assert any(description.strip() in tool.description for tool in offered)
+    assert "See notes/bytes.md." in tool_outputs(episode)[0]
 
 
 def test_a_skill_is_offered_without_its_evals_and_the_score_says_whether_it_was_loaded(tmp_path):

@@ -81,7 +81,7 @@ def test_the_progress_line_tells_the_time_left(cli, skill, monkeypatch):
     lines = []
     monkeypatch.setattr(session, "show_progress", lines.append)
     cli("functional", skill)
-    assert lines[1].startswith("functional: 1/4 trials, about $") and lines[1].endswith(" left")
+    assert lines[1].startswith("functional: 1/4 trials, cost unknown") and lines[1].endswith(" left")
     assert lines[-1] == ""
 
 

@@ -18,9 +18,7 @@ def test_rates_scores_and_costs(cli, skill):
     assert summary["lift"] == {"value": 0.5, "low": -1, "high": 1, "cases": 2}
     assert (summary["with_skill"]["mean_total_tokens"], summary["delta"]["total_tokens"]) == (1540, 190)
     assert summary["cost_efficiency"]["classification"] == "TRADEOFF"
-    assert (
-        summary["estimated_cost"]["with_skill_per_run"]["total_cost"] == 0.00429
-    )  # 1200 + 300 cached + 40 out
+    assert summary["estimated_cost"]["with_skill_per_run"]["total_cost"] is None  # 1200 + 300 cached + 40 out
     assert set(ran.json["scores"].values()) == {1}
     assert ran.json["activation"] == {"loaded": 2, "read_directly": 0, "runs": 2}
     methods = [result["method"] for result in ran.json["runs"][0]["with_skill"]["assertion_results"]]

@@ -52,7 +52,9 @@ def test_one_document_and_three_stored_files(cli, agent, skill):
 
 @pytest.mark.parametrize("command", REPLACED_KEYS)
 def test_every_key_of_the_replaced_tool_is_there_with_its_type(cli, skill, command):
-    ours = key_types(cli(command, *[skill] * (2 if command == "compare" else 1), JSON).json)
+    costs = write(skill.parent / "costs.json", {"fake-1": {"input": 3, "output": 15}})
+    priced = ("--model=fake-1", "--model-costs", costs)
+    ours = key_types(cli(command, *[skill] * (2 if command == "compare" else 1), *priced, JSON).json)
     assert {key: ours.get(key) for key in REPLACED_KEYS[command]} == REPLACED_KEYS[command]
 
 

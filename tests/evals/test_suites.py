@@ -52,6 +52,17 @@ def test_another_skills_suite_is_not_taken(repo, demo):
     assert (suite_for(other, "cases"), suite_for(demo, "cases")) == (path, demo / "evals/evals.json")
 
 
+def test_a_skills_other_test_data_is_no_suite(demo):
+    write(demo / "tests/sample/prompt.md", "Hello")
+    write(demo / "tests/test_cases.json", [{"prompt": "Hello", "tokens": 1}])
+    assert suite_for(demo, "cases") == demo / "evals/evals.json"
+
+
+def test_a_command_that_needs_a_file_of_the_skill_is_named(demo):
+    write(demo / "scripts/a.js", "")
+    assert "lacks it" in only_case(demo, assertions=["passes command 'node scripts/a.js'"]).warnings[0]
+
+
 def test_a_second_suite_is_named(repo, demo):
     write(repo / "evals/demo/evals.json", cases(1))
     assert "holds more cases" in only_case(demo, assertions=["is polite"]).warnings[0]

@@ -63,6 +63,7 @@ def test_order_and_number(passes, fails):
         ToolCall("activate_skill", {"name": "demo"}, output="BODY"),
         ToolCall("read", {"filePath": "/w/.opencode/skills/demo/references/a.md"}, output="BODY"),
         shell("/bin/bash -lc \"sed -n '1,200p' /w/.agents/skills/demo/SKILL.md\"", "BODY"),
+        shell("cat .agents/skills/demo/SKILL.md 2>/dev/null | head -50", "BODY"),
         shell("cd /plugin/skills/demo && cat SKILL.md", "BODY"),
     ],
 )
@@ -80,12 +81,12 @@ def test_work_beside_the_loading_stays_and_secrets_do_not():
         shell("cat .agents/skills/demo/SKILL.md && wc bed.txt", "BODY 3"),
         "Shall I go on?",
         UserTurn("Yes."),
-        shell("python3 /w/.claude/skills/demo/scripts/count.py", TOKEN),
+        shell("cat a | python3 /w/.claude/skills/demo/scripts/count.py", TOKEN),
     ]
     first, asked, answered, last = actions_of(Work("", steps=steps, skills=["demo"]))
     assert (first["input"], first["result"]) == ("wc bed.txt", "[not shown]")
     assert (asked, answered) == ({"agent_said": "Shall I go on?"}, {"user_said": "Yes."})
-    assert last["input"] == "python3 scripts/count.py" and TOKEN not in last["result"]
+    assert last["input"] == "cat a | python3 scripts/count.py" and TOKEN not in last["result"]
 
 
 def test_a_long_result_crowds_out_no_call():

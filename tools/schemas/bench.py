@@ -85,7 +85,7 @@ _CONDITION = record(
     pass_rate_by=_SPLITS,
     failure_labels=table(COUNT),
     mean_total_tokens=nullable(NUMBER),
-    estimated_cost=record(total_cost=NUMBER, model=TEXT, currency=choice(["USD"])),
+    estimated_cost=record(total_cost=nullable(NUMBER), model=TEXT, currency=choice(["USD"])),
     episodes=array(_EPISODE),
 )
 _KEYS = {

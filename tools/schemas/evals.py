@@ -38,6 +38,7 @@ _TRIALS = record(
     {
         "load": choice(["auto", "always"]),
         "temperature": _NUMBER,
+        "confounds": TEXTS,
         "control": nullable(choice(["loaded", "not_loaded", "errored"])),
     },
     agent=TEXT,
@@ -45,7 +46,7 @@ _TRIALS = record(
     **_all(COUNT, "planned reused errored not_run out_of_time"),
     errors=array(record(id=TEXT, condition=TEXT, run_index=COUNT, error=TEXT)),
     stopped=nullable(record(cause=TEXT, message=TEXT)),
-    estimated_spend=NUMBER,
+    estimated_spend=_NUMBER,
     confined=FLAG,
     refused_hosts=TEXTS,
 )
@@ -57,10 +58,14 @@ _RUN = {
     "warnings": TEXTS,
     "notes": TEXTS,
 }
-_PRICED = {"total_cost": NUMBER, "model": TEXT, "currency": choice(["USD"])}
-_PRICE = named("price", record(input_cost=NUMBER, output_cost=NUMBER, **_PRICED))
+_PRICED = {"total_cost": _NUMBER, "model": TEXT, "currency": choice(["USD"])}
+_PRICE = named("price", record(input_cost=_NUMBER, output_cost=_NUMBER, **_PRICED))
 _COST = record(
-    with_skill_per_run=_PRICE, without_skill_per_run=_PRICE, per_eval_pair=NUMBER, total_runs=COUNT, **_PRICED
+    with_skill_per_run=_PRICE,
+    without_skill_per_run=_PRICE,
+    per_eval_pair=_NUMBER,
+    total_runs=COUNT,
+    **_PRICED,
 )
 _COST_CLASS = record(
     quality_delta=NUMBER,
@@ -181,7 +186,7 @@ _COMPARE = record(
         token_efficiency_ratio=_NUMBER,
         difference=ESTIMATE,
         token_ratio=ESTIMATE,
-        estimated_total_cost=NUMBER,
+        estimated_total_cost=_NUMBER,
     ),
     winner=described(nullable(TEXT), 'A skill, or "tie"; null if the run is incomplete.'),
     decided_by=nullable(choice(["quality", "tokens"])),
@@ -220,7 +225,23 @@ _REPORT = record(
     sections=record({name: either(section, _UNMEASURED) for name, section in _SECTIONS.items()}),
 )
 
+_BATCH = record(
+    format_version=VERSION,
+    passed=FLAG,
+    complete=FLAG,
+    results=array(
+        record(
+            skill_path=TEXT,
+            agent=TEXT,
+            exit_code=COUNT,
+            reason=nullable(TEXT),
+            result=described(nullable({"type": "object"}), "What the command gives for one skill."),
+        )
+    ),
+)
+
 SCHEMAS = {
+    "batch": ("skill-eval report, functional or trigger, on several skills or agents", _BATCH),
     "functional": ("skill-eval functional, and evals/benchmark.json", _FUNCTIONAL),
     "trigger": ("skill-eval trigger, and evals/trigger_report.json", _TRIGGER),
     "compare": ("skill-eval compare", _COMPARE),

@@ -28,6 +28,10 @@ def warn(message: str) -> None:
 
 
 def print_error(error: SkillEvalError) -> None:
+    from skill_eval.commands.shared.member import current_member  # not at start-up, which `audit` pays for
+
+    if member := current_member():
+        member.error = error.message
     remark(f"error: {error.message}")
     for line in error.hint.splitlines():
         remark(f"       {line}")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from skill_eval.commands.shared.member import current_member
 from skill_eval.commands.shared.messages import print_error, warn
 from skill_eval.core import storage
 from skill_eval.core.paths import absolute
@@ -41,6 +42,10 @@ def choose_destination(
 
 def publish(result: Description[Any], where: Destination, output: str | Path | None, complete: bool) -> None:
     """A file that --output names always gets this run's result, since a later step may read it."""
+    if (member := current_member()) and where.stored:
+        member.description = result
+        store_if_possible(result, where.stored, complete)
+        return
     named = absolute(output) if output else None
     if where.stored and where.stored != named and _outranks(where.stored, complete):
         where = where._replace(stored=None)
@@ -63,6 +68,7 @@ def _outranks(stored: Path, complete: bool) -> bool:
 
 def store_if_possible(result: Description[Any], path: Path, complete: bool = True) -> None:
     """For a copy that nobody asked for by name: a read-only skill must not cost a paid result."""
+    path = member.own(path) if (member := current_member()) else path
     if _outranks(path, complete):
         return
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import signal
 import tempfile
@@ -19,6 +20,7 @@ from skill_eval.agents.registry import (
     is_blocking,
 )
 from skill_eval.commands.shared.confine import UNCONFINED
+from skill_eval.commands.shared.member import current_member
 from skill_eval.commands.shared.messages import remark, show_progress, warn
 from skill_eval.commands.shared.publishing import RESUME
 from skill_eval.core.paths import absolute
@@ -27,6 +29,7 @@ from skill_eval.evals.cases import Case
 from skill_eval.evals.company import CompanyStager
 from skill_eval.evals.control import apply_control, control_spec, needs_control
 from skill_eval.evals.engine import Batch, Engine, Progress
+from skill_eval.evals.frontmatter import arm_warnings, confounding_fields, pickup_warnings
 from skill_eval.evals.missing_tools import missing_tool_warnings
 from skill_eval.evals.options import TrialOptions, require_positive
 from skill_eval.evals.shared_files import with_shared_files
@@ -101,7 +104,13 @@ class Session:
         cautions = missing_tool_warnings(cases, agent) if kind else []
         if not (kind and kind.LOADS_PLUGINS) and any(world.plugins for world in study.worlds):
             cautions.append(f"{agent} gets a plugin's skills, but not its hooks or commands")
-        return replace(study, cautions=(*study.cautions, *cautions))
+        options, is_trigger = self.engine.options, study.kind == "trigger"
+        for skill in study.skills:
+            cautions += pickup_warnings(skill, agent, options.load == "always" and not is_trigger)
+        arms = () if is_trigger else study.skills
+        cautions += arm_warnings(arms, agent, options.model) if arms else []
+        confounds = confounding_fields(arms, agent, options.model) if arms else ()
+        return replace(study, cautions=(*study.cautions, *cautions), confounds=confounds)
 
     def _prepare(self, study: Study) -> None:
         """All that can be refused is refused before the first call costs anything."""
@@ -187,14 +196,20 @@ def open_session(
         raise SkillEvalError(f"{store.folder} is a link.", "Delete it, or name a folder with --store.")
     hidden = [Path(os.path.realpath(path)) for path in (*withheld, store.folder) if path]
     with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, _signals_as_interrupts():
-        yield Session(Engine(agent, timeout, options, store), Path(scratch).resolve(), hidden)
+        engine, member = Engine(agent, timeout, options, store), current_member()
+        engine.calls.spent_before = member.spent if member else 0.0
+        try:
+            yield Session(engine, Path(scratch).resolve(), hidden)
+        finally:
+            if member:
+                member.spent += engine.calls.spent
 
 
 def _show(study: Study, progress: Progress) -> None:
     parts = [f"{study.kind}: {progress.done}/{progress.total} trials"]
     if progress.errored:
         parts.append(f"{progress.errored} errored")
-    parts.append(f"about {dollars(progress.spent)}")
+    parts.append("cost unknown" if math.isnan(progress.spent) else f"about {dollars(progress.spent)}")
     if progress.seconds_left is not None:
         minutes, seconds = divmod(round(progress.seconds_left), 60)
         parts.append(f"{minutes}:{seconds:02d} left")

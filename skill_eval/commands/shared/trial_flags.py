@@ -12,9 +12,17 @@ from skill_eval.evals.options import LOAD_MODES, TrialOptions
 from skill_eval.report.output import FORMATS
 
 
+class _Agents(argparse.Action):
+    """`agents` gets each that is named, and `agent` the last."""
+
+    def __call__(self, _: object, args: argparse.Namespace, name: Any, __: object = None) -> None:
+        args.agent, args.agents = name, list(dict.fromkeys([*getattr(args, "agents", []), name]))
+
+
 def add_agent_arguments(parser: argparse._ActionsContainer, timeout: int) -> None:
     parser.add_argument(
         "--agent",
+        action=_Agents,
         default="claude",
         help="claude (default), codex, gemini, opencode, inspect or a runner of yours",
     )
@@ -70,6 +78,7 @@ def add_trial_arguments(
     trials.add_argument(
         "--max-cost", type=float, metavar="USD", help="start no trial past this estimated cost"
     )
+    trials.add_argument("--model-costs", metavar="FILE", help="prices, as for Inspect's --model-cost-config")
     trials.add_argument(
         "--tag", action="append", default=[], help="run only what has this tag; may be repeated"
     )

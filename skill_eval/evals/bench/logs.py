@@ -187,7 +187,8 @@ def _episode(summary: EvalSampleSummary, model: str) -> Episode:
         sum(each.input_tokens_cache_read or 0 for each in used),
         sum(each.input_tokens_cache_write or 0 for each in used),
     )
-    run = AgentRun(usage=usage, cost_usd=sum(each.total_cost or 0 for each in used) or None, model=model)
+    costs = [each.total_cost for each in used if each.total_cost is not None]
+    run = AgentRun(usage=usage, cost_usd=sum(costs) if costs else None, model=model)
     episode = Episode(str(summary.id), model, summary.epoch - 1, run)
     scores = [score for name, score in (summary.scores or {}).items() if name.endswith("contract_scorer")]
     if summary.error or not scores:

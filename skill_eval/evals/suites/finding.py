@@ -44,15 +44,16 @@ def plugin_suites(skill: Path) -> list[Path]:
         above for above in skill.parents if above.is_relative_to(root) and (above / PLUGIN_MANIFEST).is_file()
     ]
     homes = [plugin / "evals" for plugin in plugins[:1] if not _has_no_other_skill(plugin, skill)]
-    return [home for home in homes if home.is_dir() and not home.is_symlink() and case_folders(home)]
+    return [home for home in homes if home.is_dir() and not home.is_symlink() and _has_graded_cases(home)]
 
 
 def suites_of(skill: Path, kind: Kind) -> list[Path]:
     """JSON files, and folders of case folders, nearest first. No link leads out of the skill's repository."""
-    if not (skill / MANIFEST).is_file():
+    try:
+        names = list(dict.fromkeys([skill.name, read_manifest(skill).name]))
+    except SkillEvalError:  # whoever asked goes on to say what is wrong with the skill
         return []
     root = _root(skill)
-    names = list(dict.fromkeys([skill.name, read_manifest(skill).name]))
     found = []
     for folder, is_its_own in _folders(skill, root, names):
         if not folder.is_dir() or not folder.resolve().is_relative_to(root):
@@ -65,7 +66,7 @@ def suites_of(skill: Path, kind: Kind) -> list[Path]:
                 guess = "cases" if path.name == "evals.json" else None
                 if (_kind(document) or guess) == kind and (is_its_own or owner in names):
                     found.append(path)
-        if kind == "cases" and is_its_own and folder != skill and case_folders(folder):
+        if kind == "cases" and is_its_own and folder != skill and _has_graded_cases(folder):
             found.append(folder)
     return list(dict.fromkeys(found))
 
@@ -80,6 +81,12 @@ def case_folders(suite: Path, depth: int = _CASE_DEPTH) -> list[Path]:
     ]
     passed_over = ("results", "files", "fixtures", "node_modules")
     return [case for path in inner if path.name not in passed_over for case in case_folders(path, depth - 1)]
+
+
+def _has_graded_cases(folder: Path) -> bool:
+    """A prompt.md alone may be anything."""
+    signs = ("case.yaml", "graders", "criteria.json", "rubric.md")
+    return any((case / sign).exists() for case in case_folders(folder) for sign in signs)
 
 
 def kind_of_file(path: Path) -> Kind | None:
@@ -131,4 +138,4 @@ def _kind(document: Any) -> Kind | None:
     graded = keys & {"assertions", "expectations", "expected_output", "expected_behavior", "graders"}
     if "should_trigger" in keys and not graded:
         return "queries"
-    return "cases" if graded or "prompt" in keys else None
+    return "cases" if graded and keys & {"prompt", "query", "input", "task"} else None

@@ -17,7 +17,7 @@ from skill_eval.evals.suites.finding import CASE_MARKERS, LARGEST_FILE
 from skill_eval.evals.suites.graders import CannotHonour
 from skill_eval.skill.manifest import Manifest, decode
 from skill_eval.skill.yaml_scalars import YamlError
-from skill_eval.skill.yaml_subset import Document
+from skill_eval.skill.yaml_subset import Document, without_opening_marker
 
 # What says how a case is graded, and so is never an input.
 ANSWERS = (*CASE_MARKERS, "graders", "criteria.json", "rubric.md")
@@ -166,7 +166,7 @@ def _json(path: Path) -> Entry:
 def _yaml(path: Path) -> dict[str, Any]:
     text = decode(_within(path, path.parent).read_bytes())
     try:
-        value = Document(re.sub(r"\A((?:[ \t]*(?:#.*)?\n)*)---[ \t]*$", r"\1", text, flags=re.M)).value
+        value = Document(without_opening_marker(text)).value
     except YamlError as error:
         raise _not_yaml(path, error) from error
     if not isinstance(value, dict):

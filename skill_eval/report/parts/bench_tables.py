@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from skill_eval.agents.prices import FALLBACK_MODEL
 from skill_eval.core.statistics import Estimate
 from skill_eval.evals.bench.published import SOURCE
 from skill_eval.evals.bench.record import DIMENSIONS
@@ -71,8 +71,8 @@ def standings(result: BenchResult) -> Table:
 def legend(result: BenchResult) -> list[str]:
     lines = ["Strict counts a pass only if the server's log shows the work."]
     if not result.is_oracle:
-        listed = any(each.cost and FALLBACK_MODEL in each.priced_as.split(", ") for each in result.standings)
-        basis = ", at Sonnet's list price where the model's is unknown" if listed else ""
+        unpriced = any(math.isnan(each.cost) for each in result.standings)
+        basis = "; --model-costs gives the prices that are unknown" if unpriced else ""
         lines.append(f"Tokens are per episode. Cost is for all episodes{basis}.")
     return lines
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from skill_eval.core.safe_text import shorten
 from skill_eval.core.statistics import Estimate
 from skill_eval.report.model import Figure, Json, Tone
@@ -30,7 +32,14 @@ def whole(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:,.0f}"
 
 
+def usd(value: float, digits: int = 6) -> float | None:
+    """For JSON."""
+    return None if math.isnan(value) else round(value, digits)
+
+
 def dollars(value: float) -> str:
+    if math.isnan(value):
+        return "unknown"
     return f"${value:.4f}" if 0 < value < 0.01 else f"${value:.2f}"
 
 

@@ -11,7 +11,7 @@ from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.evals.pairing import CostClass
 from skill_eval.evals.study import RunInfo
 from skill_eval.report.model import Json
-from skill_eval.report.parts.numbers import mean, rate
+from skill_eval.report.parts.numbers import mean, rate, usd
 
 FORMAT_VERSION = 1
 
@@ -30,9 +30,9 @@ def cost_class(found: CostClass) -> Json:
 
 def price(found: Price) -> Json:
     return {
-        "input_cost": round(found.input_cost, 6),
-        "output_cost": round(found.output_cost, 6),
-        "total_cost": round(found.total_cost, 6),
+        "input_cost": usd(found.input_cost, 6),
+        "output_cost": usd(found.output_cost, 6),
+        "total_cost": usd(found.total_cost, 6),
         "model": found.model,
         "currency": "USD",
     }
@@ -41,7 +41,7 @@ def price(found: Price) -> Json:
 def cost_totals(runs: int, total_cost: float, priced_as: Price) -> Json:
     return {
         "total_runs": runs,
-        "total_cost": round(total_cost, 4),
+        "total_cost": usd(total_cost, 4),
         "model": priced_as.model,
         "currency": "USD",
     }
@@ -64,12 +64,13 @@ def run_keys(info: RunInfo) -> Json:
             "out_of_time": info.out_of_time,
             "errors": errors,
             "stopped": asdict(info.halt) if info.halt else None,
-            "estimated_spend": round(info.spent, 4),
+            "estimated_spend": usd(info.spent, 4),
             "confined": info.confined,
             "refused_hosts": list(info.refused_hosts),
             "load": info.load,
             "temperature": info.temperature,
             "control": info.control,
+            "confounds": list(info.confounds),
         },
         "unscored": [asdict(entry) for entry in info.skipped],
         "drafts": info.drafts,

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
-from skill_eval.agents.prices import FALLBACK_MODEL, Price
+from skill_eval.agents.prices import LIST_PRICES, Price
 from skill_eval.evals.pairing import Arm, CasePair, Contrast, Means
 from skill_eval.evals.study import RunInfo
 from skill_eval.evals.trial import Trial
@@ -42,6 +43,11 @@ def warnings_of(info: RunInfo) -> list[str]:
     if info.load == "always":
         lines.append(
             "With --load always, this asks whether the skill is good, not whether the agent finds it."
+        )
+    if info.confounds:
+        fields = " and ".join(f'"{name}"' for name in info.confounds)
+        lines.append(
+            f"The arms also differ in {fields}, so this shows nothing of what the skill's text adds."
         )
     if info.control == "loaded":
         lines.append("No trial loaded the skill, though a control call showed that this model can load one.")
@@ -140,8 +146,10 @@ def case_check(case: CasePair, runs: int, sides: Sides, status: Status, details:
 
 
 def cost_line(total: float, priced_as: Price, info: RunInfo) -> str:
-    basis = "at Sonnet's list price" if priced_as.model == FALLBACK_MODEL else "by the agent"
-    return f"Cost: {dollars(total)}, estimated {basis}; {dollars(info.spent)} in this run, judge included"
+    if math.isnan(total):
+        return "Cost: unknown. --model-costs gives the model's prices"
+    basis = f" at {priced_as.model.capitalize()}'s list price" if priced_as.model in LIST_PRICES else ""
+    return f"Cost: {dollars(total)}, estimated{basis}; {dollars(info.spent)} in this run, judge included"
 
 
 def usage_table(found: Contrast, sides: Sides) -> Table:

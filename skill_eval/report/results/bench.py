@@ -35,6 +35,7 @@ from skill_eval.report.parts.numbers import (
     mean,
     rate_figure,
     rate_interval,
+    usd,
 )
 from skill_eval.report.parts.trial_json import cost_class, stored_form
 from skill_eval.report.plots import CostPlot, CostSeries, Interval, IntervalPlot
@@ -199,7 +200,7 @@ def _standing(standing: Standing) -> Json:
         "failure_labels": dict(standing.labels),
         "mean_total_tokens": mean(standing.mean_tokens),
         "estimated_cost": {
-            "total_cost": round(standing.cost, 6),
+            "total_cost": usd(standing.cost, 6),
             "model": standing.priced_as,
             "currency": "USD",
         },

@@ -27,6 +27,7 @@ from skill_eval.report.parts.numbers import (
     rate,
     rate_figure,
     ratio_interval,
+    usd,
 )
 from skill_eval.report.parts.transcripts import transcripts
 from skill_eval.report.parts.trial_json import run_keys, stored_form
@@ -65,7 +66,7 @@ class Comparison(Description[CompareResult]):
             "token_efficiency_ratio": rate(result.token_efficiency_ratio),
             "difference": estimate(found.lift if found else None),
             "token_ratio": estimate(found.token_ratio if found else None),
-            "estimated_total_cost": round(result.total_cost, 4),
+            "estimated_total_cost": usd(result.total_cost, 4),
         }
         (name_a, name_b), (path_a, path_b) = result.names, result.paths
         report = CompareReport(

@@ -41,6 +41,7 @@ from skill_eval.report.parts.numbers import (
     rate,
     rate_figure,
     ratio_interval,
+    usd,
 )
 from skill_eval.report.parts.places import repository_path
 from skill_eval.report.parts.transcripts import transcripts
@@ -133,7 +134,9 @@ class Functional(Description[FunctionalResult]):
         result, info = self.result, self.result.info
         gate = gate_status(info, result.passed)
         lift = (
-            f"Lift: {difference_interval(result.contrast.lift)}" if result.contrast else "No case was scored."
+            f"{_name_of_the_gap(result)}: {difference_interval(result.contrast.lift)}"
+            if result.contrast
+            else "No case was scored."
         )
         summary = f"{verdict_badge(result.passed, info.complete).text}. {lift}"
         missed = defaultdict(list)
@@ -153,11 +156,15 @@ class Functional(Description[FunctionalResult]):
         return describe_run(size, self.result.info)
 
 
+def _name_of_the_gap(result: FunctionalResult) -> str:
+    return f"Difference, with another {result.info.confounds[0]}" if result.info.confounds else "Lift"
+
+
 def _figures(result: FunctionalResult, found: Contrast) -> Figures:
     read = f"its file was read in {result.read_directly} more" if result.read_directly else ""
     return Figures(
         [
-            difference_figure("Lift", found.lift),
+            difference_figure(_name_of_the_gap(result), found.lift),
             rate_figure("Pass rate with the skill", found.treated.pass_rate),
             rate_figure("Pass rate without", found.baseline.pass_rate),
             Figure("Skill loaded", f"{result.loaded} of {count(result.scored_with_skill, 'trial')}", read),
@@ -184,7 +191,12 @@ def _measures(result: FunctionalResult, found: Contrast) -> list[Block]:
     }
     facts += [(label, Listing(names, None, None)) for label, names in tools.items() if names]
     doubt = [] if found.lift.excludes(0) else [Paragraph(_NO_EFFECT, "info")]
-    return [*plots("Lift", found, result.cases, _SIDES), *doubt, usage_table(found, _SIDES), Bullets(facts)]
+    return [
+        *plots(_name_of_the_gap(result), found, result.cases, _SIDES),
+        *doubt,
+        usage_table(found, _SIDES),
+        Bullets(facts),
+    ]
 
 
 def _assertions(rows: Sequence[AssertionRow]) -> list[Block]:
@@ -224,7 +236,7 @@ def run_summary(result: FunctionalResult) -> Json:
         "with_skill": _arm(found.treated if found else None),
         "without_skill": _arm(found.baseline if found else None),
         "delta": _delta(found),
-        "lift": estimate(found.lift if found else None),
+        "lift": estimate(found.lift if found and not result.info.confounds else None),
         "token_ratio": estimate(found.token_ratio if found else None),
     }
     if found and found.cost_class:
@@ -232,7 +244,7 @@ def run_summary(result: FunctionalResult) -> Json:
     summary["estimated_cost"] = {
         "with_skill_per_run": price(treated),
         "without_skill_per_run": price(baseline),
-        "per_eval_pair": round(treated.total_cost + baseline.total_cost, 6),
+        "per_eval_pair": usd(treated.total_cost + baseline.total_cost, 6),
         **cost_totals(len(result.cases) * result.runs, result.total_cost, treated),
     }
     return summary

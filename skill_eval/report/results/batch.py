@@ -1,0 +1,103 @@
+"""The results of one live command on several skills or agents. No figure is pooled across them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from skill_eval.report.model import (
+    Block,
+    Check,
+    Description,
+    Document,
+    Figures,
+    Json,
+    Paragraph,
+    Section,
+    Suite,
+    Table,
+    verdict_badge,
+)
+from skill_eval.report.parts.numbers import cell, count
+from skill_eval.report.parts.places import repository_path
+from skill_eval.report.parts.trial_json import stored_form
+from skill_eval.schemas import AuditReport
+
+
+class Entry(NamedTuple):
+    skill_path: str
+    agent: str
+    exit_code: int
+    description: Description[Any] | None
+    reason: str = ""  # why there is no description
+
+
+def exit_code_of(entries: Sequence[Entry]) -> int:
+    """A failure outranks an error, as within `report`."""
+    codes = {entry.exit_code for entry in entries}
+    return 1 if 1 in codes else max(codes)
+
+
+class Batch(Description[Sequence[Entry]]):
+    def data(self) -> Json:
+        results = [
+            {
+                "skill_path": entry.skill_path,
+                "agent": entry.agent,
+                "exit_code": entry.exit_code,
+                "reason": entry.reason or None,
+                "result": entry.description.data() if entry.description else None,
+            }
+            for entry in self.result
+        ]
+        complete = all(entry.exit_code != 2 for entry in self.result)
+        return stored_form(
+            {"passed": exit_code_of(self.result) == 0, "complete": complete, "results": results}
+        )
+
+    def document(self) -> Document:
+        rows, sections = [], []
+        for entry in self.result:
+            name = cell(repository_path(entry.skill_path), 80)
+            if entry.description is None:
+                rows.append(
+                    (name, entry.agent, "ERROR" if entry.exit_code else "SKIPPED", cell(entry.reason, 200))
+                )
+                continue
+            own = entry.description.document()
+            figures = [block.items[0] for block in own.blocks if isinstance(block, Figures)]
+            headline = f"{figures[0].label}: {figures[0].value} {figures[0].note}".strip() if figures else ""
+            rows.append((name, entry.agent, own.verdict.text if own.verdict else "", headline))
+            lines = [Paragraph(line) for line in (own.subtitle, own.conclusion) if line]
+            title = (f"{name} on {entry.agent} ", own.verdict or "")
+            sections.append(Section(title, [*lines, *map(_unanchored, own.blocks)], "closed"))
+        code = exit_code_of(self.result)
+        skills, agents = ({getattr(entry, key) for entry in self.result} for key in ("skill_path", "agent"))
+        title_text = f"{count(len(skills), 'skill')} on {count(len(agents), 'agent')}"
+        passed = sum(entry.exit_code == 0 and entry.description is not None for entry in self.result)
+        blocks: list[Block] = [Table(("Skill", "Agent", "Verdict", "Result"), rows), *sections]
+        conclusion = f"{passed} of {len(self.result)} passed."
+        return Document("Batch", title_text, "", verdict_badge(code == 0, code != 2), blocks, conclusion)
+
+    def suites(self) -> Sequence[Suite]:
+        suites = []
+        for entry in self.result:
+            if entry.description:
+                own = entry.description.suites()
+            else:
+                check = Check("run", "errored" if entry.exit_code else "skipped", entry.reason)
+                own = [Suite(repository_path(entry.skill_path), [check], [entry.reason])]
+            suites += [suite._replace(name=f"{suite.name} on {entry.agent}") for suite in own]
+        return suites
+
+    def audits(self) -> Sequence[AuditReport]:
+        """Each skill's once, since an audit does not depend on the agent."""
+        described = [entry.description for entry in self.result if entry.description]
+        return list({audit.skill_path: audit for each in described for audit in each.audits()}.values())
+
+
+def _unanchored(block: Block) -> Block:
+    """Every result has the same anchors, which must be unique on a page."""
+    if isinstance(block, Section):
+        return block._replace(anchor="", blocks=list(map(_unanchored, block.blocks)))
+    return block

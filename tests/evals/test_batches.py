@@ -1,0 +1,78 @@
+"""A folder of skills, and more than one agent."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from skill_eval.agents import registry
+from tests.evals.fakes import PIPE, cases, make_skill, says, write
+from tests.formats.test_schemas import check_output
+
+
+@pytest.fixture
+def skills(tmp_path, agent, monkeypatch):
+    def work(request):
+        names = [skill.name for skill in request.skills]
+        return says("yes" if names == ["good"] else "no", activated=names, cost_usd=1.0)
+
+    agent.work = work
+    monkeypatch.setitem(registry._runners, "second", agent)
+    for name in ("good", "weak"):
+        make_skill(tmp_path / "skills", name, cases=cases(1))
+    return tmp_path / "skills"
+
+
+def outcomes(ran):
+    return [
+        (entry["skill_path"].rpartition("/")[2], entry["agent"], entry["exit_code"])
+        for entry in ran.json["results"]
+    ]
+
+
+def test_each_skill_is_reported_on_each_agent(cli, skills):
+    ran = cli("report", skills, "--agent=claude", "--agent=second", "--format=json")
+    expected = [("good", "claude", 0), ("good", "second", 0), ("weak", "claude", 1), ("weak", "second", 1)]
+    assert ran.code == 1 and outcomes(ran) == expected and ran.json["passed"] is False
+    assert (
+        json.loads((skills / "good/evals/benchmark.second.json").read_text())["trials"]["agent"] == "second"
+    )
+    assert not (skills / "evals").exists()
+    check_output("batch", ran.json)
+
+
+def test_a_broken_skill_stops_no_other_and_one_without_cases_is_skipped(cli, skills):
+    write(skills / "weak/evals/evals.json", "[")
+    make_skill(skills, "bare")
+    ran = cli("functional", skills, "--format=json")
+    assert ran.code == 2 and outcomes(ran) == [
+        ("bare", "claude", 0),
+        ("good", "claude", 0),
+        ("weak", "claude", 2),
+    ]
+    assert "not valid JSON" in ran.json["results"][2]["reason"]
+    assert "no skill in" in cli("trigger", skills).err
+
+
+def test_one_budget_serves_the_whole_batch(cli, agent, skills):
+    ran = cli("functional", skills, "--max-cost=2")
+    assert ran.code == 2 and len(agent.trials()) == 2 and "--max-cost" in ran.out
+
+
+def test_a_plugins_own_files_are_still_audited(cli, skills):
+    plugin = skills.parent
+    write(plugin / ".claude-plugin/plugin.json", {"name": "kit"})
+    write(
+        plugin / "hooks/hooks.json", {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": PIPE}]}]}}
+    )
+    ran = cli("report", plugin, "--skip-functional", "--format=sarif")
+    assert ran.code == 1 and "hooks.json" in json.dumps(ran.json["runs"][0]["results"])
+
+
+def test_each_format_is_one_document(cli, skills):
+    assert "1 of 2 passed" in cli("report", skills).out
+    assert cli("report", skills, "--format=html", "--regrade").out.lower().count("<!doctype") == 1
+    names = [
+        suite.get("name") for suite in ElementTree.fromstring(cli("functional", skills, "--format=junit").out)
+    ]
+    assert len(set(names)) == 2

@@ -1,0 +1,64 @@
+"""Fields of a skill that change what a trial measures, and what a trial costs."""
+
+import pytest
+
+from skill_eval.agents.prices import price_of
+from skill_eval.agents.protocol import AgentRun, Usage
+from tests.evals.fakes import cases, make_skill, says, write
+
+
+@pytest.fixture(autouse=True)
+def helped(agent):
+    def work(request):
+        names = [skill.name for skill in request.skills]
+        return says("yes" if names else "no", 1_000_000, activated=names, model=request.model)
+
+    agent.work = work
+
+
+@pytest.mark.parametrize(
+    "field", ['paths: "**/*.txt"', "disable-model-invocation: 'true'", "context: fork", "effort: max"]
+)
+def test_a_field_is_named_before_any_call(cli, agent, tmp_path, field):
+    skill = make_skill(tmp_path, cases=cases(1), header=f"{field}\n")
+    key = f'"{field.partition(":")[0]}'
+    assert key in cli("functional", skill, "--dry-run").out and not agent.requests
+    assert key not in cli("functional", skill, "--dry-run", "--agent=gemini").out
+
+
+def test_no_lift_is_claimed_when_one_arm_changes_model(cli, tmp_path):
+    skill = make_skill(tmp_path, cases=cases(6), header="model: opus\n")
+    text = cli("functional", skill, "--model=haiku")
+    assert '"model: opus"' in text.err and "Lift" not in text.out and "another model: +100" in text.out
+    data = cli("functional", skill, "--model=haiku", "--regrade", "--format=json").json
+    assert data["run_summary"]["lift"] is None and data["trials"]["confounds"] == ["model"]
+    assert "Lift: +100" in cli("functional", skill, "--model=opus").out
+    plain = make_skill(tmp_path, "plain")
+    assert cli("compare", skill, plain, "--model=haiku", "--format=json").json["winner"] is None
+
+
+def test_an_unknown_price_is_unknown_until_it_is_given(cli, agent, tmp_path):
+    words = ["functional", make_skill(tmp_path, cases=cases(1)), "--model=ollama/small:3b"]
+    stopped = cli(*words, "--max-cost=100")
+    assert stopped.code == 2 and "--model-costs" in stopped.err and len(agent.trials()) == 1
+    assert cli(*words, "--format=json").json["run_summary"]["estimated_cost"]["total_cost"] is None
+    for price, total in ((0, 0), (2, 4)):
+        costs = write(tmp_path / "costs.yaml", f"---\nollama/small:3b: {{input: {price}, output: 0}}\n")
+        ran = cli(*words, "--max-cost=100", "--model-costs", costs, "--resume", "--format=json")
+        assert ran.code == 0 and ran.json["run_summary"]["estimated_cost"]["total_cost"] == total
+
+
+@pytest.mark.parametrize(
+    "text", ["[]", "m: {input: 1}", "m: {input: x, output: 1}", "m: {input: -1, output: 1}", "m: {"]
+)
+def test_bad_prices_are_refused(cli, agent, skill, tmp_path, text):
+    ran = cli("trigger", skill, "--model-costs", write(tmp_path / "costs.yaml", text))
+    assert ran.code == 2 and "costs.yaml" in ran.err and not agent.requests
+
+
+@pytest.mark.parametrize(
+    ("model", "family"),
+    [("claude-opus-4-5", "opus"), ("claude-opus-4-1-20250805", "unknown"), ("ollama/magnum-opus", "unknown")],
+)
+def test_only_claudes_models_have_a_list_price(model, family):
+    assert price_of(AgentRun(usage=Usage(1), model=model)).model == family
