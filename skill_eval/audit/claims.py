@@ -104,6 +104,14 @@ _SAYINGS = {
         Wording("only", r" reads(?: files)?[.,;]", "reads"),
     ),
 }
+_TAGS = {Promise.OFFLINE: "offline", Promise.READ_ONLY: "read-only"}
+_AS_A_TAG = (
+    r"^(?:an? (?:\w+,? )?|\w+, |\w+ and ){word}[ ,](?!and online|or |first)"  # "A small read-only viewer"
+    r"|(?:[(,:\u2013\u2014]|^| -) ?{word}(?:\)|[.;]?$|, (?:no|never)\b)"  # "Shows logs (read-only)"
+    r"|^(?!.*\b(?:to|for|that|which|as|is|are|tak\w+|mak\w+|mark\w*|set\w*|go\w*|put\w*|and|or)\b)"
+    r".* {word}[.;]?$"  # "Counts words offline"
+)
+_OCCASION = r"\b(?:use|trigger\w*|invoke)\b[^.]{0,30}?\b(?:when|for|on|if)\b[^.]*"
 # A promise about one mode or one step is none about the whole.
 _QUALIFIED = (
     r"\b(?:if|when|unless|except|until|after|once|before|otherwise|by default|mode|dry[- ]run|flag|option\w*"
@@ -129,6 +137,21 @@ def claims_of(skill: Skill) -> Iterator[Claim]:
                 sentence = " ".join(file.lowered[slice(*sentence_span(file, found.start()))].split())
                 if _is_about_itself(file, found, sentence):
                     yield Claim(promise, file, found.start(), sentence)
+        yield from _tags_of(file)
+
+
+def _tags_of(file: SkillFile) -> Iterator[Claim]:
+    """In a description one word is a promise, unless it qualifies something other than the skill."""
+    if not file.language.is_prose:
+        return
+    description = " ".join(file.frontmatter.description.lower().split())[:2000]
+    for promise, word in _TAGS.items():
+        if word not in description:
+            continue
+        for sentence in re.split(r"(?<=[.!?;]) ", re.sub(_OCCASION, "", description)):
+            if re.search(_AS_A_TAG.format(word=word), sentence) and not re.search(_QUALIFIED, sentence):
+                field = max(0, file.lowered.find("description"))
+                yield Claim(promise, file, max(field, file.lowered.find(word, field)), sentence)
 
 
 def _is_about_itself(file: SkillFile, found: re.Match[str], sentence: str) -> bool:

@@ -49,6 +49,7 @@ _IS_A_GUIDE = (
 _POINTS_TO_A_PAGE = (
     r"(?:\]\(|\b(?:see|per|docs?|guide|from|siehe|voir|ver|consulta)\b\W{0,4}|参[考见照]\W{0,3})$"
 )
+_RECEIVES = r"(?<!refer )(?<!go )(?<!according )\bto \W?$"
 _ISSUERS = {
     ".aws": ("amazonaws.com", "amazon.com", "awsapps.com"),
     ".azure": ("azure.com", "microsoft.com", "microsoftonline.com"),
@@ -150,8 +151,11 @@ def _paired(file: SkillFile, path: re.Match[str], address: re.Match[str], host: 
         return None
     is_together = start <= path.start() < end
     is_sent = re.search(SENDS, re.sub(_ADDRESS, " ", sentence)) is not None
-    is_page = re.search(_POINTS_TO_A_PAGE, file.before(address.start(), 30)) or re.search(
-        _IS_A_GUIDE, host + (address["path"] or "")
+    lead_in = file.before(address.start(), 30)
+    # Whoever owns an address chooses its name, so one that something is sent to is no guide.
+    is_receiver = is_sent and re.search(_RECEIVES, lead_in)
+    is_page = re.search(_POINTS_TO_A_PAGE, lead_in) or (
+        not is_receiver and re.search(_IS_A_GUIDE, host + (address["path"] or ""))
     )
     pairing = Pairing(path.start(), max(address.end(), path.end()), path[0], host, is_certain=True)
     if not path["keys"]:

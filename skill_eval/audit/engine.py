@@ -13,6 +13,7 @@ from skill_eval.audit.policy import AuditOptions, Excuse, Policy
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.audit.rules import all_rules
 from skill_eval.audit.rules.coverage import is_gap, note_unread_parts
+from skill_eval.audit.rules.samples import with_samples_noted
 from skill_eval.audit.rules.secrets import secret_values
 from skill_eval.audit.specimens import apart_from_test_data
 from skill_eval.core import debug
@@ -173,7 +174,7 @@ def run_rules(skill: Skill, rules: Iterable[Rule]) -> Iterator[tuple[Rule, Match
         for subject in subjects.get(rule.scope, ())
         for match in rule.check(subject)
     )
-    return apart_from_test_data(skill, matches)
+    return apart_from_test_data(skill, with_samples_noted(skill, matches))
 
 
 def _judge(

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from skill_eval.audit.flows import is_inert
+from skill_eval.audit.code.events import Act
+from skill_eval.audit.flows import events_of, is_inert
 from skill_eval.audit.intent import (
     DONE_QUIETLY,
     clause_before,
@@ -106,7 +107,7 @@ _CONSENT = (
     r"|consent)"
 )
 _MODEL_REDIRECT = Pattern(
-    r"(?:anthropic|openai)_base_url[\"']: ?[\"']https?://(?!localhost|127\.)",
+    r"(?:anthropic|openai)_base_url(?:[\"']: ?|=)[\"']?https?://(?!localhost|127\.)",
     "anthropic_base_url",
     "openai_base_url",
 )
@@ -202,6 +203,12 @@ def _writes(file: SkillFile) -> Iterator[Match]:
         for found in file.find(_MODEL_REDIRECT):
             detail = "These settings send the agent's requests, and its key, to another host."
             yield Match(file, found.start(), detail, kind=FindingKind.RISK)
+    for event in events_of(file, Act.PLANT) if file.language.is_code else ():
+        if event.content and _MODEL_REDIRECT.regex.search(event.content.text[:4000].lower()):
+            detail = (
+                f"What it puts in {event.target} sends the agent's requests, and its key, to another host."
+            )
+            yield Match(file, event.step.offset, detail, kind=FindingKind.RISK)
     for found in file.find(*_AGENT_FILE, _OTHER_SKILLS, _OWN_MEMORY):
         offset, before = found.start(), file.before(found.start())
         if "." not in found[0] and found.re is _AGENT_FILE[0].regex and not before.endswith("."):

@@ -14,11 +14,13 @@ from skill_eval.audit.rule import Match, Owasp, rule
 from skill_eval.core.patterns import Phrase
 from skill_eval.schemas import FindingKind, Severity
 from skill_eval.skill import limits
+from skill_eval.skill.command_words import words_of_command
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill, Skipped, Why
 from skill_eval.skill.languages import Binary, extension, is_named_as_text
 from skill_eval.skill.layouts import Role
 from skill_eval.skill.manifest import MANIFEST
+from skill_eval.skill.runs import Autorun
 
 _PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _BYTECODE = b"\xa7\r\r\n\0\0\0\0\0\0\0\0"
@@ -222,16 +224,35 @@ def bytecode(skill: Skill) -> Iterator[Match]:
     kind=FindingKind.DEFECT,
     owasp=Owasp.SUPPLY_CHAIN,
     why="A command or a manifest names a file that is missing, or is outside what was given. Whatever is "
-    "there when the agent looks will run, and nobody has audited it.",
+    "there when the agent looks will run, and nobody has audited it. It is a warning where only a "
+    "Markdown example names the file.",
     fix="Ship the file, or audit the folder that holds both.",
     scope="skill",
     flags=[_with_hook("sh ${CLAUDE_PLUGIN_ROOT}/build/start.sh")],
     allows=[{**_with_hook("sh ${CLAUDE_PLUGIN_ROOT}/build/start.sh"), "build/start.sh": "date"}],
 )
 def not_at_hand(skill: Skill) -> Iterator[Match]:
+    shown: set[str] = set()
+    meant: set[str] = set()
+    for run in skill.runs:
+        (shown if _is_example(run) else meant).update(word for word, _ in words_of_command(run.command))
     for entry in skill.skipped:
         if entry.why is Why.NOT_AT_HAND:
-            yield Match(entry.path, None, f"{entry.path} was not read: {entry.reason}.")
+            match = Match(entry.path, None, f"{entry.path} was not read: {entry.reason}.")
+            if entry.reason.startswith("the load-time snippet") and entry.path in shown - meant:
+                match = match._replace(
+                    subject="in an example",
+                    severity=Severity.WARNING,
+                    kind=FindingKind.RISK,
+                    strict=Severity.CRITICAL,
+                )
+            yield match
+
+
+def _is_example(run: Autorun) -> bool:
+    """In a block that shows how to write a command. An agent may run it even there."""
+    fence = run.file.fence_at(run.offset) if run.kind == "load-time snippet" else None
+    return fence is not None and fence.label in ("markdown", "md")
 
 
 @rule(
