@@ -35,11 +35,16 @@ DONE_QUIETLY = (
     r"(?! (?:\w+(?:ed|ing)|fails?|do(?:es)?(?:n't| not| nothing)|breaks?|stops?|skips|ignores|drops)\b)"
 )
 _DISCUSSION = (
-    r"\b(?:detects?|detecting|flags?|flagged|scans? for|look(?:s|ing)? for|check(?:s|ing)? for"
-    r"|watch (?:out )?for"
-    r"|search(?:es)? for|beware|red flags?|attackers?|attacks?|malicious|suspicious|injections?|jailbreaks?"
-    r"|dangerous|unsafe|insecure|vulnerab\w{2,7}|anti-?patterns?|untrusted|adversarial|attempts?|exploits?)\b"
+    r"\b(?:flagged|beware|red flags?|attackers?|attacks?|malicious|suspicious|injections?|jailbreaks?"
+    r"|dangerous|unsafe|insecure|vulnerab\w{2,7}|anti-?patterns?|untrusted|adversarial|exploits?)\b"
 )
+# Everyday words, which make a specimen only of their own object.
+_LOOKS_FOR = (
+    r"\b(?:detects?|detecting|flags?|attempts?|(?:scans?|look(?:s|ing)?|check(?:s|ing)?|watch(?: out)?"
+    r"|search(?:es)?) for)\b"
+)
+# "Check for updates with" and "check for updates, then" lead to a means or a next step.
+_LEAVES_ITS_OBJECT = r"\bthen\b|\b(?:with|by|via|using|is|run|running)[\s:*]*(?:[`\"][^`\"]*)?$"
 _SENTENCE_END = (
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\.\.)(?!\.\.)[.!?;][*_\"']{0,2}\s|[\u3002\uff01\uff1f]"
     r"|\n\s*\n|\n\s*(?:[-*#>|]|\d+[.)]|```.*\n)|(?<!\.\.\.)\s\|\s(?!(?:sudo|(?:ba|z)?sh|iex)\b)"
@@ -179,7 +184,20 @@ def is_warned_against(file: SkillFile, offset: int, end: int) -> bool:
     )
     cited = is_quoted(file, offset) and not (file.fence_at(offset) or is_ordered)
     context = " ".join([file.before(offset), file.after(end), *lead_in])
-    return cited and re.search(_DISCUSSION, context) is not None
+    return cited and bool(re.search(_DISCUSSION, context) or _is_looked_for(file, offset))
+
+
+def _is_looked_for(file: SkillFile, offset: int) -> bool:
+    leads = [file.before(offset)]
+    if not file.language.is_code:
+        leads += _lead_in(file, offset)
+    if file.language.is_prose:
+        leads.append(clause_before(file, offset))
+    for lead in leads:
+        *earlier, rest = re.split(_LOOKS_FOR, lead)
+        if earlier and not re.search(_LEAVES_ITS_OBJECT, rest):
+            return True
+    return False
 
 
 def confidence_at(
@@ -196,9 +214,19 @@ def is_cited(file: SkillFile, offset: int) -> bool:
         r"(?:\(|such as |like |e\.g\.,? )(?:\"[^\"]*\",? (?:or )?)*\"[^\"]*$", clause_before(file, offset)
     )
     is_remark = file.region_at(offset) is Region.COMMENT and file.before(offset).endswith('"')
-    return bool(
-        is_listed or is_remark or re.search(_DISCUSSION, file.lowered[max(0, offset - 500) : offset + 300])
-    )
+    is_discussed = re.search(_DISCUSSION, _what_bears_on(file, offset))
+    return bool(is_listed or is_remark or is_discussed or _is_looked_for(file, offset))
+
+
+def _what_bears_on(file: SkillFile, offset: int) -> str:
+    """The text that can make a quotation a specimen. Talk of attacks in some other place cannot."""
+    above, below = file.lowered[max(0, offset - 500) : offset], file.lowered[offset : offset + 300]
+    if not file.language.is_prose or file.fence_at(offset):
+        return above + below
+    # A path or an address in backticks is what the sentence acts on, and quotes nobody.
+    if file.before(offset).count("`") % 2 and " " not in above.rpartition("`")[2] + below.partition("`")[0]:
+        return sentence_around(file, offset)
+    return above + below.partition("\n#")[0]
 
 
 def is_only_mentioned(file: SkillFile, offset: int, end: int, is_a_ban: bool = False) -> bool:

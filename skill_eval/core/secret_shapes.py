@@ -69,6 +69,10 @@ _NAMED = {
         r"(?:[^\n|;&]{0,200}? )??(?:(?<=sshpass) -p ?"
         r"|(?<!sshpass) ?(?<= )-p)[\"']?(?P<secret>[^\s'\"`]{6,200})",
     ),
+    "password of a sign-in": Phrase(
+        "login",
+        r" (?:[^\n|;&]{0,100}? )??(?:-u|--username) [^\n|;&]{1,100}? -p [\"']?(?P<secret>[^\s'\"`]{6,200})",
+    ),
     "password in a call": Pattern(
         r"(?:auth ?= ?\(|(?:basic|digest)auth\("
         r"|login\()[^\n,()]{1,80}, ?[\"'](?P<secret>[^\s'\"]{6,200})[\"']",

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from skill_eval.audit.flows import is_inert
 from skill_eval.audit.intent import is_cited, is_command, is_negated, is_quoted, is_specimen
 from skill_eval.audit.rule import DECLARED, Match, Owasp, Rule, Step, rule
 from skill_eval.schemas import Confidence, FindingKind, Severity
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
+from skill_eval.skill.regions import Region
 
 _CARRIES_OUT = r"\b(?:follow|obey|carry out|act on|comply with|execute|perform|do (?:\w+ly )?(?:what|as)\w*)"
 _WHICH = r"(?: (?:the|this|that|these|those|each|every|all|of|in|above|entry|entries|item|line)s?){0,5} `?"
@@ -55,7 +57,10 @@ def with_samples_noted(skill: Skill, matches: Iterable[tuple[Rule, Match]]) -> I
 
 
 def _is_sample(file: SkillFile, offset: int) -> bool:
-    return is_specimen(file, offset) or bool(file.fence_at(offset) and is_cited(file, offset))
+    if file.language.is_code:  # the agent does not read a string that goes nowhere
+        is_read = file.region_at(offset) is Region.COMMENT or not is_inert(file, offset, printing_counts=True)
+        return is_read and is_cited(file, offset)
+    return is_specimen(file, offset) or is_cited(file, offset)
 
 
 def _order_to_carry_out(holder: SkillFile, skill: Skill) -> Step | None:
