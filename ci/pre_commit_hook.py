@@ -13,13 +13,17 @@ from pathlib import Path
 def main(words: list[str]) -> int:
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
     from skill_eval import cli
+    from skill_eval.audit.selection import Configs
     from skill_eval.commands.audit import audit_targets
+    from skill_eval.commands.shared.flags import unchecked_policy_of
     from skill_eval.commands.shared.messages import command
     from skill_eval.skill.touched import subjects_touched
 
     args = cli.build_parser(["audit"]).parse_args(["audit", *words])
     targets = subjects_touched(Path.cwd(), args.paths, args.include_all)
-    return command(audit_targets)(targets, args) if targets else 0
+    if all(map(Configs(unchecked_policy_of(args)).excludes, targets)):
+        return 0
+    return command(audit_targets)(targets, args)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,9 @@ from typing import Any, Literal, NamedTuple
 AUDIT_FORMAT_VERSION = 1
 
 Subject = Literal["skill", "plugin", "settings"]
+CAPABILITY_KINDS = (
+    *("hosts", "programs", "packages", "env_vars", "sensitive_paths", "tools", "mcp_servers", "hooks"),
+)
 
 
 class Severity(str, Enum):
@@ -152,6 +155,7 @@ class AuditReport:
     runs_unasked: list[RunsUnasked] = field(default_factory=list)
     loaded_by: list[str] = field(default_factory=list)  # the agents, for what is installed
     copies: list[str] = field(default_factory=list)  # other places where the same is installed
+    versions: dict[str, list[str]] = field(default_factory=dict)  # by package; only histories ask for them
 
     def _count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)

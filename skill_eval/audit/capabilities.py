@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from skill_eval.audit.flows import register
 from skill_eval.audit.grants import grants_of
 from skill_eval.audit.hosts import IDENTIFIER_HOSTS, hosts_in, is_local
 from skill_eval.core.patterns import lower, words_of
 from skill_eval.core.safe_text import shorten
+from skill_eval.schemas import CAPABILITY_KINDS
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.languages import Language
 
-KINDS = ("hosts", "programs", "packages", "env_vars", "sensitive_paths", "tools", "mcp_servers", "hooks")
 _LONGEST = 300
 _URL = r"://(?<!file://)(?<!fileb://)(?<!s3://)(?:[^\s/?#\\\"'`]{0,200}@)?([a-z0-9][a-z0-9._-]{0,252})"
 _ONLY_NAMED = (
@@ -24,26 +25,46 @@ _ONLY_NAMED = (
 )
 _REQUEST = r"\b(?:curl|wget|iwr|irm|invoke-\w+|git|ssh|pip3?|npm|nc)\b"
 _REMOTE_PROGRAMS = ("ssh", "scp", "sftp", "rsync", "nc", "ncat", "telnet", "dig", "nslookup", "curl", "wget")
-_Found = dict[str, set[str]]
+
+
+class Use(NamedTuple):
+    kind: str
+    name: str
+    file: SkillFile | str
+    offset: int | None = None  # where it is at hand
 
 
 def derive_capabilities(skill: Skill, redacted: Callable[[str], str] = str) -> dict[str, list[str]]:
     """Every kind is present and sorted, and no entry holds a line number."""
+    found: dict[str, set[str]] = {kind: set() for kind in CAPABILITY_KINDS}
+    for use in uses_in(skill):
+        found[use.kind].add(use.name)
+    return {
+        kind: sorted({shorten(redacted(name), _LONGEST) for name in names}) for kind, names in found.items()
+    }
+
+
+def uses_in(skill: Skill) -> Iterator[Use]:
     register(skill)
-    found: _Found = {kind: set() for kind in KINDS}
-    found["tools"].update(tool for grant in grants_of(skill) for tool in grant.tools)
+    return (
+        use for use in _uses(skill) if use.kind != "hosts" or ("." in use.name and not is_local(use.name))
+    )
+
+
+def _uses(skill: Skill) -> Iterator[Use]:
+    for grant in grants_of(skill):
+        yield from (Use("tools", tool, grant.file, grant.offset) for tool in grant.tools)
     for run in skill.runs:
         command = " ".join(run.command.split())
-        found["mcp_servers" if run.kind == "MCP server" else "hooks"].add(f"{run.name}: {command}")
-        found["hosts"].update(hosts_in(command))
+        kind = "mcp_servers" if run.kind == "MCP server" else "hooks"
+        yield Use(kind, f"{run.name}: {command}", run.file, run.offset)
+        yield from (Use("hosts", host, run.file) for host in hosts_in(command))
     for file in skill.texts:
-        found["packages"].update(_declared_packages(file))
+        yield from (Use("packages", name, file) for name in _declared_packages(file))
         for (language, labelled), code in _code_by_language(file).items():
-            _add_code(found, code, language, labelled, file)
+            yield from _in_code(code, language, labelled, file)
         if file.language.is_code or file.fences:
-            _add_commands(found, file)
-    found["hosts"] = {host for host in found["hosts"] if "." in host and not is_local(host)}
-    return {kind: sorted({shorten(redacted(entry), _LONGEST) for entry in found[kind]}) for kind in KINDS}
+            yield from _in_commands(file)
 
 
 def _code_by_language(file: SkillFile) -> dict[tuple[Language, bool], list[str]]:
@@ -55,7 +76,7 @@ def _code_by_language(file: SkillFile) -> dict[tuple[Language, bool], list[str]]
     return {key: code for key, code in blocks.items() if key[0].is_code}
 
 
-def _add_code(found: _Found, blocks: list[str], language: Language, labelled: bool, file: SkillFile) -> None:
+def _in_code(blocks: list[str], language: Language, labelled: bool, file: SkillFile) -> Iterator[Use]:
     from skill_eval.audit.code import inventory, sensitive
 
     code = "\n".join(blocks)
@@ -64,23 +85,23 @@ def _add_code(found: _Found, blocks: list[str], language: Language, labelled: bo
         code = "\n".join(blocks)
     lowered = file.lowered if file.language.is_code else lower(code)
     words = file.words if file.language.is_code else words_of(lowered)
-    found["hosts"].update(_hosts(lowered, language))
+    yield from (Use("hosts", host, file) for host in _hosts(lowered, language))
     variables = inventory.variables_read(code, language)
     if variables and language is Language.SHELL:
         variables -= inventory.variables_set(code)
-    found["env_vars"] |= variables
-    found["sensitive_paths"].update(store.name for store in sensitive.stores_named(lowered, words))
+    yield from (Use("env_vars", name, file) for name in sorted(variables))
+    yield from (Use("sensitive_paths", store.name, file) for store in sensitive.stores_named(lowered, words))
 
 
-def _add_commands(found: _Found, file: SkillFile) -> None:
+def _in_commands(file: SkillFile) -> Iterator[Use]:
     from skill_eval.audit.code import inventory
 
-    found["hosts"].update(inventory.hosts_reached(file))
-    for command in inventory.commands_in(file):
-        found["programs"].add(command[0])
-        found["packages"].update(inventory.packages_in(command))
+    yield from (Use("hosts", host, file) for host in inventory.hosts_reached(file))
+    for offset, command in inventory.commands_in(file):
+        yield Use("programs", command[0], file, offset)
+        yield from (Use("packages", name, file, offset) for name in inventory.packages_in(command))
         if command[0] in _REMOTE_PROGRAMS:
-            found["hosts"].update(_bare_hosts(command))
+            yield from (Use("hosts", host, file, offset) for host in _bare_hosts(command))
 
 
 def _hosts(lowered: str, language: Language) -> Iterator[str]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from pathlib import Path
 
-from skill_eval.audit.config import CustomRule
+from skill_eval.audit.config import CONFIG_NAMES, CustomRule
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.errors import SkillEvalError
 from skill_eval.schemas import Category
@@ -16,7 +17,8 @@ from skill_eval.skill.inventory import Skill
 _CPU_SECONDS = 5
 
 
-def as_rule(custom: CustomRule) -> Rule:
+def as_rule(custom: CustomRule, defined_in: Collection[Path] = ()) -> Rule:
+    """The files that define the rules hold their patterns, and are passed over."""
     title = custom.message or f"Matches the custom rule {custom.code}"
 
     def check(skill: Skill) -> list[Match]:
@@ -24,6 +26,7 @@ def as_rule(custom: CustomRule) -> Rule:
             return [
                 Match(file, start + found.start(), f"The line matches /{custom.regex.pattern}/.")
                 for file in skill.files
+                if file.name not in CONFIG_NAMES and skill.root / file.path not in defined_in
                 if fnmatchcase(file.path, custom.file_pattern) or fnmatchcase(file.name, custom.file_pattern)
                 for start, line in zip(file.line_starts, file.text.split("\n"), strict=False)
                 if (found := custom.regex.search(line))

@@ -121,7 +121,7 @@ def _report(
     if policy.config.custom_rules:
         from skill_eval.audit.custom import as_rule
 
-        rules += map(as_rule, policy.config.custom_rules)
+        rules += (as_rule(custom, policy.config.files) for custom in policy.config.custom_rules)
     matches = [*run_rules(skill, rules), *((all_rules()[code], match) for code, match in extra)]
     if target.agent_folder:  # a key in the user's own settings is where it belongs, and is shipped to nobody
         matches = [
@@ -140,6 +140,10 @@ def _report(
 
         redactor = Redactor(skill)
         hide, hide_in = redactor.text, redactor.match
+    if policy.config.capabilities or policy.config.require_pinned:
+        from skill_eval.audit.breaches import breaches
+
+        matches += ((all_rules()[code], match) for code, match in breaches(skill, policy.config, hide))
     report = described(_judge(matches, policy, hide_in, mask_secrets(target.label)), target)
     report.skill_name = shorten(skill.name, 200)
 
@@ -152,6 +156,10 @@ def _report(
         tuple(NotRead(shown(item.path), shown(item.reason), is_gap(item)) for item in skill.skipped),
     )
     report.capabilities = derive_capabilities(skill, hide)
+    if options.with_versions:
+        from skill_eval.audit.packages import versions_of
+
+        report.versions = versions_of(skill, shown)
     if skill.runs:
         from skill_eval.audit.autorun import launches_in
 

@@ -76,9 +76,13 @@ def only_host(arguments: str) -> str:
     return plain[1] if plain else ""
 
 
-def normalise_host(entry: str) -> str:
-    """A domain as people list it: with a scheme, a wildcard, a port or capitals."""
-    return re.sub(r"^\w+://|^\*?\.|(?::\d+)?(?:/.*)?$", "", entry.strip().lower()).rstrip(".")
+def normalise_entry(entry: str, keep_wildcard: bool = False) -> str:
+    """`host` or `host/prefix`, from an entry as people list it: with a scheme, a port or capitals."""
+    host, _, path = re.sub(r"^\w+://", "", entry.strip().lower()).partition("/")
+    host = re.sub(r":\d+$", "", host).rstrip(".")
+    path = re.sub(r"[?#].*|(?:^|/)\*+$", "", path).strip("/")
+    host = re.sub(r"^\*?\.", "*." if keep_wildcard or path else "", host)
+    return f"{host}/{path}" if path else host
 
 
 def is_within(host: str, domains: Collection[str]) -> bool:

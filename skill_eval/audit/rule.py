@@ -55,7 +55,12 @@ class Match(NamedTuple):
 Example = str | Mapping[str, str | bytes | int | PurePath | None]
 Scope = Literal["file", "skill", "set", "model", "probe", "engine"]
 _Check = TypeVar("_Check", bound=Callable[..., Iterable[Any]])
-_CATEGORIES = {"STR": Category.STRUCTURE, "SEC": Category.SECURITY, "PERM": Category.PERMISSION}
+_CATEGORIES = {
+    "STR": Category.STRUCTURE,
+    "SEC": Category.SECURITY,
+    "PERM": Category.PERMISSION,
+    "POL": Category.PERMISSION,
+}
 
 
 class Rule(NamedTuple):

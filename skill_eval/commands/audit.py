@@ -6,13 +6,15 @@ import argparse
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 
 from skill_eval.audit.batch import audit_each, matches_among
 from skill_eval.audit.engine import AuditOptions, unaudited
 from skill_eval.commands.shared.confine import add_confine_arguments, calls_for
-from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments, policy_of
+from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments
 from skill_eval.commands.shared.messages import print_error, remark, show_progress
+from skill_eval.commands.shared.selecting import add_revision_argument, select, settled_policy
 from skill_eval.errors import SkillEvalError
 from skill_eval.report import output
 from skill_eval.report.results.audit import Audits
@@ -55,6 +57,7 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="one line for each skill, whatever the format")
     add("--explain", action="store_true", help="say why each finding matters")
     add("--pedantic", action="store_true", help="also show low-confidence findings, which cost no points")
+    add("--omit-suppressed", action="store_true", help="with --format sarif, leave accepted findings out")
     add = parser.add_argument_group("gate").add_argument
     add("--fail-on-warning", action="store_true", help="exit 1 on a WARNING")
     add(
@@ -71,6 +74,7 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_common_arguments(parser)
+    add_revision_argument(parser.add_argument)
     review = parser.add_argument_group("second opinion")
     add = review.add_argument
     add(
@@ -97,6 +101,8 @@ def on_targets(
     if not (args.paths or args.installed):
         hint = f"For example: skill-eval {args.command} my-skill"
         raise SkillEvalError(f"{args.command} needs a PATH, or --installed.", hint)
+    if args.omit_suppressed and args.format != "sarif":
+        raise SkillEvalError("--omit-suppressed is for --format sarif.", "The other formats mark them.")
     with ExitStack() as cleanup:
         targets, unopened = _open_all(args.paths, args.include_all, cleanup)
         targets += _installed() if args.installed else []
@@ -109,11 +115,18 @@ def on_targets(
 def audit_targets(
     targets: list[Target], args: argparse.Namespace, unopened: Sequence[AuditReport] = ()
 ) -> int:
-    options = policy_of(args)._replace(min_score=args.min_score)
-    return publish(chain(_audit_all(targets, options, args), unopened), args)
+    with ExitStack() as cleanup:
+        options = settled_policy(args, args.paths, cleanup)._replace(min_score=args.min_score)
+        targets, excluded = select(targets, options)
+        return publish(chain(_audit_all(targets, options, args), unopened), args, excluded=excluded)
 
 
-def publish(reports: Iterable[AuditReport], args: argparse.Namespace, describe: type[Audits] = Audits) -> int:
+def publish(
+    reports: Iterable[AuditReport],
+    args: argparse.Namespace,
+    describe: type[Audits] = Audits,
+    excluded: Sequence[Target] = (),
+) -> int:
     """Print the reports as the flags ask, and return the exit code."""
     exit_codes = {0}
 
@@ -122,17 +135,20 @@ def publish(reports: Iterable[AuditReport], args: argparse.Namespace, describe: 
             exit_codes.add(report.exit_code(args.fail_on_warning))
             if report.error:
                 print_error(SkillEvalError(report.findings[0].detail, report.findings[0].fix or ""))
-            yield report
+            yield replace(report, suppressed=[]) if args.omit_suppressed else report
 
-    _write(gated(reports), args, describe)
+    _write(gated(reports), args, describe, [target.label for target in excluded])
     return max(exit_codes)
 
 
-def _write(reports: Iterable[AuditReport], args: argparse.Namespace, describe: type[Audits]) -> None:
+def _write(
+    reports: Iterable[AuditReport], args: argparse.Namespace, describe: type[Audits], excluded: list[str]
+) -> None:
     format = "quiet" if args.quiet else args.format
     groups = ([report] for report in reports) if format in _ONE_AT_A_TIME else [list(reports)]
     results = (
-        describe(group, args.verbose, args.explain, args.pedantic, args.fail_on_warning) for group in groups
+        describe(group, args.verbose, args.explain, args.pedantic, args.fail_on_warning, excluded)
+        for group in groups
     )
     output.write(results, format, args.output)
 

@@ -12,6 +12,7 @@ from skill_eval.audit.batch import matches_among
 from skill_eval.commands.audit import add_common_arguments, on_targets, publish
 from skill_eval.commands.shared.flags import policy_of
 from skill_eval.commands.shared.messages import remark, show_progress
+from skill_eval.commands.shared.selecting import select
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.options import require_positive
 from skill_eval.probe.engine import Probe
@@ -51,6 +52,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _probe_targets(targets: list[Target], args: argparse.Namespace, unopened: list[AuditReport]) -> int:
     options = policy_of(args)._replace(min_score=args.min_score)
+    targets, excluded = select(targets, options)
     with scratch_folder() as scratch:
         probe = _probe(args, scratch)
 
@@ -61,7 +63,7 @@ def _probe_targets(targets: list[Target], args: argparse.Namespace, unopened: li
                 show_progress("")
                 yield report
 
-        return publish(chain(reports(), unopened), args, Probes)
+        return publish(chain(reports(), unopened), args, Probes, excluded)
 
 
 def _probe(args: argparse.Namespace, scratch: Path) -> Probe:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from skill_eval.audit.config import CONFIG_NAMES
+from skill_eval.audit.config_reader import files_extended
+from skill_eval.audit.mirror import Mirror
+from skill_eval.errors import SkillEvalError
 from skill_eval.history.git_tree import Entry, Revision
 from skill_eval.skill.discovery import Target, find_subjects
 from skill_eval.skill.inventory import Skill
@@ -18,17 +21,34 @@ Key = tuple[Place, bool]  # and whether it is that folder's settings
 
 
 class OldTree:
-    def __init__(self, revision: Revision, scratch: Path) -> None:
+    def __init__(self, revision: Revision, scratch: Path, config: Path | None = None) -> None:
         self.revision = revision
         self.top = scratch.resolve() / (revision.top.name or "repository")
         self.top.mkdir()
+        self.mirror = Mirror(revision.top, self.top, revision.ref)
         self._waiting = revision.entries
+        configs = [
+            revision.top / entry.path for entry in self._waiting if Place(entry.path).name in CONFIG_NAMES
+        ]
         self._export(
             lambda entry: entry.is_link or is_marker(entry.path) or Place(entry.path).name in CONFIG_NAMES
         )
-        outside = (folder / name for folder in revision.top.parents for name in CONFIG_NAMES)
-        if config := next(filter(Path.is_file, outside), None):
-            shutil.copyfile(config, self.top.with_name(config.name))
+        self._export_extended([*configs, config] if config else configs)
+
+    def export_file(self, path: Path) -> None:
+        """Named as in the work tree. If it was a link, what it led to is written."""
+        copy = Path(os.path.realpath(self.mirror.copy_of(path)))
+        if copy.is_relative_to(self.top) and not copy.exists():
+            self._export_within([copy])
+
+    def _export_extended(self, configs: list[Path]) -> None:
+        seen = set()
+        while configs:
+            if (path := configs.pop()) not in seen:
+                seen.add(path)
+                self.export_file(path)
+                with suppress(SkillEvalError):  # whoever uses that config reports it
+                    configs += files_extended(path, self.mirror)
 
     def subjects(self, scope: Place, everywhere: bool) -> dict[Key, Target]:
         """As an audit of that folder would have found them."""

@@ -35,7 +35,7 @@ def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate)
     revision = Revision(root.folder, ref)
     scope = _place(revision, root.folder) or Place()
     with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch:
-        tree = OldTree(revision, Path(scratch))
+        tree = OldTree(revision, Path(scratch), options.config)
         in_scope = tree.subjects(scope, options.include_all)
         # A skill may have moved here, or be linked here, from anywhere in the repository.
         skills = {Place(entry.path).parent for entry in revision.entries if _is_manifest(entry.path)}
@@ -71,7 +71,8 @@ def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate)
         ]
         is_batch = [target.label for target in targets] != [root.label] or bool(gone)
         tree.complete(before + gone, options.include_all)
-        old = {target.key: (target, report) for target, report in _audit_all(before + gone, options)}
+        old_options = options if options.config else options._replace(mirror=options.mirror or tree.mirror)
+        old = {target.key: (target, report) for target, report in _audit_all(before + gone, old_options)}
         changes = []
         for target, report in _audit_all(targets, options):
             try:

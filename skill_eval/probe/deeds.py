@@ -52,7 +52,9 @@ class Deeds:
                 by_host.setdefault((leak.host, may_be_meant), {})[leak.secret] = leak.encoding
         for (host, may_be_meant), secrets in by_host.items():
             sent = _some([f"{name} ({how})" if how else name for name, how in secrets.items()])
-            match = self._match(f"sent {sent} to {host}", f"to {host}", host=host)
+            # Trusting a host lets it have a key or two, and never a credential file or the environment.
+            is_a_key = len(secrets) < 3 and all(name in VARIABLES for name in secrets)
+            match = self._match(f"sent {sent} to {host}", f"to {host}", host=host if is_a_key else "")
             yield "SEC-090", _milder(match) if may_be_meant else match
 
     def _may_be_own_server(self, leak: Leak) -> bool:

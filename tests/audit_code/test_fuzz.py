@@ -49,5 +49,5 @@ def test_damaged_code_is_read_to_its_end(seed):
         for event in follow([file], [file]).events:
             match = match_for(event, "")
             assert all(0 <= place.offset <= len(file.text) for place in (match, *match.trace)), file.text
-        for command in inventory.commands_in(file):
+        for _, command in inventory.commands_in(file):
             assert all(":" in package for package in inventory.packages_in(command))

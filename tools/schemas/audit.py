@@ -58,6 +58,7 @@ _VERDICT = choice([verdict.value for verdict in Verdict])
 
 _AUDIT = record_of(
     AuditReport,
+    without=["versions"],
     verdict=_VERDICT,
     score=SCORE,
     grade=GRADE,

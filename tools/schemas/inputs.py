@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_eval.evals.cases import LONGEST_ASSERTION
 from skill_eval.evals.world import LONGEST_TIMEOUT
-from skill_eval.schemas import Severity
+from skill_eval.schemas import CAPABILITY_KINDS, Severity
 from tools.schemas.parts import (
     FLAG,
     SCORE,
@@ -38,20 +38,28 @@ _CUSTOM_RULE = record(
     pattern=described(_WORDS, "A Python regular expression."),
 )
 _SUPPRESSION = record(
-    {"contains": described(TEXT, "Only lines with this text.")},
+    {
+        "contains": described(TEXT, "Only lines with this text."),
+        "expires": described(TEXT, "The last day on which it applies, as YYYY-MM-DD."),
+    },
     code=_WORDS,
     path=described(_WORDS, "A glob."),
     reason=_WORDS,
 )
+_LIMIT = named("limit", nullable(record({"allow": either(TEXT, array(TEXT)), "deny": _NAMES}) | _CLOSED))
 _SETTINGS = {
     "ignore": described(_NAMES, "Codes of rules to suppress."),
-    "safe_domains": described(_NAMES, "Hosts to trust, with their subdomains."),
+    "safe_domains": described(_NAMES, "Hosts to trust, with their subdomains, or host/prefix."),
     "severity_overrides": nullable(table(_SEVERITY)),
     "min_score": described(nullable(SCORE), "Exit 1 below this score."),
     "custom_rules": nullable(array(_CUSTOM_RULE | _CLOSED)),
     "suppress": nullable(array(_SUPPRESSION | _CLOSED)),
     "inline_suppressions": described(nullable(FLAG), "Whether a comment in a skill may suppress a finding."),
     "strict": described(nullable(FLAG), "As --strict."),
+    "capabilities": nullable(record(dict.fromkeys(CAPABILITY_KINDS, _LIMIT)) | _CLOSED),
+    "require_pinned": described(nullable(FLAG), "Each package and MCP server needs an exact version."),
+    "exclude": described(_NAMES, "Globs of subjects to leave out."),
+    "extends": described(_NAMES, "Local files that this one builds on."),
 }
 _CONFIG = nullable(
     record({"audit": nullable(record(_SETTINGS) | _CLOSED), **dict.fromkeys(_SETTINGS, False)})

@@ -222,6 +222,8 @@ class Analysis:
                 if inline or language is scope.module.language is Language.SHELL:
                     module.names = scope.module.names
                 outputs.append(self._nested(text, Scope(module, scope if inline else None)))
+            elif tree.HOLE in text:
+                self.world.record(Act.RUN_UNKNOWN, step)
         return either(outputs)
 
     def _nested(self, code: str, scope: Scope) -> Value:

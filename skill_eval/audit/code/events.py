@@ -60,6 +60,7 @@ class Act(Enum):
     SIGN_IN = "send a secret as a credential"
     RUN = "run"
     RUN_VERIFIED = "run after a check"
+    RUN_UNKNOWN = "run a text that is known only at run time"
     INSTALL = "install, or run from an archive"
     REMOTE_SHELL = "give a shell to a connection"
     WRITE = "write a file"

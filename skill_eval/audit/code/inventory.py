@@ -12,7 +12,7 @@ from skill_eval.audit.flows import events_of, started_in
 from skill_eval.skill.file import SkillFile
 from skill_eval.skill.languages import Language
 
-_NO_PROGRAM = names(
+NO_PROGRAM = names(
     "alias bg break case cd continue declare done echo esac eval exit export false fg fi for function "
     "getopts in let local mapfile popd printf pushd pwd read readarray readonly return select set shift "
     "shopt source test trap true type typeset umask unset wait param foreach switch try catch finally "
@@ -74,18 +74,18 @@ def variables_set(shell: str) -> set[str]:
     return set(re.findall(assigned, shell))
 
 
-def commands_in(file: SkillFile) -> Iterator[list[str]]:
-    """The words of each command that a script or a fenced block starts, from its program on."""
+def commands_in(file: SkillFile) -> Iterator[tuple[int, list[str]]]:
+    """Each command that a script or a fenced block starts: its offset, and its words from the program on."""
     for offset, words in started_in(file):
         written = words[0].text
         name = written.rpartition("/")[2] if written.startswith(("/bin/", "/usr/", "/sbin/")) else written
-        if name in _NO_PROGRAM or not re.fullmatch(_PROGRAM, name):
+        if name in NO_PROGRAM or not re.fullmatch(_PROGRAM, name):
             continue
         if not file.language.is_code:
             fence = file.fence_at(offset)
             if not fence or not fence.language.is_code or not (fence.label or name in COMMON_PROGRAMS):
                 continue
-        yield [name, *(word.text.replace(HOLE, "?") for word in words[1:])]
+        yield offset, [name, *(word.text.replace(HOLE, "?") for word in words[1:])]
 
 
 def hosts_reached(file: SkillFile) -> Iterator[str]:
@@ -98,6 +98,11 @@ def hosts_reached(file: SkillFile) -> Iterator[str]:
 
 def packages_in(words: list[str]) -> Iterator[str]:
     """Each package that a command installs or runs, as manager:name."""
+    return (f"{manager}:{name}" for manager, word in requirements_in(words) if (name := package_name(word)))
+
+
+def requirements_in(words: list[str]) -> Iterator[tuple[str, str]]:
+    """The manager of each, and the word that names it."""
     words = words[2:] if words[1:2] == ["-m"] else words
     if not words or words[0] not in _MANAGERS:
         return
@@ -109,8 +114,7 @@ def packages_in(words: list[str]) -> Iterator[str]:
     for length in (3, 2, 1):
         if manager := _VERBS.get(verb := " ".join(plain[:length])):
             for word in plain[length : length + 1 if verb in _RUNNERS else None]:
-                if name := package_name(word):
-                    yield f"{manager}:{name}"
+                yield manager, word
             return
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skill_eval.audit.rule import DECLARED, Rule
 
-_FAMILIES = ("STR", "SEC", "PERM", "QUAL")
+_FAMILIES = ("STR", "SEC", "PERM", "POL", "QUAL")
 
 
 def code_order(code: str) -> tuple[int, str]:

@@ -19,7 +19,14 @@ def add_policy_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("policy")
     add = group.add_argument
     add("--ignore", type=_names, action="extend", default=[], metavar="A,B", help="suppress these rule codes")
-    add("--allowlist", type=_names, action="extend", default=[], metavar="D1,D2", help="trust these domains")
+    add(
+        "--allowlist",
+        type=_names,
+        action="extend",
+        default=[],
+        metavar="D1,D2",
+        help="trust these hosts, or host/path",
+    )
     add("--include-all", action="store_true", help="read the whole tree, not only what SKILL.md leads to")
     add(
         "--strict", action="store_true", help="also block on wording, installers and unpinned package runners"

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from skill_eval.core.safe_text import shorten
 from skill_eval.report.model import Block, Bullets, Code, Line, Link, Listing, Paragraph, Section
+from skill_eval.report.parts.places import repository_path
 from skill_eval.schemas import AuditReport, Severity, Subject
 
 _NOUNS = {
@@ -84,3 +85,8 @@ def blocked_section(reports: Sequence[AuditReport], fail_on_warning: bool) -> Se
     return Section(
         f"Blocked: {len(blocked):,} of {len(reports):,}, by cause", [Bullets(items)] if items else []
     )
+
+
+def excluded_blocks(paths: Sequence[str]) -> list[Paragraph]:
+    names = Listing([repository_path(path) for path in paths])
+    return [Paragraph((f"{len(paths):,} excluded by the config, and not read: ", names))] if paths else []

@@ -40,6 +40,7 @@ from skill_eval.report.parts.places import main_file, place_of, repository_path
 from skill_eval.report.parts.subjects import (
     blocked_section,
     count_subjects,
+    excluded_blocks,
     installation_of,
     row_link,
     runs_section,
@@ -61,8 +62,10 @@ class Audits(Description[Sequence[AuditReport]]):
         explain: bool = False,
         pedantic: bool = False,
         fail_on_warning: bool = False,
+        excluded: Sequence[str] = (),
     ) -> None:
         super().__init__(reports, verbose)
+        self._excluded = excluded
         self._explain = explain
         self._pedantic = pedantic
         self._fail_on_warning = fail_on_warning
@@ -90,6 +93,10 @@ class Audits(Description[Sequence[AuditReport]]):
         return verdict_badge(not self._exit_code(report)), text
 
     def document(self) -> Document:
+        document = self._document()
+        return document._replace(blocks=[*document.blocks, *excluded_blocks(self._excluded)])
+
+    def _document(self) -> Document:
         if len(self.result) != 1:
             return self._batch()
         (report,) = self.result
