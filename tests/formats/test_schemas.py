@@ -152,4 +152,7 @@ def test_the_config_schema_agrees_with_the_reader(cli, text, valid):
 
 
 def test_the_config_schema_has_every_setting():
-    assert set(schema("config")["properties"]["audit"]["properties"]) == set(Config._fields) - {"path"}
+    assert set(schema("config")["properties"]["audit"]["properties"]) == {*Config._fields, "extends"} - {
+        "path",
+        "files",
+    }

@@ -137,6 +137,7 @@ class World:
             mark and mark.label,
             host,
             content and (target, content.text[:200]),
+            act is Act.CONTACT and target,  # an allow entry may cover one path of a host, and not another
         )
         if key not in self.events or keys > self.events[key].keys:
             self.events[key] = Event(act, step, mark, host, keys, target, content)
