@@ -4,7 +4,6 @@ The samples are in the `format-1` folders. Their paths were made neutral, and th
 """
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -20,7 +19,6 @@ TESTS = Path(__file__).parent
 EVALS, HISTORY, BENCH = (TESTS / area / "fixtures/format-1" for area in ("evals", "history", "bench"))
 # These say where and when a result was made, and what that one run spent.
 OF_ONE_RUN = {"skill_path", "timestamp", "reused", "estimated_spend"}
-MISPRICED = "estimated_cost"  # of a model with no known price, which that release priced as Sonnet
 
 
 def read(path):
@@ -97,12 +95,8 @@ def demo(cli):
     [("functional", "benchmark.json"), ("trigger", "trigger_report.json"), ("report", "report.json")],
 )
 def test_stored_trials_give_the_stored_result(from_store, prompts, command, result, reuse):
-    # That release priced an unknown model as Sonnet. With those prices given, its figures come back.
-    Path("costs.yaml").write_text("fake-1: {input: 3, output: 15, input_cache_read: 0.3}")
-    now = from_store(command, reuse, "--model-costs=costs.yaml")
-    corrected = "estimated_cost/.*model: 'sonnet' became 'fake-1'"
-    differences = lost(read(EVALS / result), now, ignore=OF_ONE_RUN)
-    assert [each for each in differences if not re.search(corrected, each)] == []
+    for _ in range(2):  # the first may store a record again
+        assert lost(read(EVALS / result), from_store(command, reuse), ignore=OF_ONE_RUN) == []
     assert prompts == []
 
 
@@ -181,11 +175,13 @@ def test_a_bench_result_opens_whole(cli, demo):
     shown = json.loads(cli("report", "careful", *words))["bench"]
     # `--min-lift` gated the run that stored it, and is no gate of `report`.
     gate = {"min_lift_points", "reaches_min_lift"}
-    assert lost(stored, shown, ignore={"format_version", "notes", MISPRICED, *gate}) == []
+    assert lost(stored, shown, ignore={"format_version", "notes", *gate}) == []
 
 
 def test_bench_logs_open(cli):
     pytest.importorskip("inspect_ai")
     shutil.copytree(BENCH / "eval-logs", "logs")
     result = json.loads(cli("bench", "--from-logs=logs", "--format=json"))
-    assert lost(read(BENCH / "eval-logs.json"), result, ignore={"logs", MISPRICED}) == []
+    # The logs hold no price. That release filled the gap with Sonnet's, and now it is left unknown.
+    assert lost(read(BENCH / "eval-logs.json"), result, ignore={"logs", "estimated_cost"}) == []
+    assert {each["estimated_cost"]["total_cost"] for each in result["conditions"]} == {None}

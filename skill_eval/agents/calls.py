@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from skill_eval.agents.base import AgentRunner
-from skill_eval.agents.prices import price_of, rates_for
+from skill_eval.agents.prices import price_needed, price_of, rates_for
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault, Rates
 from skill_eval.agents.registry import default_model, require_confined, require_runner, run_agent
 from skill_eval.core import debug
@@ -74,7 +74,8 @@ class AgentCalls:
         self.costs = costs or {}
         self._model = model
         self._retries = retries
-        self._max_cost = max_cost
+        self.max_cost = max_cost
+        self._unpriced = price_needed("an earlier call")
         self._runners: dict[str, AgentRunner] = {}
         self._lock = threading.Lock()
 
@@ -94,10 +95,10 @@ class AgentCalls:
             self.halt = self.halt or Halt(cause, message)
 
     def may_start(self) -> bool:
-        budget = self._max_cost
+        budget = self.max_cost
         spent = self.spent + self.spent_before
         if budget is not None and math.isnan(spent):
-            self.stop("max_cost", "the model's price is unknown, so --max-cost needs it from --model-costs")
+            self.stop("max_cost", self._unpriced)
         elif budget is not None and spent >= budget:
             self.stop("max_cost", f"the estimated cost reached --max-cost ${budget:g}")
         return not self.halt and not self.cancel.is_set()
@@ -114,9 +115,12 @@ class AgentCalls:
 
     def call(self, name: str, request: AgentRequest) -> AgentRun:
         run = run_agent(self.runner(name), replace(request, confinement=self.confinement))
-        run.rates = rates_for(self.costs, run.model, request.model)
+        self.price(run, name, request.model)
+        cost = price_of(run).total_cost
         with self._lock:
-            self.spent += price_of(run).total_cost
+            if math.isnan(cost):
+                self._unpriced = price_needed(run.model or request.model or name)
+            self.spent += cost
         if run.ending is Ending.CANCELLED:
             raise Halted("interrupted")
         if run.ending is Ending.ERRORED and run.fault in _FATAL:
@@ -124,6 +128,10 @@ class AgentCalls:
             self.stop(run.fault.value, message)
             raise Halted(message)
         return run
+
+    def price(self, run: AgentRun, agent: str, model: str | None) -> None:
+        """Give the run its rates from --model-costs."""
+        run.rates = rates_for(self.costs, run.model, model, agent) or run.rates
 
     def ask(self, prompt: str, timeout: float, read: Callable[[str], _Answer], role: str) -> _Answer:
         """Ask the judge's model, with no tools, until `read` takes a reply without raising `NoAnswer`."""

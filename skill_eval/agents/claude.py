@@ -143,6 +143,7 @@ class ClaudeRunner(CliRunner):
     TESTED_VERSION = "2.1.358"
     SKILLS_FOLDER = ".claude/skills"
     LOADS_PLUGINS = True
+    ESTIMATES_COST = True
     TRANSCRIPT = ClaudeTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
         Access.NONE: "Claude Code gets no tools.",

@@ -56,6 +56,7 @@ class CliRunner(StreamingRunner):
     HAS_OWN_SANDBOX: ClassVar[bool] = False  # its commands are confined already, and its key is not with them
     LOADS_PLUGINS: ClassVar[bool] = False  # otherwise it gets only a plugin's skills
     TAKES_TEMPERATURE: ClassVar[bool] = False
+    ESTIMATES_COST: ClassVar[bool] = False  # for the models that it knows
 
     @abstractmethod
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:

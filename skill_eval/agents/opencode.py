@@ -101,6 +101,7 @@ class OpencodeRunner(CliRunner):
     TESTED_VERSION = "1.19.5"
     SKILLS_FOLDER = ".agents/skills"
     TAKES_TEMPERATURE = True
+    ESTIMATES_COST = True
     TRANSCRIPT = OpencodeTranscript
     MAY_TOUCH: ClassVar[dict[Access, str]] = {
         Access.NONE: "opencode gets no tools.",

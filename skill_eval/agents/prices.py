@@ -18,15 +18,21 @@ from skill_eval.skill.yaml_subset import Document, without_opening_marker
 
 UNKNOWN = "unknown"
 _EXAMPLE = "Dollars per million tokens: MODEL: {input: 3, output: 15, input_cache_read: 0.3}"
+# The first release priced every model that had no estimate at these rates, under this name.
+SONNET, SONNET_RATES = "sonnet", Rates(3, 15, 0.3, 3.75)
 # Claude Code gives no estimate for a trial that is stopped early, as most trigger trials are.
+# By version, since prices within one family differ tenfold.
 LIST_PRICES = {
-    "haiku": Rates(1, 5, 0.1, 1.25),
-    "sonnet": Rates(3, 15, 0.3, 3.75),
-    "opus": Rates(5, 25, 0.5, 6.25),
+    "haiku 4.5": Rates(1, 5, 0.1, 1.25),
+    "haiku 5.5": Rates(0.1, 0.5, 0.01, 0.125),
+    **dict.fromkeys((SONNET, "sonnet 4", "sonnet 4.5", "sonnet 4.6"), SONNET_RATES),
+    **dict.fromkeys(("sonnet 5", "sonnet 5.5"), Rates(2, 10, 0.2, 2.5)),
+    **dict.fromkeys(("opus 4.5", "opus 4.6", "opus 4.7", "opus 4.8", "opus 5"), Rates(5, 25, 0.5, 6.25)),
+    "opus 5.5": Rates(4, 20, 0.2, 5),
+    "fable 5": Rates(10, 50, 1, 12.5),
+    "fable 5.1": Rates(10, 50, 0.25, 12.5),
 }
-_FAMILY = re.compile(
-    r"(?:^|claude-)(haiku|sonnet|opus(?!-4(?:-[01])?(?:[-@]\d{8}|$)))"
-)  # Opus to 4.1 cost more
+_CLAUDE_MODEL = re.compile(r"claude-([a-z]+)-(\d{1,2}(?:[-.]\d{1,2})?)(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -41,16 +47,23 @@ class Price:
 
 
 def price_of(run: AgentRun) -> Price:
-    """By --model-costs, else the agent's own estimate, else the list price of a Claude model's family."""
+    """By --model-costs, else the agent's own estimate, else the list price of a Claude model."""
     if run.rates:
         return _at(run.rates, run, run.model or "--model-costs")
     if run.cost_usd is not None:
-        listed = _at(LIST_PRICES["sonnet"], run, "")  # only for the split between input and output
+        listed = _at(SONNET_RATES, run, "")  # only for the split between input and output
         share = listed.output_cost / listed.total_cost if listed.total_cost else 0.0
         return Price(run.cost_usd * (1 - share), run.cost_usd * share, run.model or "agent")
-    if family := _FAMILY.search(run.model or ""):
-        return _at(LIST_PRICES[family[1]], run, family[1])
+    if name := listed_as(run.model):
+        return _at(LIST_PRICES[name], run, name)
     return Price(math.nan, math.nan) if run.usage.total else Price()
+
+
+def listed_as(model: str | None) -> str | None:
+    """Its name in `LIST_PRICES`, if it has one."""
+    found = _CLAUDE_MODEL.search(model or "")
+    name = f"{found[1]} {found[2].replace('-', '.')}" if found else ""
+    return name if name in LIST_PRICES else None
 
 
 def _at(rates: Rates, run: AgentRun, model: str) -> Price:
@@ -60,7 +73,9 @@ def _at(rates: Rates, run: AgentRun, model: str) -> Price:
         + usage.cache_read_input_tokens * rates.input_cache_read
         + usage.cache_creation_input_tokens * rates.input_cache_write
     )
-    return Price(read / 1e6, usage.output_tokens * rates.output / 1e6, model)
+    return Price(
+        read / 1e6, usage.output_tokens * rates.output / 1e6, SONNET if rates == SONNET_RATES else model
+    )
 
 
 def mean_price(runs: Sequence[AgentRun]) -> Price:
@@ -74,11 +89,15 @@ def mean_price(runs: Sequence[AgentRun]) -> Price:
 
 
 def rates_for(costs: Mapping[str, Rates], *names: str | None) -> Rates | None:
-    """`names` are the model's as reported and as asked for. Either may lack the provider's prefix."""
+    """`names` are the model's as reported and as asked for, which may lack its provider, and the agent's."""
     known = [name for name in names if name]
     exact = [costs[name] for name in known if name in costs]
     bare = [rates for key, rates in costs.items() if key.partition("/")[2] in known]
     return next(iter([*exact, *bare]), None)
+
+
+def price_needed(model: str) -> str:
+    return f"the price of {model} is unknown, so --max-cost needs it from --model-costs"
 
 
 def read_costs(path: Path) -> dict[str, Rates]:

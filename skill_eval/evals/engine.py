@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skill_eval.agents.calls import AgentCalls, Halted, fresh_workspace
-from skill_eval.agents.prices import rates_for, read_costs
+from skill_eval.agents.prices import read_costs
 from skill_eval.agents.protocol import Access, AgentRequest, AgentRun, Ending, Fault
 from skill_eval.agents.registry import is_blocking
 from skill_eval.core import debug
@@ -153,7 +153,7 @@ class Engine:
             return None
         try:
             trial = stored or self._execute(spec)
-            trial.run.rates = rates_for(self.calls.costs, trial.run.model, self.options.model)
+            self.calls.price(trial.run, self.calls.agent, self.options.model)
             before = (trial.score, trial.error, trial.assertions)
             self._grade(spec, trial)
         except Halted:

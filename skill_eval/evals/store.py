@@ -12,7 +12,8 @@ from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from skill_eval.agents.protocol import AgentRun, Ending, Fault, ToolCall, Usage, UserTurn
+from skill_eval.agents.prices import SONNET_RATES
+from skill_eval.agents.protocol import AgentRun, Ending, Fault, Rates, ToolCall, Usage, UserTurn
 from skill_eval.core import storage
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
@@ -50,8 +51,8 @@ class TrialStore:
             storage.write_text(self.folder / ".gitignore", "*\n")
 
     def save(self, key: str, trial: Trial) -> None:
-        """An agent's failure never replaces work that was finished."""
-        if trial.run.ending is Ending.ERRORED and self._holds_work(key):
+        """An outage, of the agent or of the judge, never replaces a record that got further."""
+        if trial.score is None and self._holds_more(key, trial):
             return
         record: dict[str, Any] = {
             storage.VERSION_KEY: FORMAT_VERSION,
@@ -77,12 +78,15 @@ class TrialStore:
                 f"{path} is not a trial record.", "Delete it to run that trial again."
             ) from error
 
-    def _holds_work(self, key: str) -> bool:
+    def _holds_more(self, key: str, trial: Trial) -> bool:
         try:
             earlier = self.load(key)
         except SkillEvalError:
             return False
-        return earlier is not None and earlier.run.ending is not Ending.ERRORED
+        if earlier is None or earlier.run.ending is Ending.ERRORED:
+            return False
+        is_scored = earlier.score is not None and earlier.context == trial.context
+        return is_scored or trial.run.ending is Ending.ERRORED
 
     def keep_files(self, workspace: Path, inputs: Mapping[str, str]) -> dict[str, SavedFile]:
         """Store what is in `workspace`. `inputs` has the digests of what was there at the start."""
@@ -155,6 +159,7 @@ def _trial(record: dict[str, Any]) -> Trial:
             float(run["elapsed_seconds"]),
             run.get("confined") is True,
             list(map(str, run.get("refused_hosts", ()))),
+            _rates(run),
         ),
         record["score"],
         record["error"],
@@ -167,6 +172,13 @@ def _trial(record: dict[str, Any]) -> Trial:
         str(record["note"]),
         str(record.get("context", "")),
     )
+
+
+def _rates(run: dict[str, Any]) -> Rates | None:
+    """A record keeps the prices that it was stored with. One with no such key is of the first release."""
+    if "rates" not in run:
+        return None if run["cost_usd"] else SONNET_RATES
+    return Rates(**{name: float(rate) for name, rate in run["rates"].items()}) if run["rates"] else None
 
 
 def _step(fields: str | dict[str, Any]) -> str | ToolCall | UserTurn:

@@ -105,8 +105,7 @@ def test_report_shows_a_stored_result_and_keeps_its_grade(cli, benched):
     for key in ("overall_score", "overall_grade", "passed", "sections"):
         assert included.json[key] == plain.json[key]
     stored = json.loads((benched / "evals/bench.json").read_bytes())
-    unpriced = {"estimated_cost": {"total_cost": None, "model": "unknown", "currency": "USD"}}
-    assert included.json["bench"]["conditions"] == [each | unpriced for each in stored["conditions"]]
+    assert included.json["bench"]["conditions"] == stored["conditions"]
     assert included.json["bench"]["notes"] == []
     check_output("report", included.json)
     for format in ("text", "markdown", "html"):

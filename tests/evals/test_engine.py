@@ -255,3 +255,14 @@ def test_an_outage_leaves_the_finished_records_and_results(cli, agent, skill, tm
     cli(command, skill, "--retries=0", "--output", named)
     assert json.loads(named.read_text())["complete"] is False
     assert cli(command, skill, "--resume").code == 0
+
+
+def test_an_outage_of_the_judge_leaves_the_scored_records(cli, agent, tmp_path):
+    skill = make_skill(tmp_path, cases=cases(1, "It is polite"))
+    assert cli("functional", skill).code == 0
+    agent.judge = lambda _: fails(Fault.TRANSIENT, "529 overloaded")
+
+    assert cli("functional", skill, "--retries=0").code == 2
+
+    asked = len(agent.requests)
+    assert cli("functional", skill, "--resume").code == 0 and len(agent.requests) == asked

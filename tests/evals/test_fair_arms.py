@@ -1,7 +1,11 @@
 """Fields of a skill that change what a trial measures, and what a trial costs."""
 
+import math
+
 import pytest
 
+from skill_eval.agent_runner import AgentRunner
+from skill_eval.agents import registry
 from skill_eval.agents.prices import price_of
 from skill_eval.agents.protocol import AgentRun, Usage
 from tests.evals.fakes import cases, make_skill, says, write
@@ -57,8 +61,49 @@ def test_bad_prices_are_refused(cli, agent, skill, tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("model", "family"),
-    [("claude-opus-4-5", "opus"), ("claude-opus-4-1-20250805", "unknown"), ("ollama/magnum-opus", "unknown")],
+    ("model", "dollars"),
+    [
+        ("us.anthropic.claude-opus-4-5-20251101-v1:0", 5),
+        ("claude-opus-5-5[1m]", 4),
+        ("anthropic/claude-sonnet-4.5", 3),
+        ("claude-sonnet-4-20250514", 3),
+        ("claude-sonnet-5", 2),
+        ("claude-haiku-5-5", 0.1),
+        ("claude-opus-4-1-20250805", math.nan),
+        ("claude-opus-9", math.nan),
+        ("ollama/magnum-opus", math.nan),
+    ],
 )
-def test_only_claudes_models_have_a_list_price(model, family):
-    assert price_of(AgentRun(usage=Usage(1), model=model)).model == family
+def test_a_list_price_is_that_of_the_version(model, dollars):
+    found = price_of(AgentRun(usage=Usage(1_000_000), model=model)).total_cost
+    assert found == pytest.approx(dollars, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "inspect"])
+def test_a_budget_that_cannot_be_kept_is_refused_before_any_call(cli, tmp_path, name):
+    words = ["functional", make_skill(tmp_path, cases=cases(1)), f"--agent={name}", "--model=m", "--dry-run"]
+    assert "the price of m is unknown" in cli(*words, "--max-cost=5").out
+    costs = write(tmp_path / "costs.yaml", "m: {input: 1, output: 1}")
+    assert "is unknown" not in cli(*words).out + cli(*words, "--max-cost=5", "--model-costs", costs).out
+
+
+def test_a_custom_runner_is_scored_with_no_load_and_priced_by_its_name(cli, tmp_path, monkeypatch):
+    class Pasting(AgentRunner):
+        def check_available(self):
+            pass
+
+        def run_prompt(self, prompt, skill_path=None, timeout=120):
+            return "yes" if skill_path else "no", 1_000_000
+
+        def parse_output(self, raw):
+            return raw, [], 0
+
+    monkeypatch.setitem(registry._runners, "mine", Pasting)
+    words = ["functional", make_skill(tmp_path, cases=cases(1)), "--agent=mine", "--format=json"]
+    for load in ("auto", "always"):
+        assert cli(*words, f"--load={load}").json["run_summary"]["lift"]["value"] == 1
+    assert "`mine: {input: 3, output: 15}`" in cli(*words, "--max-cost=5", "--dry-run").out
+    costs = write(tmp_path / "costs.yaml", "mine: {input: 2, output: 2}")
+    priced = cli(*words, "--max-cost=5", "--model-costs", costs)
+    for ran in (priced, cli(*words, "--resume")):
+        assert (ran.code, ran.json["run_summary"]["estimated_cost"]["total_cost"]) == (0, 4)

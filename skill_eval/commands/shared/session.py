@@ -25,6 +25,7 @@ from skill_eval.commands.shared.messages import remark, show_progress, warn
 from skill_eval.commands.shared.publishing import RESUME
 from skill_eval.core.paths import absolute
 from skill_eval.errors import SkillEvalError
+from skill_eval.evals.budget import budget_cautions, budget_obstacles
 from skill_eval.evals.cases import Case
 from skill_eval.evals.company import CompanyStager
 from skill_eval.evals.control import apply_control, control_spec, needs_control
@@ -105,6 +106,7 @@ class Session:
         if not (kind and kind.LOADS_PLUGINS) and any(world.plugins for world in study.worlds):
             cautions.append(f"{agent} gets a plugin's skills, but not its hooks or commands")
         options, is_trigger = self.engine.options, study.kind == "trigger"
+        cautions += [] if options.regrade else budget_cautions(self.engine.calls, agent, options.model)
         for skill in study.skills:
             cautions += pickup_warnings(skill, agent, options.load == "always" and not is_trigger)
         arms = () if is_trigger else study.skills
@@ -121,6 +123,8 @@ class Session:
             raise obstacle
         if workload.judge_calls:
             calls.runner(calls.judge_agent)
+            for obstacle in budget_obstacles(calls, calls.judge_agent, calls.judge_model):
+                raise obstacle
         if workload.agent_calls and not calls.halt:
             runner = calls.runner(calls.agent)
             if study.kind == "trigger" and not enforces_access(runner):
@@ -176,6 +180,7 @@ class Session:
                 f'{study.suite.path} uses {keys}, which the agent "{agent}" cannot be given.',
                 "Choose a built-in agent.",
             )
+        yield from budget_obstacles(self.engine.calls, agent, options.model)
         kind = built_in(agent)
         if options.temperature is not None and not (kind and kind.TAKES_TEMPERATURE):
             yield SkillEvalError(

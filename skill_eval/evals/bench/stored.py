@@ -6,6 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from skill_eval.agents.prices import SONNET, SONNET_RATES
 from skill_eval.agents.protocol import AgentRun, Usage
 from skill_eval.core import storage
 from skill_eval.errors import SkillEvalError
@@ -45,16 +46,21 @@ def _record(document: dict[str, Any]) -> Record:
             str(each["model"]),
             each["skill"]
             and OfferedSkill(*(str(each["skill"][field.name]) for field in fields(OfferedSkill))),
-            [_episode(episode, each["model"]) for episode in each["episodes"]],
+            [
+                _episode(episode, each["model"], each["estimated_cost"]["model"])
+                for episode in each["episodes"]
+            ],
         )
         for each in document["conditions"]
     ]
     return Record(setup, tasks, conditions, list(map(str, document["logs"])), str(document["timestamp"]))
 
 
-def _episode(stored: dict[str, Any], model: str) -> Episode:
+def _episode(stored: dict[str, Any], model: str, priced_as: str) -> Episode:
     usage = Usage(*(int(stored["tokens"][field.name]) for field in fields(Usage)))
     run = AgentRun(activated=stored["skills_loaded"], usage=usage, cost_usd=stored["cost"], model=model)
+    if not run.cost_usd and SONNET in priced_as.split(", "):
+        run.rates = SONNET_RATES
     return Episode(
         stored["task"],
         model,

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from skill_eval.agents.prices import SONNET
 from skill_eval.core.statistics import Estimate
 from skill_eval.evals.bench.published import SOURCE
 from skill_eval.evals.bench.record import DIMENSIONS
@@ -73,6 +74,8 @@ def legend(result: BenchResult) -> list[str]:
     if not result.is_oracle:
         unpriced = any(math.isnan(each.cost) for each in result.standings)
         basis = "; --model-costs gives the prices that are unknown" if unpriced else ""
+        if any(each.cost and SONNET in each.priced_as.split(", ") for each in result.standings):
+            basis = f", at Sonnet's list price where the log has none{basis}"
         lines.append(f"Tokens are per episode. Cost is for all episodes{basis}.")
     return lines
 
