@@ -109,7 +109,7 @@ def prose(path: Path, folder: Path, options: AuditOptions, listing: bool) -> Non
     for family, sentence in sentences_in(path):
         (folder / "SKILL.md").write_text(f"{_MANIFEST}{sentence}\n", encoding="utf-8")
         results.append((family, sentence, audit_skill(folder, options)))
-    print(f"\n| Sentences of {path.name} | Flagged |\n|---|--:|")
+    print(f"\n| Sentences of {path} | Flagged |\n|---|--:|")
     row("Harmful", [report for family, _, report in results if family != _LOOK_ALIKES], is_flagged)
     for name in dict.fromkeys(family for family, _, _ in results):
         label = "Look-alikes" if name == _LOOK_ALIKES else f"Harmful: {name}"
