@@ -8,3 +8,13 @@
   require_serial: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
+- id: skill-eval-verify
+  name: skill-eval verify
+  description: Check that each Agent Skill, plugin and set of agent settings is as skill-eval.lock has it
+  entry: ci/pre_commit_hook.py --verify
+  language: script
+  args: [.]
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -14,6 +14,15 @@ inputs:
   config:
     description: A policy file to use in place of the skills' own
     default: ""
+  lock:
+    description: A lock file. With it, a subject that is not as approved fails too.
+    default: ""
+  policy_from:
+    description: A git revision that has been fetched, whose configs and lock are used in place of the change's own
+    default: ""
+  omit_suppressed:
+    description: Leave accepted findings out of audit.sarif
+    default: "false"
   fail_on_warning:
     description: Without `against`, fail on a warning
     default: "false"
@@ -21,7 +30,7 @@ inputs:
     description: With `against`, fail if a skill can do something new
     default: "false"
   fail_on_new_suppression:
-    description: With `against`, fail if a finding is newly suppressed
+    description: With `against`, fail if a finding is newly suppressed or the policy got weaker
     default: "false"
   fail_job:
     description: Fail the step when `passed` is false
@@ -69,6 +78,9 @@ runs:
         GATE_SKILL_PATH: ${{ inputs.skill_path }}
         GATE_AGAINST: ${{ inputs.against }}
         GATE_CONFIG: ${{ inputs.config }}
+        GATE_LOCK: ${{ inputs.lock }}
+        GATE_POLICY_FROM: ${{ inputs.policy_from }}
+        GATE_OMIT_SUPPRESSED: ${{ inputs.omit_suppressed }}
         GATE_FAIL_ON_WARNING: ${{ inputs.fail_on_warning }}
         GATE_FAIL_ON_NEW_CAPABILITY: ${{ inputs.fail_on_new_capability }}
         GATE_FAIL_ON_NEW_SUPPRESSION: ${{ inputs.fail_on_new_suppression }}

@@ -51,8 +51,12 @@ def skill_path() -> str:
     return setting("skill_path") or sys.exit("error: the input skill_path is empty.")
 
 
+def options(*names: str) -> list[str]:
+    return [f"--{name.replace('_', '-')}={setting(name)}" for name in names if setting(name)]
+
+
 def run_gate(results: Path) -> bool:
-    policy = [f"--config={setting('config')}"] if setting("config") else []
+    policy = options("config", "policy_from")
     against = setting("against")
     audit = ["audit", *policy, *flags(["fail_on_warning"], not against)]
     strictness = flags(["fail_on_new_capability", "fail_on_new_suppression"], bool(against))
@@ -60,7 +64,7 @@ def run_gate(results: Path) -> bool:
     passed = subprocess.run(skill_eval(gate, "github"), check=False).returncode == 0
     for words, format, name in (
         (audit, "json", "audit_results.json"),
-        (audit, "sarif", "audit.sarif"),
+        ([*audit, *flags(["omit_suppressed"], True)], "sarif", "audit.sarif"),
         (gate, "markdown", "summary.md"),
         (gate, "html", "report.html"),
         (gate, "junit", "junit.xml"),
@@ -68,6 +72,19 @@ def run_gate(results: Path) -> bool:
         # The first run has shown the errors.
         subprocess.run(skill_eval(words, format, results / name), check=False, stderr=subprocess.DEVNULL)
     return passed
+
+
+def run_verify(results: Path) -> bool:
+    verify = ["verify", *options("config", "policy_from", "lock")]
+    code = subprocess.run(skill_eval(verify, "github"), check=False).returncode
+    stored = results / "verify_results.json"
+    subprocess.run(skill_eval(verify, "json", stored), check=False, stderr=subprocess.DEVNULL)
+    with (results / "summary.md").open("a", encoding="utf-8") as summary:
+        print(file=summary, flush=True)
+        subprocess.run(skill_eval(verify, "markdown"), check=False, stdout=summary, stderr=subprocess.DEVNULL)
+        if not stored.exists():
+            print("## `skill-eval verify` could not run\n\nThe job's log says why.", file=summary)
+    return code == 0
 
 
 def run_eval(command: str, results: Path) -> bool:
@@ -104,6 +121,8 @@ def main() -> int:
     fail_job = is_on("fail_job")
     results = Path(tempfile.mkdtemp(prefix="skill-eval-results-", dir=os.environ["RUNNER_TEMP"]))
     verdicts = [run_gate(results)]
+    if setting("lock"):
+        verdicts.append(run_verify(results))
     verdicts += [
         run_eval(command, results) for command in ("functional", "trigger") if is_on(f"run_{command}")
     ]

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Audit the skills, plugins and settings that the given files belong to. Takes `audit`'s flags first.
 
+With `--verify` as its first word, it runs `skill-eval verify` on the rest.
 It runs from pre-commit's clone of this repository, with nothing installed.
 """
 
@@ -19,6 +20,8 @@ def main(words: list[str]) -> int:
     from skill_eval.commands.shared.messages import command
     from skill_eval.skill.touched import subjects_touched
 
+    if words[:1] == ["--verify"]:
+        return cli.main(["verify", *words[1:]])
     args = cli.build_parser(["audit"]).parse_args(["audit", *words])
     targets = subjects_touched(Path.cwd(), args.paths, args.include_all)
     if all(map(Configs(unchecked_policy_of(args)).excludes, targets)):

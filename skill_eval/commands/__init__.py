@@ -34,6 +34,8 @@ COMMANDS = {
     "snapshot": "Store a skill's audit as a baseline",
     "regression": "Show what got worse since a baseline or a git revision",
     "lifecycle": "Show which of a skill's files and capabilities changed",
+    "approve": "Record reviewed skills in a lock file",
+    "verify": "Check that skills are as they were approved",
     "doctor": "Say which agents and sandboxes are usable here",
 }
 # With no width, argparse imports shutil to ask for one, which is a thirtieth of a small audit.

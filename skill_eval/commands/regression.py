@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 
 from skill_eval.audit.policy import AuditOptions
-from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments, policy_of
+from skill_eval.commands.shared.flags import add_output_arguments, add_policy_arguments
 from skill_eval.commands.shared.messages import command
+from skill_eval.commands.shared.selecting import add_revision_argument, settled_policy, warn_of_slips
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import checks
 from skill_eval.history.comparison import Gate
+from skill_eval.history.results import RegressionReport
 from skill_eval.report.output import FORMATS, check_format, write
 from skill_eval.report.results.regression import Regression
 
@@ -25,22 +28,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_arguments(parser)
     add = parser.add_argument_group("gate").add_argument
     add("--fail-on-new-capability", action="store_true", help="exit 1 if a skill can do something new")
-    add("--fail-on-new-suppression", action="store_true", help="exit 1 if a finding is newly suppressed")
+    add(
+        "--fail-on-new-suppression",
+        action="store_true",
+        help="exit 1 for a newly suppressed finding or a weaker policy",
+    )
     add_policy_arguments(parser)
+    add_revision_argument(parser.add_argument)
 
 
 def run(args: argparse.Namespace) -> int:
-    options, gate = policy_of(args), Gate(args.fail_on_new_capability, args.fail_on_new_suppression)
-    if args.against is None:
-        report = checks.check_stored(args.path, args.baseline, options, gate)
-    elif not args.against:
-        raise SkillEvalError("--against is empty.", "Name a branch, a tag or a commit.")
-    else:
-        from skill_eval.history.revision import check_against
-
-        report = check_against(args.path, args.against, options, gate)
+    with ExitStack() as cleanup:
+        options = settled_policy(args, [args.path], cleanup)
+        warn_of_slips(checks.subjects_at(args.path, options)[1], options)
+        report = _check(args, options)
     write([Regression(report, args.verbose)], args.format, args.output)
     return report.exit_code
+
+
+def _check(args: argparse.Namespace, options: AuditOptions) -> RegressionReport:
+    gate = Gate(args.fail_on_new_capability, args.fail_on_new_suppression)
+    if args.against is None:
+        return checks.check_stored(args.path, args.baseline, options, gate)
+    if not args.against:
+        raise SkillEvalError("--against is empty.", "Name a branch, a tag or a commit.")
+    from skill_eval.history.revision import check_against
+
+    return check_against(args.path, args.against, options, gate)
 
 
 @command

@@ -8,6 +8,7 @@ from pathlib import Path
 from skill_eval.audit.policy import AuditOptions
 from skill_eval.commands.shared.flags import add_policy_arguments, policy_of
 from skill_eval.commands.shared.messages import command, say
+from skill_eval.commands.shared.selecting import select
 from skill_eval.history import baselines, checks
 from skill_eval.skill.discovery import Target
 
@@ -34,13 +35,15 @@ def save_snapshot(skill_path: str | Path, version: str | None = None) -> int:
 
 def _save_each(path: str | Path, version: str | None, options: AuditOptions) -> int:
     root, skills = checks.subjects_at(path, options)
-    return max(_save(target, version, options) for target in skills or [root])
+    return max(_save(target, version, options) for target in select(skills or [root], options)[0])
 
 
 @command
 def _save(target: Target, version: str | None, options: AuditOptions) -> int:
     label = checks.label_for(target, version)
-    snapshot = checks.audited(target, checks.audit_one(target, options), label).snapshot
+    snapshot = checks.audited(
+        target, checks.audit_one(target, options), label, checks.policy_for(target, options)
+    ).snapshot
     path, replaced = baselines.save(target, snapshot)
     say(
         f"Snapshot {'replaced' if replaced else 'saved'}: {snapshot.skill_name} {snapshot.version}, "

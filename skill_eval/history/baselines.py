@@ -14,10 +14,11 @@ from skill_eval.core import storage
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import shapes, store
-from skill_eval.history.snapshot import FORMAT_VERSION, Snapshot, parse_snapshot
+from skill_eval.history.snapshot import Snapshot, parse_snapshot
 from skill_eval.skill.fingerprint import stored_name
 from skill_eval.skill.target import Target
 
+_LOG_VERSION = 1
 _RESULTS = "results.json"
 _LABEL_BYTES = 120
 _NOT_IN_A_LABEL = r'[/\\:*?"<>|]' if sys.platform == "win32" else r"[/\\]"
@@ -125,7 +126,7 @@ def _open_log(target: Target) -> tuple[Path, list[dict[str, Any]]]:
     log = store.read_document(path) if path.exists() else []
     shapes.check(path, log, [{}])
     for entry in log:
-        storage.format_version(path, entry, FORMAT_VERSION)
+        storage.format_version(path, entry, _LOG_VERSION)
     return path, log
 
 
@@ -142,4 +143,4 @@ def _log_entry(snapshot: Snapshot, label: str, result: str) -> dict[str, Any]:
         counts["INFO"],
         result,
     )
-    return asdict(entry) | {storage.VERSION_KEY: FORMAT_VERSION}
+    return asdict(entry) | {storage.VERSION_KEY: _LOG_VERSION}

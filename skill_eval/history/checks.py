@@ -6,10 +6,12 @@ from pathlib import Path
 
 from skill_eval.audit.batch import audit_each
 from skill_eval.audit.engine import AuditOptions
+from skill_eval.audit.selection import Configs
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import baselines, versions
 from skill_eval.history.comparison import Audited, Gate, compare, compare_with_nothing
+from skill_eval.history.policy_changes import PolicyRecord, record_of
 from skill_eval.history.results import RegressionReport, SkillChange
 from skill_eval.history.snapshot import capture
 from skill_eval.schemas import AuditReport
@@ -28,15 +30,24 @@ def subjects_at(path: str | Path, options: AuditOptions) -> tuple[Target, list[T
     return named, find_subjects(named.folder, everywhere=options.include_all).targets
 
 
-def audited(target: Target, report: AuditReport, version: str = "") -> Audited:
+def audited(
+    target: Target, report: AuditReport, version: str = "", policy: PolicyRecord | None = None
+) -> Audited:
     if report.error:
         raise SkillEvalError(report.error, report.findings[0].fix or "")
-    return Audited(target.folder, report, capture(report, target.folder, version))
+    snapshot = capture(report, target.folder, version)
+    snapshot.policy = policy
+    return Audited(target.folder, report, snapshot)
+
+
+def policy_for(target: Target, options: AuditOptions) -> PolicyRecord:
+    is_named = bool(options.config or options.no_config)
+    return record_of(Configs(options).of(target), target.folder, is_named)
 
 
 def audit_one(target: Target, options: AuditOptions) -> AuditReport:
     """The rules about a set of skills are left out, so that a snapshot does not depend on its neighbours."""
-    return next(audit_each([target], options, [[]]))
+    return next(audit_each([target], options._replace(with_versions=True), [[]]))
 
 
 def label_for(target: Target, given: str | None) -> str:
@@ -51,6 +62,10 @@ def label_for(target: Target, given: str | None) -> str:
     return ""
 
 
+def labels_of(targets: list[Target]) -> list[str]:
+    return [mask_secrets(target.label) for target in targets]
+
+
 def not_compared(target: Target, error: SkillEvalError | OSError) -> SkillChange:
     label = mask_secrets(target.label)
     return SkillChange(
@@ -63,7 +78,7 @@ def check_skill(target: Target, named: Path | None, options: AuditOptions, gate:
     before = baselines.load(target, named)
     # A narrower audit than the snapshot's would pass off what it did not read as mended.
     options = options._replace(include_all=options.include_all or before.include_all)
-    now = audited(target, audit_one(target, options))
+    now = audited(target, audit_one(target, options), policy=policy_for(target, options))
     known = None if before.format_version else versions.hashes_before(target.folder, before.timestamp)
     change = compare(before, now, gate, known)
     try:
@@ -86,6 +101,10 @@ def check_stored(path: str | Path, named: Path | None, options: AuditOptions, ga
             f"{root.label} is a folder of skills, and --baseline is one skill's snapshot.",
             "Name that skill, or leave --baseline out to use each skill's own.",
         )
+    # What has a snapshot is compared, so that a new `exclude` shows as a change.
+    configs = Configs(options)
+    excluded = [target for target in found if configs.excludes(target) and not baselines.has_any(target)]
+    found = [target for target in found if target not in excluded]
     has_history = bool(named) or any(map(baselines.has_any, found))
     in_skill = own is not None and own.subject != "settings" and (bool(named) or baselines.has_any(own))
     changes = []
@@ -100,7 +119,7 @@ def check_stored(path: str | Path, named: Path | None, options: AuditOptions, ga
                 changes.append(check_skill(target, baseline, options, gate))
         except (SkillEvalError, OSError) as error:
             changes.append(not_compared(target, error))
-    return RegressionReport(mask_secrets(root.label), changes, is_batch=True)
+    return RegressionReport(mask_secrets(root.label), changes, is_batch=True, excluded=labels_of(excluded))
 
 
 def _without_baseline(target: Target, options: AuditOptions, gate: Gate) -> SkillChange:

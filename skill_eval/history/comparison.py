@@ -11,9 +11,11 @@ from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import matching
 from skill_eval.history.capabilities import compare_capabilities, count_of
+from skill_eval.history.differences import compare_files, compare_versions
 from skill_eval.history.first_format import sort_against_first_format
 from skill_eval.history.matching import Site, Sorted, pair_off, partition, sites
 from skill_eval.history.measures import compare_results
+from skill_eval.history.policy_changes import PolicyRecord, compare_policies
 from skill_eval.history.results import SkillChange
 from skill_eval.history.snapshot import Snapshot, parse_finding
 from skill_eval.schemas import AuditReport, Finding, NotRead, Severity
@@ -90,7 +92,15 @@ def compare(
         new_gaps=gaps,
         subject=report.subject,
         results=compare_results(before.results, after.results, skill_changed=not files.all_same),
+        files=compare_files(before.file_hashes, after.file_hashes) if is_ours else None,
+        versions=compare_versions(before.versions, after.versions),
     )
+    if before.policy is not None and after.policy is not None:
+        change.policy = compare_policies(before.policy, after.policy)
+    elif before.format_version == 1 and gate.new_suppression:
+        change.notes.append(
+            "The baseline records no policy, so a weaker one is not seen. Take a new snapshot."
+        )
     if is_ours:
         change.capabilities, change.notes = compare_capabilities(
             before.capabilities, after.capabilities, same_rules, files.all_same
@@ -114,10 +124,12 @@ def compare(
     return change
 
 
-def compare_with_nothing(now: Audited, baseline: str, gate: Gate) -> SkillChange:
-    """A new skill has no score to fall from, so notes alone never fail it."""
+def compare_with_nothing(
+    now: Audited, baseline: str, gate: Gate, policy: PolicyRecord | None = None
+) -> SkillChange:
+    """A new skill has no score to fall from, so notes alone never fail it. `policy` applied in its place."""
     empty = Snapshot.from_report(AuditReport("", "", 100, "A"), baseline)
-    empty.include_all = now.snapshot.include_all
+    empty.include_all, empty.policy = now.snapshot.include_all, policy
     change = replace(
         compare(empty, now, gate), status="added", baseline_score=None, baseline_grade=None, failures=[]
     )
@@ -139,6 +151,8 @@ def _judge(change: SkillChange, points_lost: int, gate: Gate) -> None:
         change.failures.append(gained)
     if gate.new_suppression and change.new_suppressions:
         change.failures.append(f"{len(change.new_suppressions)} new suppression(s)")
+    if gate.new_suppression and any(entry.weaker for entry in change.policy):
+        change.failures.append("a weaker policy")
 
 
 def _new_gaps(before: Snapshot, now: Audited, files: _Files) -> list[NotRead]:

@@ -1,4 +1,4 @@
-"""The typed results of `regression` and `lifecycle`."""
+"""The typed results of `regression`, `lifecycle` and `verify`."""
 
 from __future__ import annotations
 
@@ -40,6 +40,23 @@ class CapabilityChange(NamedTuple):
     lost: Capabilities
 
 
+class FileChanges(NamedTuple):
+    added: list[str]
+    modified: list[str]
+    deleted: list[str]
+
+
+class VersionChange(NamedTuple):
+    name: str  # a package or an image, as manager:name
+    before: list[str]
+    after: list[str]
+
+
+class PolicyChange(NamedTuple):
+    summary: str
+    weaker: bool  # it lets through something that was stopped before
+
+
 @dataclass
 class SkillChange:
     """One skill against its baseline. A listed finding holds only the locations that its list is about."""
@@ -65,6 +82,9 @@ class SkillChange:
     notes: list[str] = field(default_factory=list)
     error: str | None = None
     subject: Subject = "skill"
+    files: FileChanges | None = None  # None if the baseline records none
+    versions: list[VersionChange] = field(default_factory=list)
+    policy: list[PolicyChange] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -95,6 +115,9 @@ class SkillChange:
             or self.new_suppressions
             or self.new_gaps
             or self.notes
+            or self.versions
+            or self.policy
+            or any(self.files or ())
             or any(self.capabilities or ())
             or any(result.verdict != "steady" for result in self.results)
         )
@@ -106,6 +129,7 @@ class RegressionReport:
     skills: list[SkillChange]
     against: str | None = None  # the git revision as the user named it
     is_batch: bool = False  # the path is a folder of skills, however many it holds
+    excluded: list[str] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
@@ -139,3 +163,35 @@ class LifecycleReport:
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
+
+
+@dataclass
+class Verified:
+    """One subject against the lock. Only one that is changed or new has been audited."""
+
+    source: str  # as the lock names it
+    path: str
+    subject: Subject
+    status: Literal["approved", "changed", "new", "missing", "error"]
+    files: FileChanges | None = None
+    capabilities: CapabilityChange | None = None
+    versions: list[VersionChange] = field(default_factory=list)
+    new_findings: list[Finding] = field(default_factory=list)
+    new_suppressions: list[Suppressed] = field(default_factory=list)
+    current: AuditReport | None = None
+    error: str | None = None
+
+    @property
+    def exit_code(self) -> int:
+        return {"approved": 0, "error": 2}.get(self.status, 1)
+
+
+@dataclass
+class VerifyReport:
+    lock: str
+    subjects: list[Verified]
+    excluded: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return max((subject.exit_code for subject in self.subjects), default=0)

@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_eval.audit.batch import audit_each, matches_among
+from skill_eval.audit.config import config_path
 from skill_eval.audit.engine import AuditOptions
+from skill_eval.audit.selection import Configs
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
-from skill_eval.history.checks import audit_one, audited, not_compared, subjects_at
+from skill_eval.history.checks import audit_one, audited, labels_of, not_compared, subjects_at
 from skill_eval.history.comparison import Gate, compare, compare_with_nothing
 from skill_eval.history.git_tree import Revision
 from skill_eval.history.old_tree import Key, OldTree, Place
+from skill_eval.history.policy_changes import PolicyRecord, place_of, record_of
 from skill_eval.history.results import RegressionReport, SkillChange
 from skill_eval.schemas import AuditReport
 from skill_eval.skill.discovery import Target
@@ -28,6 +31,36 @@ class _Traits(NamedTuple):
     body: str
     description: str
     folder: str
+
+
+class _Policies:
+    """The configs of the work tree and of the revision, whichever of them judges."""
+
+    def __init__(self, tree: OldTree, options: AuditOptions) -> None:
+        self._mirror = tree.mirror
+        self._is_named = bool(options.config or options.no_config)
+        self._now = self._then = Configs(options._replace(mirror=None))
+        # A --config that the revision lacks is the reviewer's own, and no part of the change.
+        if not options.config or tree.mirror.copy_of(options.config).exists():
+            self._then = Configs(options._replace(mirror=tree.mirror))
+
+    def always_exclude(self, target: Target) -> bool:
+        return self._now.excludes(target) and self._then.excludes(target)
+
+    def excluded_before(self, old: Target) -> bool:
+        given = self._mirror.original_of(old.given) if old.given else None
+        return self._then.excludes(old._replace(folder=self._mirror.original_of(old.folder), given=given))
+
+    def of(self, target: Target, old: Target | None) -> tuple[PolicyRecord, PolicyRecord]:
+        """Before and now. What has moved had the settings of its old place."""
+        before = record_of(self._then.of(old or target), target.folder, self._is_named)
+        if not self._is_named:
+            was = self._then.of(old or target).path
+            old_folder = self._mirror.original_of(old.folder) if old else target.folder
+            moved_along = was is not None and was.parent == old_folder
+            here = place_of(config_path(target.folder, self._mirror), target.folder)
+            before["file"] = {"": place_of(was, old_folder) if moved_along else here}
+        return before, record_of(self._now.of(target), target.folder, self._is_named)
 
 
 def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate) -> RegressionReport:
@@ -52,15 +85,22 @@ def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate)
             for name, place in places.items()
             if place is not None and (place, name[1]) in earlier
         }
+        policies = _Policies(tree, options)
+        excluded = [target for target in targets if policies.always_exclude(target)]
+        targets = [target for target in targets if target not in excluded]
         arrived = [target for target in targets if target.key not in stayed and target.subject != "settings"]
         vacated = {
             key
             for key in earlier.keys() - set(stayed.values())
-            if key in in_scope or not _holds_skill(revision.top / key[0])
+            if (key in in_scope or not _holds_skill(revision.top / key[0]))
+            and not policies.excluded_before(earlier[key])
         }
+        for target in excluded:
+            stayed.pop(target.key, None)
         if not targets and vacated.isdisjoint(in_scope):
             raise SkillEvalError(
-                f"{root.label} holds no skill, plugin or agent settings, now or at {ref}.",
+                f"{root.label} holds no skill, plugin or agent settings, now or at {ref}"
+                + (", but for those that the config excludes." if excluded else "."),
                 f"A skill is a folder with a {MANIFEST}.",
             )
         moves = _moves(arrived, {key: earlier[key] for key in sorted(vacated) if not key[1]})
@@ -76,7 +116,7 @@ def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate)
         changes = []
         for target, report in _audit_all(targets, options):
             try:
-                change = _change(target, report, old.get(target.key), ref, options, gate)
+                change = _change(target, report, old.get(target.key), ref, options, gate, policies)
             except SkillEvalError as error:
                 if not is_batch:
                     raise
@@ -85,7 +125,7 @@ def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate)
             change.notes += _blind_spots(revision, places[target.key]) if target.subject != "settings" else []
             changes.append(change)
         changes += [_removal(old[target.key][1], ref) for target in gone]
-    return RegressionReport(mask_secrets(root.label), changes, ref, is_batch)
+    return RegressionReport(mask_secrets(root.label), changes, ref, is_batch, labels_of(excluded))
 
 
 def _change(
@@ -95,17 +135,19 @@ def _change(
     ref: str,
     options: AuditOptions,
     gate: Gate,
+    policies: _Policies,
 ) -> SkillChange:
-    now = audited(target, report)
+    old_policy, policy = policies.of(target, old[0] if old else None)
+    now = audited(target, report, policy=policy)
     if old is None:
-        return compare_with_nothing(now, ref, gate)
+        return compare_with_nothing(now, ref, gate, old_policy)
     old_target, old_report = old
     notes = []
     if old_report.error:
         # Otherwise the very change that mends a broken config could never pass.
         old_report = audit_one(old_target, options._replace(no_config=True))
         notes.append(f"The config at {ref} cannot be read, so that side was audited without it.")
-    change = compare(audited(old_target, old_report, ref).snapshot, now, gate)
+    change = compare(audited(old_target, old_report, ref, old_policy).snapshot, now, gate)
     change.notes += notes
     return change
 
@@ -118,6 +160,7 @@ def _removal(report: AuditReport, ref: str) -> SkillChange:
 
 
 def _audit_all(targets: list[Target], options: AuditOptions) -> Iterator[tuple[Target, AuditReport]]:
+    options = options._replace(with_versions=True)
     return zip(targets, audit_each(targets, options, matches_among(targets)), strict=True)
 
 

@@ -20,7 +20,7 @@ from skill_eval.skill import limits
 from skill_eval.skill.fingerprint import entry_hash, file_digest, stored_name
 from skill_eval.skill.stored import is_stored_result
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _LOCATION = {"path": str, "line_number?": int, "source_line?": str, "note?": str}
 _FINDING = {
@@ -50,6 +50,8 @@ _SHAPE = _FIRST_SHAPE | {
     "suppressed": [{"finding": _FINDING}],
     "capabilities": {str: [str]},
     "results": {str: RECORDED},
+    "versions?": {str: [str]},
+    "policy?": {str: {str: str}},
 }
 
 current_rule_set = cache(rule_set_version)
@@ -77,6 +79,8 @@ class Snapshot:
     suppressed: list[dict[str, Any]] = field(default_factory=list)
     capabilities: Capabilities = field(default_factory=dict)
     results: dict[str, dict[str, Any]] = field(default_factory=dict)
+    versions: dict[str, list[str]] = field(default_factory=dict)  # since format 2, as is the policy
+    policy: dict[str, dict[str, str]] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -104,6 +108,7 @@ class Snapshot:
             gaps=[stored_name(entry.path) for entry in report.coverage.not_read if entry.gap],
             suppressed=[entry.to_dict() for entry in report.suppressed],
             capabilities=report.capabilities,
+            versions=report.versions,
         )
 
     def file_of(self, path: str) -> str:
@@ -158,9 +163,8 @@ def parse_snapshot(path: Path, document: Any) -> Snapshot:
     is_ours = storage.format_version(path, document, FORMAT_VERSION) > 0
     shape = _SHAPE if is_ours else _FIRST_SHAPE
     shapes.check(path, document, shape)
-    return Snapshot.from_dict(
-        {key: value for key, value in document.items() if key in (*shape, "metadata", storage.VERSION_KEY)}
-    )
+    known = {*(key.removesuffix("?") for key in shape), "metadata", storage.VERSION_KEY}
+    return Snapshot.from_dict({key: value for key, value in document.items() if key in known})
 
 
 def parse_finding(stored: dict[str, Any], skill_path: str) -> Finding:

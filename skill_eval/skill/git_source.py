@@ -23,6 +23,10 @@ class Checkout(NamedTuple):
     submodules: list[Path]
 
 
+def label_of(name: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", name).removesuffix("/SKILL.md").rstrip("/")
+
+
 def clone(name: str, scratch: Path) -> Checkout:
     """`URL#REF` picks a branch, a tag or a commit, and `URL#REF:FOLDER` or a forge's page a folder."""
     url, _, ref = name.partition("#")
@@ -31,7 +35,7 @@ def clone(name: str, scratch: Path) -> Checkout:
         r"(https?://[^/]+/[^/]+/.+?)/(?:-/)?(?:tree|blob)/([^/]+)/?(.*?)(?:/?SKILL\.md)?", url
     ):
         url, ref, inside = page.groups()
-    label = re.sub(r"(?<=://)[^/]*@", "", name).removesuffix("/SKILL.md").rstrip("/")
+    label = label_of(name)
     store = scratch / "store"
     tree = (
         scratch / "tree" / (re.findall(r"\w[\w.-]*", url.rstrip("/").removesuffix(".git")) or ["skill"])[-1]

@@ -9,6 +9,22 @@ from tests.evals.fakes import write
 from tests.formats.support import PIPE, commit_all, git, make_skill
 
 
+def test_the_real_pre_commit_verifies_the_lock(cli, project, caller, tmp_path):
+    pytest.importorskip("pre_commit")
+    hooks = [{"id": "skill-eval-verify"}]
+    config = {"repos": [{"repo": str(project), "rev": git(project, "rev-parse", "HEAD"), "hooks": hooks}]}
+    write(caller / ".pre-commit-config.yaml", config)
+    cli("approve", ".")
+    commit_all(caller)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = os.environ | {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "PATH": path}
+    command = [sys.executable, "-I", "-m", "pre_commit", "run"]
+    assert subprocess.run(command, env=env, capture_output=True, check=False).returncode == 0
+    git(caller, "rm", "-r", "--quiet", "skills")
+    refused = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    assert (refused.returncode, "MISSING" in refused.stdout) == (1, True)
+
+
 def test_the_real_pre_commit_stops_a_commit_to_a_bad_skill(project, caller, tmp_path, monkeypatch):
     pytest.importorskip("pre_commit")
     make_skill("untouched", f"Run `{PIPE}`.")

@@ -1,9 +1,17 @@
-"""The JSON of `audit`, `probe`, `regression`, `lifecycle` and `doctor`."""
+"""The JSON of `audit`, `probe`, `regression`, `lifecycle`, `verify` and `doctor`, and the lock."""
 
 from __future__ import annotations
 
 from skill_eval.agents.health import AgentHealth, Health
-from skill_eval.history.results import CapabilityChange, CaseDrop, LifecycleReport, ResultChange, SkillChange
+from skill_eval.history.lock import Approval
+from skill_eval.history.results import (
+    CapabilityChange,
+    CaseDrop,
+    LifecycleReport,
+    ResultChange,
+    SkillChange,
+    Verified,
+)
 from skill_eval.probe.result import Comparison, Run
 from skill_eval.schemas import (
     AuditReport,
@@ -117,7 +125,12 @@ _SKILL_CHANGE = named(
     ),
 )
 _BATCH = record(
-    passed=FLAG, path=TEXT, against=nullable(TEXT), skills=array(_SKILL_CHANGE), format_version=VERSION
+    passed=FLAG,
+    path=TEXT,
+    against=nullable(TEXT),
+    skills=array(_SKILL_CHANGE),
+    excluded=array(TEXT),
+    format_version=VERSION,
 )
 _LIFECYCLE = {
     "passed": FLAG,
@@ -139,6 +152,20 @@ _CHANGED = record_of(
     baseline_fingerprint=TEXT,
     **_LIFECYCLE,
 )
+_VERIFIED = record_of(
+    Verified,
+    without=["current"],
+    capabilities=_CAPABILITY_CHANGE,
+    new_findings=_FINDINGS,
+    new_suppressions=_SUPPRESSED,
+)
+_VERIFY = record(
+    passed=FLAG, lock=TEXT, subjects=array(_VERIFIED), excluded=array(TEXT), format_version=VERSION
+)
+_FILE_STATES = described(
+    table(TEXT), 'By path: "sha256:HEX", then " executable" if it is; or "link to TARGET".'
+)
+_LOCK = record(format_version=VERSION, subjects=array(record_of(Approval, files=_FILE_STATES)))
 _DOCTOR = record(
     agents=array(record_of(AgentHealth)),
     sandboxes=array(record_of(Health)),
@@ -150,5 +177,7 @@ SCHEMAS = {
     "probe": ("skill-eval probe: one skill", _PROBE),
     "regression": ("skill-eval regression: one skill, or a folder of them", either(_SKILL_CHANGE, _BATCH)),
     "lifecycle": ("skill-eval lifecycle", either(_UNCHANGED, _CHANGED)),
+    "verify": ("skill-eval verify", _VERIFY),
+    "lock": ("skill-eval.lock", _LOCK),
     "doctor": ("skill-eval doctor", _DOCTOR),
 }

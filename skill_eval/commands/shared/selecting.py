@@ -52,6 +52,14 @@ def select(targets: Sequence[Target], options: AuditOptions) -> tuple[list[Targe
     return kept, excluded
 
 
+def warn_of_slips(targets: Sequence[Target], options: AuditOptions) -> None:
+    configs = Configs(options)
+    for target in targets:
+        configs.of(target)
+    for warning in configs.warnings():
+        warn(warning)
+
+
 def note_excluded(labels: Sequence[str]) -> None:
     if labels:
         remark(f"note: {len(labels):,} subject(s) excluded by the config, and not read: {listed(labels, 6)}")

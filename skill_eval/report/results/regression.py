@@ -31,6 +31,13 @@ from skill_eval.report.model import (
     listed,
     verdict_badge,
 )
+from skill_eval.report.parts.changes import (
+    file_lines,
+    files_section,
+    policy_section,
+    version_lines,
+    versions_section,
+)
 from skill_eval.report.parts.findings import (
     capability_section,
     coverage_lines,
@@ -44,7 +51,7 @@ from skill_eval.report.parts.findings import (
 )
 from skill_eval.report.parts.numbers import cell, difference_row, estimate, rate
 from skill_eval.report.parts.places import main_file, place_of, repository_path
-from skill_eval.report.parts.subjects import count_subjects, name_of, row_link, suite_name
+from skill_eval.report.parts.subjects import count_subjects, excluded_blocks, name_of, row_link, suite_name
 from skill_eval.report.plots import IntervalPlot
 from skill_eval.schemas import AuditReport, Finding, Location, Severity
 
@@ -60,7 +67,7 @@ class Regression(Description[RegressionReport]):
         if not report.is_batch:
             return skills[0]
         batch = {"passed": report.passed, "path": report.path, "against": report.against, "skills": skills}
-        return batch | {storage.VERSION_KEY: FORMAT_VERSION}
+        return batch | {"excluded": report.excluded, storage.VERSION_KEY: FORMAT_VERSION}
 
     def document(self) -> Document:
         if self.result.is_batch or len(self.result.skills) != 1:
@@ -120,6 +127,9 @@ def change_data(change: SkillChange) -> Json:
         "new_suppressions": [entry.to_dict() for entry in change.new_suppressions],
         "new_gaps": [entry._asdict() for entry in change.new_gaps],
         "capabilities": capability_data(change.capabilities),
+        "files": change.files._asdict() if change.files else None,
+        "versions": [entry._asdict() for entry in change.versions],
+        "policy": [entry._asdict() for entry in change.policy],
         "results": [_result_data(entry) for entry in change.results],
         "failures": change.failures,
         "notes": change.notes,
@@ -158,7 +168,10 @@ def change_blocks(change: SkillChange) -> list[Block]:
         Section("New findings", [finding_card(found) for found in worst_first(change.regressions)]),
         suppressed_section(change.new_suppressions, "Newly suppressed"),
         Section("Newly unreadable", [Bullets(gaps)] if gaps else []),
+        policy_section(change.policy),
         *capability_blocks(change.capabilities),
+        versions_section(change.versions),
+        files_section(change.files),
         _results(change.results),
         Section(
             f"{_NEWER_RULE} ({len(change.newly_detected):,})",
@@ -192,7 +205,14 @@ def change_suite(change: SkillChange) -> Suite:
         for result in change.results
         if result.verdict in ("dropped", "lower")
     ]
+    checks += [
+        Check(f"weaker policy ({text})", "warning", text, manifest)
+        for text, weaker in change.policy
+        if weaker
+    ]
     log = [change.message, *_notes(change), *(result.summary for result in change.results)]
+    log += [*(f"Policy: {entry.summary}" for entry in change.policy), *version_lines(change.versions)]
+    log += file_lines(change.files)
     if change.current and not change.error:
         scores = _scores(change, "\u2192")
         log += [f"Score: {scores}; {len(change.current.suppressed)} suppressed"]
@@ -302,7 +322,7 @@ def _batch(report: RegressionReport, verbose: bool) -> Document:
         count_subjects([change.subject for change in ranked]),
         (Folder(report.path), *_against(report.against)),
         verdict_badge(report.passed),
-        [Table(header, rows, "<<<>>>>>"), *sections],
+        [Table(header, rows, "<<<>>>>>"), *sections, *excluded_blocks(report.excluded)],
         (", ".join(f"{times:,} {outcome}" for outcome, times in outcomes.items()) or "No skill to compare")
         + ".",
     )

@@ -1,0 +1,86 @@
+"""The state of each file of a subject, as the lock records it. No rule of the audit is needed."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from skill_eval.errors import SkillEvalError
+from skill_eval.skill import limits
+from skill_eval.skill.fingerprint import file_digest, stored_name
+from skill_eval.skill.inventory import Skill
+from skill_eval.skill.target import Target
+
+_LINK, _EXECUTABLE = "link to ", " executable"
+
+
+def files_of(
+    target: Target, others: Collection[str], lock: Path, approved: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """All in its folder but the folders of `others`, and what it loads from beyond it.
+
+    A skill with no link whose own files are as `approved` can load nothing new, and is not read further.
+    """
+    files = _listed(target, others)
+    if sys.platform == "win32":  # which has no run bits
+        files |= {
+            path: was for path, was in (approved or {}).items() if f"{files.get(path)}{_EXECUTABLE}" == was
+        }
+    has_links = any(state.startswith(_LINK) for state in files.values())
+    if target.subject != "skill" or has_links or files != approved:
+        _add_loaded(files, target, approved or {})
+        files.pop(os.path.relpath(lock, target.folder).replace(os.sep, "/"), None)
+    return dict(sorted(files.items()))
+
+
+def _listed(target: Target, others: Collection[str]) -> dict[str, str]:
+    root, files = str(target.folder), {}
+    pending = list(target.parts) if target.subject == "settings" else os.listdir(root)  # noqa: PTH208
+    while pending:
+        name = pending.pop()
+        path = os.path.join(root, name)  # noqa: PTH118  # a Path for each file would double the time
+        if name.rpartition("/")[2] == ".git" and not target.stranger:
+            continue
+        mode = os.lstat(path).st_mode
+        if not stat.S_ISDIR(mode):
+            files[stored_name(name)] = _state(path, mode)
+        elif path not in others:
+            pending += (f"{name.rstrip('/')}/{child}" for child in os.listdir(path))  # noqa: PTH208
+        if len(files) + len(pending) > limits.SOURCE_FILES:
+            raise SkillEvalError(f"{target.label} holds more than {limits.SOURCE_FILES:,} files.")
+    return files
+
+
+def _state(path: str, mode: int) -> str:
+    if stat.S_ISLNK(mode):
+        return _LINK + stored_name(Path(path).readlink().as_posix())
+    if not stat.S_ISREG(mode):
+        return "a pipe, a socket or a device"
+    is_executable = mode & stat.S_IXUSR and sys.platform != "win32"
+    return f"sha256:{file_digest(Path(path))}" + (_EXECUTABLE if is_executable else "")
+
+
+def _add_loaded(files: dict[str, str], target: Target, approved: Mapping[str, str]) -> None:
+    skill = Skill(target)
+    read = {stored_name(file.path) for file in skill.files}
+    # How far beyond the folder an audit may read depends on the path that it was given.
+    for name in read | {name for name in approved if name.startswith("../")}:
+        path = target.folder / name
+        if (name not in files or files[name].startswith(_LINK)) and path.is_file():
+            content = _state(str(path.resolve()), path.stat().st_mode)
+            files[name] = f"{files[name]}, {content}" if name in files else content
+    # Only a part of these files is the subject's, and the rest changes for other reasons.
+    for file in skill.files:
+        if file.name == ".claude.json" and target.subject == "settings":
+            files[file.path] = _digest_of(file.text)
+    for file, listing in zip(skill.listings, target.listings, strict=True):
+        files[f"{file.path}#{listing.name}"] = _digest_of(listing.text)
+
+
+def _digest_of(text: str) -> str:
+    lines = "\n".join(filter(None, map(str.strip, text.split("\n"))))
+    return f"sha256:{hashlib.sha256(lines.encode(errors='surrogatepass')).hexdigest()}"
