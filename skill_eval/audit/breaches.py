@@ -118,7 +118,7 @@ def _unknowns(skill: Skill) -> Iterator[tuple[tuple[str, ...], str, SkillFile | 
     """The kinds that each leaves open (none stands for all), what it is, and where."""
     for event in events_in(skill, Act.CONTACT):
         authority = re.split(r"[/?#]", event.target.split("://", 1)[-1])[0]
-        if (not event.host or "..." in authority) and _is_code(*event.step[:2]):
+        if (not event.host or "..." in authority) and _is_acted_on(event.step):
             yield ("hosts",), "a host that is known only at run time", *event.step[:2]
     for step, name in _programs(skill):
         if HOLE in name:

@@ -36,6 +36,7 @@ _EXAMPLES = {
     "exclude": "exclude: [tests/fixtures]",
     "extends": "extends: ../company.yaml",
 }
+_ONLY_OURS = _EXAMPLES.keys() - {"exclude", "extends", "capabilities"}  # which any section might have
 
 
 def read_config(path: Path, mirror: Mirror | None = None) -> Config:
@@ -262,9 +263,9 @@ class _Reader:
         if isinstance(top, dict):
             # Other sections were allowed by the replaced tool; only a misplaced setting is a slip.
             for key in top:
-                if _key(key) in _EXAMPLES:
+                if _key(key) in _EXAMPLES.keys() - {"exclude"}:
                     raise self.error((key,), f'"{key}" belongs under "audit:"')
-                if _key(key) != "audit" and isinstance(top[key], dict) and _EXAMPLES.keys() & top[key]:
+                if _key(key) != "audit" and isinstance(top[key], dict) and _ONLY_OURS & top[key].keys():
                     raise self.error((key,), f'"{key}" holds audit settings; name it "audit"')
             top = {key: value for key, value in top.items() if _key(key) == "audit"}
         at, section = self.mapping((), top, ("audit",)).get("audit", ((), None))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from skill_eval.audit.config import CONFIG_NAMES, CustomRule
+from skill_eval.audit.config import CustomRule
 from skill_eval.audit.rule import Match, Rule
 from skill_eval.errors import SkillEvalError
 from skill_eval.schemas import Category
@@ -26,7 +26,7 @@ def as_rule(custom: CustomRule, defined_in: Collection[Path] = ()) -> Rule:
             return [
                 Match(file, start + found.start(), f"The line matches /{custom.regex.pattern}/.")
                 for file in skill.files
-                if file.name not in CONFIG_NAMES and skill.root / file.path not in defined_in
+                if skill.root / file.path not in defined_in
                 if fnmatchcase(file.path, custom.file_pattern) or fnmatchcase(file.name, custom.file_pattern)
                 for start, line in zip(file.line_starts, file.text.split("\n"), strict=False)
                 if (found := custom.regex.search(line))

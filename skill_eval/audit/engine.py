@@ -121,7 +121,9 @@ def _report(
     if policy.config.custom_rules:
         from skill_eval.audit.custom import as_rule
 
-        rules += (as_rule(custom, policy.config.files) for custom in policy.config.custom_rules)
+        copies = map(options.mirror.copy_of, policy.config.files) if options.mirror else ()
+        defined_in = {*policy.config.files, *copies}
+        rules += (as_rule(custom, defined_in) for custom in policy.config.custom_rules)
     matches = [*run_rules(skill, rules), *((all_rules()[code], match) for code, match in extra)]
     if target.agent_folder:  # a key in the user's own settings is where it belongs, and is shipped to nobody
         matches = [

@@ -48,13 +48,17 @@ def versions_of(skill: Skill, redacted: Callable[[str], str] = str) -> dict[str,
 
 
 def packages_of(skill: Skill) -> Iterator[Package]:
+    declared = [package for file in skill.files for package in _declared(file, skill)]
+    yield from declared
+    names = {package.name for package in declared}
     for file in skill.texts:
-        if not file.origin:
-            yield from _declared(file, skill)
         for offset, values in started_in(file):
             words = [re.sub(f"{HOLE}[\U000f0000-\U000fffff]?", "$", value.text) for value in values]
             words[0] = posixpath.basename(words[0])
             found = list(_in_command(words, file, offset))
+            if words[0] == "npx":  # which starts what the project has installed, if it can
+                found = [each for each in found if each.version or each.name not in names]
+                found = [] if {"--no", "--no-install"}.intersection(words[1:2]) else found
             if found and not is_mention(Step(file, offset, "")):
                 yield from found
 

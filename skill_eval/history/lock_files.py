@@ -23,7 +23,7 @@ def files_of(
 ) -> dict[str, str]:
     """All in its folder but the folders of `others`, and what it loads from beyond it.
 
-    A skill with no link whose own files are as `approved` can load nothing new, and is not read further.
+    A skill with no link and no file beyond its folder is not read further if its files are as `approved`.
     """
     files = _listed(target, others)
     if sys.platform == "win32":  # which has no run bits
@@ -73,6 +73,11 @@ def _add_loaded(files: dict[str, str], target: Target, approved: Mapping[str, st
         if (name not in files or files[name].startswith(_LINK)) and path.is_file():
             content = _state(str(path.resolve()), path.stat().st_mode)
             files[name] = f"{files[name]}, {content}" if name in files else content
+    # A file that it names beyond its folder may appear later, so then each check has to read the skill.
+    real = target.folder.resolve()
+    names_others = not all(path.is_relative_to(real) for path in skill.sought)
+    if target.subject == "skill" and (names_others or "../" in approved):
+        files["../"] = "it names files beyond its folder"
     # Only a part of these files is the subject's, and the rest changes for other reasons.
     for file in skill.files:
         if file.name == ".claude.json" and target.subject == "settings":

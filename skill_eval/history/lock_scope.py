@@ -61,10 +61,15 @@ class Scope:
         self._has_installed = True
 
     def settle(self, options: AuditOptions, kept: Mapping[Key, Approval]) -> Configs:
-        """Leaves out what a config excludes, unless it is to be `kept`."""
+        """Leaves out what a config excludes, unless it is to be `kept`.
+
+        Only --config or a config beside or above the lock counts: any other may have come with an update.
+        """
         configs = Configs(options)
         for key, target in list(self.targets.items()):
-            if key not in kept and configs.excludes(target):
+            path = configs.of(target).path
+            is_ours = options.config or (path and self.lock.is_relative_to(os.path.realpath(path.parent)))
+            if key not in kept and is_ours and configs.excludes(target):
                 self.excluded.append(self.targets.pop(key).label)
         self._folders = {
             str(target.folder) for target in self.targets.values() if target.subject != "settings"

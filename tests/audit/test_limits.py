@@ -77,6 +77,7 @@ def critical(report, family=""):
         ("capabilities: {mcp_servers: {allow: [other]}}", server(command="tool"), "POL-001"),
         (PINNED, "npx -y @a/b@1.2.3\nuvx --from 'c[x]==1.0' c\npip install -r r.txt .", ""),
         (PINNED, "pip install 'a>=1'", "POL-003"),
+        (PINNED, {"package.json": '{"dependencies": {"a": "1.2.3"}}', "scripts/a.sh": "npx a"}, ""),
         (PINNED, 'pip install "$1"', "POL-003"),
         (PINNED, "uv run --with rich a.py", "POL-003"),
         (PINNED, {"a.md": "Run `npx tool@latest`."}, "POL-003"),

@@ -55,7 +55,10 @@ def test_only_what_got_worse_is_shown(repo, monkeypatch):
         "lines": (False, 100),
         "words": (True, 65),
     }
-    assert "skills/words" not in run("regression", ".", "--against", "v1").out.replace("Count the words", "")
+    assert rows(against(".", ref="v1"), "regressions", "files")["words"] == (
+        [],
+        {"added": [], "modified": ["SKILL.md"], "deleted": []},
+    )
     assert codes(against("lines/SKILL.md", ref="HEAD~1")["regressions"]) == ["SEC-004"]
 
 

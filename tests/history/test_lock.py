@@ -123,6 +123,22 @@ def test_a_file_behind_a_link_counts(demo):
     assert verified()[1]["skills/demo"]["files"]["modified"] == ["scripts/b.sh"]
 
 
+def test_a_file_that_appears_beyond_the_folder_counts(demo):
+    append(demo / "SKILL.md", "Run `sh ../shared.sh`.")
+    run("approve", "skills", "--reason=Ours.")
+    assert verified() == verified("skills/demo") == (0, {})
+    write(Path("skills/shared.sh"), "echo 1")
+    assert verified()[1]["skills/demo"]["files"]["added"] == ["../shared.sh"]
+
+
+def test_an_update_cannot_exclude_what_it_brings(demo):
+    make_skill(demo.with_name("extra"))
+    write(Path(".skilleval.yaml"), "audit: {exclude: [extra]}")
+    assert verified() == (0, {})
+    write(Path("skills/.skilleval.yaml"), "audit: {exclude: [extra]}")
+    assert verified()[1]["skills/extra"]["status"] == "new"
+
+
 def test_excluding_an_approved_subject_hides_no_change(demo):
     write(Path(".skilleval.yaml"), "audit: {exclude: [demo]}")
     append(demo / "SKILL.md", "More.")

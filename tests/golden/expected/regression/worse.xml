@@ -45,6 +45,9 @@ Fix: Pass a list of arguments with no shell, and parse data with a parser.</skip
     <system-out>Regression detected: 2 new critical finding(s), the new findings cost 58 points, the functional results dropped
 Pass rate with the skill: 93% to 19% (-74 points; 95% interval -100 to -2; 7 case(s)).
 Share of right trigger decisions: 78% to 67% (-11 points; 95% interval -61 to +45; 6 case(s)). The fall may be chance.
+Added: scripts/count.sh, scripts/fast, scripts/sum.py
+Modified: SKILL.md
+Deleted: scripts/old.sh
 Score: A 98 &#8594; D 60; 1 suppressed
 Read (3): SKILL.md, scripts/count.sh, scripts/sum.py
 Not read: git's data or skill-eval's own results (7): evals/.skill-eval/, evals/.trials/, evals/baselines/1.0/results.json, evals/baselines/latest/results.json, evals/benchmark.json, evals/history.json, evals/trigger_report.json

@@ -52,6 +52,9 @@ Fix: Pass a list of arguments with no shell, and parse data with a parser.</skip
       <system-out>curl, sh</system-out>
     </testcase>
     <system-out>Regression detected: 1 new critical finding(s), the new findings cost 33 points
+Added: scripts/count.sh, scripts/sum.py
+Modified: SKILL.md
+Deleted: scripts/old.sh
 Score: A 98 &#8594; D 65; 1 suppressed
 Read (3): SKILL.md, scripts/count.sh, scripts/sum.py
 Not read: git's data or skill-eval's own results (4): evals/.skill-eval/, evals/baselines/1.0/results.json, evals/baselines/latest/results.json, evals/history.json
