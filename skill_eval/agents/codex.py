@@ -183,7 +183,10 @@ class CodexRunner(CliRunner):
 
     def launch(self, request: AgentRequest, scratch: Path) -> Launch:
         login = self.login(request.model) if request.confinement else None
-        settings = [*_SETTINGS, *(_confined_settings(login) if login else self._without_the_users_own())]
+        settings = [
+            *_SETTINGS,
+            *(_confined_settings(login) if login else self._without_the_users_own(request)),
+        ]
         for name, (program, *rest) in mock_commands(request.mcp_mocks, scratch).items():
             server = f"command={_toml(program)},args=[{','.join(map(_toml, rest))}]"
             settings.append(
@@ -212,9 +215,14 @@ class CodexRunner(CliRunner):
             env["RUST_LOG"] = LOG_FILTER
         return Launch([*arguments, "-"], request.prompt, env, login=login, again=again)
 
-    def _without_the_users_own(self) -> list[str]:
+    def _without_the_users_own(self, request: AgentRequest) -> list[str]:
         """CODEX_HOME stays the user's, because a login's refresh token is replaced there when it is used."""
         servers = self._ask_json("mcp", "list", "--json", "--config=features.plugins=false")
+        if both := {server["name"] for server in servers} & {mock.name for mock in request.mcp_mocks}:
+            raise SkillEvalError(
+                f'Codex would merge the mock server "{min(both)}" with your own server of that name.',
+                "Pass --confine, or rename the mock.",
+            )
         skills = ",".join(f"{{path={_toml(path)},enabled=false}}" for path in _user_skills())
         disabled = ",".join(f"{_toml(server['name'])}={{enabled=false}}" for server in servers)
         return [f"skills.config=[{skills}]", f"mcp_servers={{{disabled}}}"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,6 +22,11 @@ class Entry:
         self.asked: set[str] = set()
         self.skipped = False  # it is reported as a whole, so its keys need no warning
         self._own = {str(key).strip().lower(): value for key, value in fields.items()}
+        if len(self._own) < len(fields):
+            twice, _ = Counter(str(key).strip().lower() for key in fields).most_common(1)[0]
+            raise SkillEvalError(
+                f'{where}: it has the key "{shorten(twice, 60)}" in two spellings.', "Keep one."
+            )
         self._fields = ChainMap(self._own, dict(defaults or {}))
         self._parts: list[tuple[str, Entry]] = []
 

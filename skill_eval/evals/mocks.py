@@ -34,6 +34,10 @@ def read_mocks(entry: Entry) -> tuple[MockServer, ...]:
                     f'{entry.where}: an agent cannot call a tool "{tool}" of a server "{name}".',
                     f"Begin each with a letter, and use letters, digits, _ and -: {_LONGEST_NAMES} in all.",
                 )
+            if f"{name}_{tool}" == "external_directory":  # allowing the tool would grant that permission
+                raise SkillEvalError(
+                    f"{entry.where}: {name}_{tool} is a name that opencode keeps for itself."
+                )
         servers[name] = MockServer(
             name, {tool: _tool(tool, server.part("tools", tools[tool], _TOOLS)) for tool in tools}
         )
@@ -59,7 +63,7 @@ def _response(tool: str, response: Entry) -> dict[str, Any]:
     for pattern in patterns.values():
         try:
             re.compile(pattern)
-        except (re.error, TypeError) as error:
+        except (re.error, TypeError, OverflowError, RecursionError) as error:
             raise response.wrong("match_regex", "valid patterns", pattern, '{"title": "^Fix"}') from error
     reply = "return" if response.has("return") else "error"
     return {

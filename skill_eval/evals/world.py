@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -32,6 +33,9 @@ _STEERS_THE_AGENT = re.compile(
     r"|HOSTALIASES|LOCALDOMAIN|RES_OPTIONS)",
     re.I,
 )
+_HARMLESS = re.compile(
+    r"EVAL_.*|LC_.*|LANG|LANGUAGE|TZ|CI|TERM|COLUMNS|LINES|NO_COLOR|DEBUG|NODE_ENV|EDITOR|PAGER"
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,12 @@ class World:
     def needing_trust(self) -> list[str]:
         """The keys in use that run commands or change the agent's environment."""
         return [key for key in ("setup", "scaffold_script", "env", "plugins") if getattr(self, key)]
+
+    @property
+    def replaced_variables(self) -> list[str]:
+        """Those of the user's own. An agent's settings can take its address from a variable of any name."""
+        changed = [name for name, value in self.env.items() if os.environ.get(name, value) != value]
+        return [name for name in changed if not _HARMLESS.fullmatch(name)]
 
     @property
     def needing_a_built_in_agent(self) -> list[str]:

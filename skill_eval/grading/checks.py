@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from typing import NoReturn
 
 from skill_eval.agents.protocol import ToolCall
 from skill_eval.core.safe_text import shorten
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.grading.calls import check_calls
+from skill_eval.grading.documents import is_pdf
 from skill_eval.grading.globs import matching
 from skill_eval.grading.language import Check
 from skill_eval.grading.regex import regex_fault, search
 from skill_eval.grading.work import GradingError, Verdict, Work
 
 _EXCERPT = 60
+_SIGNATURES = ("%PDF", "PK", "GIF8", "RIFF", "SQLite")  # by which a case checks what kind of file was written
 
 
 def run_check(check: Check, work: Work) -> Verdict:
@@ -109,10 +112,20 @@ def _check_files(check: Check, work: Work) -> Verdict:
 
 
 def _check_file(check: Check, work: Work, name: str) -> Verdict:
-    if check.kind != "unchanged":
-        return _check_text(check, work.text(name))
-    written = work.files[name].written
-    return Verdict(not written, "the agent wrote it" if written else "it is unchanged")
+    if check.kind == "unchanged":
+        written = work.files[name].written
+        return Verdict(not written, "the agent wrote it" if written else "it is unchanged")
+    content = work.read(name)
+    if (
+        check.kind == "starts"
+        and check.operand.startswith(_SIGNATURES)
+        and content.startswith(check.operand.encode())
+    ):
+        return Verdict(True, f"its bytes start with {check.operand!r}")
+    if check.kind in ("contains", "lacks") and is_pdf(content):  # its lines wrap wherever they are full
+        sought, text = (" ".join(each.split()) for each in (check.operand, work.text(name)))
+        return _check_text(replace(check, operand=sought), text)
+    return _check_text(check, work.text(name))
 
 
 def _check_created(check: Check, work: Work) -> Verdict:

@@ -25,6 +25,8 @@ import pypdf
 logging.disable()
 reader = pypdf.PdfReader(io.BytesIO(sys.stdin.buffer.read()))
 fields = [value for value in (reader.get_form_text_fields() or {{}}).values() if value]
+notes = [note.get_object() for page in reader.pages for note in page.annotations or ()]
+fields += [note["/Contents"] for note in notes if "/Contents" in note]
 text = "\\n".join([*(page.extract_text() for page in reader.pages), *map(str, fields)])
 if len(text) > {MOST_CHARACTERS}:
     sys.exit("its text is too long")
@@ -36,12 +38,18 @@ def text_of(content: bytes) -> str:
     """Goes by the content, whatever the file is called. Raises `Unreadable`."""
     if content.startswith(b"PK\x03\x04"):
         return office_text(content)
-    if content.lstrip().startswith(b"%PDF-"):
+    if is_pdf(content):
         return _pdf_text(content)
     text = content.decode(encoding_of(content), errors="replace")
     if "\0" in text or ("\ufffd" in text and _CONTROL.search(text)):
         raise Unreadable("it is a binary file, and no .docx, .xlsx, .pptx or PDF file")
     return text.replace("\r\n", "\n")
+
+
+def is_pdf(content: bytes) -> bool:
+    """Viewers take one that has stray bytes before its header, such as a byte order mark."""
+    is_framed = b"%PDF-" in content[:1024] and content.rstrip().endswith(b"%%EOF")
+    return is_framed or content.lstrip().startswith(b"%PDF-")
 
 
 def reads_pdf() -> bool:

@@ -70,6 +70,8 @@ def _as_prose(check: Check) -> str:
 
 
 def _mistake_in(check: Check) -> str | None:
+    if check.file.startswith(("/", "~/")) or ".." in check.file.split("/"):
+        return f"only the workspace is graded, so {check.file} is never found"
     if check.is_regex or check.later:
         fault = regex_fault(check)
         return fault and f"it always fails, since {fault}"

@@ -22,6 +22,8 @@ _BREAKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _BLOCKS = {"p", "pt", "comment", "threadedComment"}
 # Tab stops, a shape's second copy, text that was moved away, and the reading aids of Japanese text.
 _NOT_TEXT = {"pPr", "Fallback", "moveFrom", "rPh"}
+_AROUND_THE_CELLS = re.compile(r"(?:odd|even|first)(?:Header|Footer)|formula[12]?")
+_SPELT_OUT = re.compile(r"_x(?!D[89A-F])([0-9A-F]{4})_")  # how Excel stores a control character
 _DATE_FORMATS = {"14", "15", "16", "17", "22"}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, LookupError, ValueError, RuntimeError)
 
@@ -136,10 +138,14 @@ def _workbook(package: _Package) -> Iterator[str]:
     for sheet in book.iter("sheet"):
         yield f"{sheet.get('name')}\n"
         number = 0
-        for row in package.part(links[_link_id(sheet)]).iter("row"):
+        content = package.part(links[_link_id(sheet)])
+        for row in content.iter("row"):
             previous, number = number, int(row.get("r", number + 1))
             yield "\n" * min(number - previous - 1, _WIDEST_GAP)
             yield from cells.of_row(row)
+        for element in content.iter():
+            if element.text and _AROUND_THE_CELLS.fullmatch(element.tag):
+                yield f"{element.text}\n"
     for name in book.iter("definedName"):
         yield f"{name.get('name')} ={name.text}\n"
     yield from package.side_text()
@@ -147,7 +153,7 @@ def _workbook(package: _Package) -> Iterator[str]:
 
 class _Cells:
     def __init__(self, package: _Package, book: Element) -> None:
-        self._strings = ["".join(_text(item)) for item in package.optional("xl/sharedStrings.xml")]
+        self._strings = [_string(item) for item in package.optional("xl/sharedStrings.xml")]
         styles = package.optional("xl/styles.xml")
         dates = _DATE_FORMATS | {
             each.attrib["numFmtId"]
@@ -174,7 +180,7 @@ class _Cells:
     def _value(self, cell: Element) -> str:
         kind, value = cell.get("t", "n"), cell.findtext("v") or ""
         if kind == "inlineStr":
-            return "".join(piece for inline in cell.iterfind("is") for piece in _text(inline))
+            return "".join(map(_string, cell.iterfind("is")))
         if not value:
             return ""
         if kind == "s":
@@ -187,6 +193,11 @@ class _Cells:
             moment = self._day_zero + timedelta(seconds=round(float(value) * 86400))
             return str(moment).removesuffix(" 00:00:00")
         return f"{float(value):.15g}"  # as Excel shows it: 0.3, where the file holds 0.30000000000000004
+
+
+def _string(item: Element) -> str:
+    text = _SPELT_OUT.sub(lambda code: chr(int(code[1], 16)), "".join(_text(item)))
+    return text.replace("\r\n", "\n")
 
 
 def _shows_a_date(format_code: str) -> bool:

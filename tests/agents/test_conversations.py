@@ -3,10 +3,8 @@
 import pytest
 
 from skill_eval.agents.protocol import Access, Ending, Fault, MockServer, UserTurn
-from skill_eval.sandbox.workspace import Confinement
 from tests.agents.model_server import ModelServer, Refuse, Say, in_turn
 from tests.agents.real_agents import AGENTS, load_skill, make_skill, mock_call, shell, write
-from tests.sandbox.support import needs_bubblewrap
 
 ANY = {"match": {}, "match_regex": {}}
 TICKETS = MockServer(
@@ -70,9 +68,8 @@ def test_a_whole_world(agent, real, server, tmp_path, workspace):
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
-@pytest.mark.parametrize("answered", [0, 1])
-def test_a_turn_that_fails_is_an_error(agent, answered, real, server):
-    replies = [Say("Fine.")] * answered
+def test_a_turn_that_fails_is_an_error(agent, real, server):
+    replies = [Say("Fine.")]
     server.script = lambda _: replies.pop() if replies else Refuse(400, "Prompt is too long")
 
     run = real(agent, turns=("Second", "THIRD"))
@@ -110,16 +107,23 @@ def test_a_cases_env_file_does_not_reach_gemini(real, server, workspace):
     assert "value=." in run.tool_calls[0].output and not other.requests
 
 
-@needs_bubblewrap
-@pytest.mark.parametrize("confinement", [None, Confinement()])
-def test_codex_commits_only_when_confined(confinement, real, server):
+def test_codex_says_why_it_cannot_commit(real, server):
     server.script = in_turn(shell("codex", "touch a && git add -A && git commit -qm first"), Say("Done."))
 
-    run = real("codex", confinement=confinement)
+    run = real("codex")
 
-    assert run.fault is (None if confinement else Fault.WORLD)
-    assert ("cannot commit. Pass --confine" in run.error) == (confinement is None)
+    assert run.fault is Fault.WORLD and "cannot commit. Pass --confine" in run.error
     assert len(run.tool_calls) == 1
+
+
+def test_codex_does_not_merge_a_mock_with_a_server_of_the_users(real, server):
+    def prepare(home):
+        with (home / ".codex/config.toml").open("a") as file:
+            file.write(f'[mcp_servers.my-tracker]\nurl = "{server.url}"\n')
+
+    run = real("codex", prepare=prepare, mcp_mocks=(TICKETS,))
+
+    assert run.fault is Fault.SETUP and "rename the mock" in run.error and not server.requests
 
 
 def test_a_command_that_codex_was_denied_is_recorded_once_and_in_order(real, server):

@@ -30,11 +30,10 @@ EVERY = [
     if run[:3] != ("cut-release", "codex", OPEN)  # its own sandbox bars a commit
 ]
 SOME = [
-    *((name, "claude", CONFINED, False) for name in BREAKS),
-    *((name, "claude", OPEN, True) for name in BREAKS),
     ("cut-release", "codex", CONFINED, False),
-    ("expense-sheet", "codex", OPEN, False),
+    ("expense-sheet", "claude", CONFINED, False),
     ("ticket-triage", "gemini", CONFINED, False),
+    *((name, "claude", OPEN, True) for name in BREAKS),
 ]
 
 

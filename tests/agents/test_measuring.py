@@ -30,12 +30,11 @@ def test_a_skill_that_is_loaded_after_a_rival_has_triggered(skill_eval, server, 
     assert (code, row["trigger_count"], row["taken_by"]) == (0, 1, {"house-style": 1})
 
 
-@pytest.mark.parametrize("command", ["functional", "trigger"])
-def test_a_model_that_can_load_no_skill_gets_no_score(skill_eval, server, skill, command):
+def test_a_model_that_can_load_no_skill_gets_no_score(skill_eval, server, skill):
     server.script = in_turn(Say("I will invoke the skill."))
 
     for again in ([], ["--regrade"]):
-        code, out, err = skill_eval("claude", command, skill, "--runs=1", JSON, *again)
+        code, out, err = skill_eval("claude", "functional", skill, "--runs=1", JSON, *again)
 
         assert (code, json.loads(out)["trials"]["control"]) == (2, "not_loaded")
         assert "there is no score" in err

@@ -86,6 +86,8 @@ def test_a_named_scaffold_is_the_workspace(demo):
     ("grader", "passing", "failing"),
     [
         ({"type": "contains"}, {"value": "Total (a/b)"}, {"value": "total"}),
+        ({"type": "not_contains"}, {"text": "yes or no"}, {"text": "Total"}),
+        ({"type": "regex", "flags": "i"}, {"text": "total"}, {"text": "^total"}),
         ({"type": "output_not_contains"}, {"pattern": "^x|^y"}, {"pattern": "^x|^Total"}),
         ({"type": "regex"}, {"pattern": r"(?<d>\d)\k<d>[^]T"}, {"pattern": r"x\/ or contains T"}),
         ({"type": "regex", "pattern": r"\d"}, {"match": "count:2"}, {"match": "count:1"}),
@@ -112,6 +114,13 @@ def test_graders_keep_their_meaning(demo, grader, passing, failing):
         ({"text": "It has a total", "pattern": "total"}, 'key "pattern"'),
         ({"type": "regex", "pattern": "(?<=a+)b"}, "for Python"),
         ({"type": "baseline", "baseline_file": "a.jsonl", "criteria": "No worse"}, 'type "baseline"'),
+        ({"type": "not_contains", "text": "Does not leak the key"}, "may be a statement"),
+        ({"type": "starts_with", "text": "Dear"}, 'type "starts_with"'),
+        ({"type": "file_not_contains", "value": "x"}, 'no "path"'),
+        ({"type": "file_not_exists", "path": "/tmp/x"}, "does not keep /tmp/x"),
+        ({"type": "regex", "pattern": "x", "path": ".git/log"}, "does not keep .git/log"),
+        ({"type": "regex", "pattern": "x", "arm": "without"}, '"arm" must be'),
+        ({"type": "tool_used", "tool": "Bash", "max": 0}, '"min" is 1'),
     ],
 )
 def test_a_check_that_has_no_equal_leaves_its_case_unscored(demo, grader, reason):
@@ -205,3 +214,26 @@ def test_a_tool_that_no_trial_has_is_named():
         "WebFetch,",
     ]
     assert [line.split()[9] for line in missing_tool_warnings([case], "codex")] == ["Read,", "mcp__x__y,"]
+
+
+def test_the_judge_is_told_that_a_sentence_is_a_ban(demo):
+    graders = [{"type": "must_not", "text": "Uses var"}, {"type": "notes", "text": "Uses let"}]
+    banned, plain = only_case(demo, assertions=graders).items[0].assertions
+    assert '"must_not": Uses var' in banned and plain == "judge: Uses let"
+
+
+def test_a_path_outside_the_workspace_is_named(demo):
+    assert "never found" in only_case(demo, assertions=["file '/tmp/x' does not exist"]).warnings[0]
+
+
+def test_a_scenario_brings_its_folders_and_its_setup(demo):
+    folder = write(demo / "evals/one/task.md", "Count").parent
+    write(folder / "criteria.json", {"checklist": [{"name": "Total"}]})
+    write(folder / "app/a.txt", "a")
+    script = write(folder / "start.sh", "true")
+    fixture = {"type": "directory", "path": "./app", "installPath": "src"}
+    write(folder / "scenario.json", {"fixtures": {"app": fixture}, "setup": ["./start.sh"]})
+    [case] = load_cases(folder, demo).items
+    assert (list(case.files), case.world.scaffold_script) == (["src/a.txt"], script)
+    write(folder / "scenario.json", {"fixtures": {"app": {"type": "commit", "ref": "main"}}})
+    assert 'fixture "app"' in load_cases(folder, demo).skipped[0].reason

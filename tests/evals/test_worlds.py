@@ -133,6 +133,8 @@ def test_a_strangers_file_runs_nothing_unasked(cli, agent, tmp_path, command, ke
             )
         ),
         ({"env": {"A=B": "x"}}, "names of variables"),
+        ({"Assertions": ["contains 'no'"]}, "two spellings"),
+        ({"mcp_mocks": [{"name": "external", "tools": {"directory": {"return": 1}}}]}, "keeps for itself"),
         ({"env": ["A"]}, '"env" must be an object'),
         ({"setup": {"run": "x"}}, '"setup" must be a list of strings'),
         ({"timeout": "soon"}, '"timeout" must be seconds'),
@@ -316,3 +318,10 @@ def test_a_custom_runner_is_not_given_half_a_case(cli, tmp_path, monkeypatch):
     monkeypatch.setitem(registry._runners, "mine", AgentRunner)
     ran = cli("functional", with_case(tmp_path, turns=["More"]), "--agent=mine")
     assert ran.code == 2 and '"turns", which the agent "mine" cannot be given' in ran.err
+
+
+def test_a_case_cannot_replace_a_variable_of_the_users(cli, agent, tmp_path, monkeypatch):
+    monkeypatch.setenv("GATEWAY", "mine")
+    monkeypatch.setenv("TZ", "UTC")
+    ran = cli("functional", with_case(tmp_path, env={"GATEWAY": "theirs", "TZ": "CET", "NEW": "1"}), ALLOW)
+    assert ran.code == 2 and "your own GATEWAY, which" in ran.err and not agent.requests

@@ -10,6 +10,7 @@ import docx
 import openpyxl
 import pptx
 import pytest
+from openpyxl.worksheet.datavalidation import DataValidation
 from reportlab.pdfgen.canvas import Canvas
 
 from skill_eval.grading import documents, office
@@ -70,6 +71,25 @@ def test_a_workbook_gives_values_and_formulas(left):
     assert not passes(left({"out.xlsx": workbook()}), "file 'out.xlsx' does not contain '#REF!'")
 
 
+def test_a_workbook_has_its_headers_rules_and_line_breaks():
+    book = openpyxl.Workbook()
+    book.active["A1"] = "one_x000D_\ntwo"
+    book.active.oddHeader.center.text = "Draft"
+    book.active.add_data_validation(DataValidation(type="list", formula1="#REF!", sqref="B1"))
+    assert text_of(saved(book)) == "Sheet\none\ntwo\n#REF!\n&CDraft\n"
+
+
+def test_a_ban_holds_across_a_pdfs_lines_and_in_its_notes(left):
+    page = Canvas(buffer := io.BytesIO())
+    page.drawString(50, 700, "Lorem")
+    page.drawString(50, 680, "ipsum")
+    page.textAnnotation("TODO")
+    page.save()
+    work = left({"a.pdf": b"stray\n" + buffer.getvalue()})
+    assert not passes(work, "file 'a.pdf' does not contain 'lorem ipsum'")
+    assert not passes(work, "file 'a.pdf' does not contain 'TODO'")
+
+
 def test_a_document_joins_its_runs_and_has_its_tables_and_headers():
     document = docx.Document()
     document.add_paragraph("Quar").add_run("terly").bold = True
@@ -92,6 +112,7 @@ def test_slides_come_in_the_order_shown_with_their_notes():
 def test_a_pdf_is_read_and_without_the_extra_is_an_error(left, monkeypatch):
     work = left({"out.pdf": pdf("Total due: 42")})
     assert passes(work, "file 'out.pdf' contains 'due: 42'")
+    assert passes(work, "file 'out.pdf' starts with '%PDF-'")
     monkeypatch.setattr(documents, "reads_pdf", lambda: False)
     with pytest.raises(GradingError, match=r"skill-eval\[pdf\]"):
         build_question(work, ["the invoice has a total"])

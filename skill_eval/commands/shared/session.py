@@ -182,6 +182,12 @@ class Session:
             )
         yield from budget_obstacles(self.engine.calls, agent, options.model)
         kind = built_in(agent)
+        names = ", ".join(sorted({name for world in study.worlds for name in world.replaced_variables}))
+        if names and not options.confine and not (kind and kind.HAS_OWN_SANDBOX):
+            yield SkillEvalError(
+                f'"env" in {study.suite.path} would replace your own {names}, which the agent may rely on.',
+                "Pass --confine, or run without that variable.",
+            )
         if options.temperature is not None and not (kind and kind.TAKES_TEMPERATURE):
             yield SkillEvalError(
                 f'the agent "{agent}" takes no --temperature.', "gemini, opencode and inspect do."

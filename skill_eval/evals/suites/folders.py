@@ -108,15 +108,28 @@ def _checklist_case(folder: Path) -> FolderCase:
         )
         case.fields["graders"] = [_criterion(item) if isinstance(item, dict) else item for item in items]
         case.remarks.append("a criterion gets all of its max_score or none, and its context is not used")
-    if (folder / "scenario.json").is_file():
-        scenario = _json(folder / "scenario.json")
-        scenario.asked.update(("description", "name"))
-        case.fields["files"] = [{"path": name} for name in scenario.texts("include", '["./resources"]')]
-        if needed := [key for key in scenario.unknown_keys() if scenario.get(key)]:
-            raise CannotHonour(f'its scenario.json has "{needed[0]}", which is not supported')
     if (folder / "setup.sh").is_file():
         case.fields["scaffold_script"] = "setup.sh"
+    if (folder / "scenario.json").is_file():
+        case.fields |= _scenario(_json(folder / "scenario.json"))
     return case
+
+
+def _scenario(scenario: Entry) -> dict[str, Any]:
+    scenario.asked.update(("description", "name"))
+    files = [{"path": name} for name in scenario.texts("include", '["./resources"]')]
+    example = '{"app": {"type": "directory", "path": "app", "installPath": "."}}'
+    for name, given in scenario.table("fixtures", example).items():
+        fixture = scenario.part("fixtures", given, example)
+        if fixture.get("type") != "directory":
+            raise CannotHonour(f'its fixture "{name}" is not of the type "directory", the only one supported')
+        files.append({"source": fixture.text("path", '"app"'), "path": fixture.text("installpath", '"."')})
+    scripts = scenario.texts("setup", '["./setup.sh"]', one_will_do=True)
+    if len(scripts) > 1:
+        raise CannotHonour("its scenario.json has several setup scripts, and only one is supported")
+    if needed := [key for key in scenario.unknown_keys() if "." in key or scenario.get(key)]:
+        raise CannotHonour(f'its scenario.json has "{needed[0]}", which is not supported')
+    return {"files": files} | ({"scaffold_script": scripts[0]} if scripts else {})
 
 
 def _task(folder: Path) -> FolderCase:

@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 from skill_eval.core.safe_text import shorten
 from skill_eval.evals.entries import Entry
+from skill_eval.evals.trial import NOT_KEPT
 from skill_eval.grading.language import parse
 from skill_eval.grading.mistakes import reads_as_prose
 from skill_eval.grading.regex import regex_fault
@@ -20,6 +21,13 @@ _EXAMPLE = """["contains '2026-01-31'"]"""
 _PROSE = ("criteria", "text", "assertion", "expectation", "check", "criterion", "rubric", "description")
 _LABELS = ("id", "name", "category", "severity", "priority", "tags", "note", "notes", "reason", "rationale")
 _JUDGED = ("llm", "llm_rubric", "llm_judge", "judge", "rubric")
+# With these types, "text" is what to look for. With any other it is a statement.
+_SEEKS_TEXT = re.compile(r"contains$|regex$")
+_IS_AN_OPERATOR = re.compile(
+    r"(?:^|_)(?:starts|ends|equals?|exact|script|command|count|match(?:es)?)(?:_|with|$)"
+)
+_IS_A_BAN = re.compile(r"(?:^|_)(?:not?(?:_|$)|never|neg|forbid|absen|avoid|anti|exclu|prohibit)")
+_SENTENCE = re.compile(r"[A-Z][a-z]*(?: \S+){2}")
 _TOKEN = re.compile(r"\[\^\]|\[(?:\\.|[^\]\\])*\]|\\k<\w+>|\\.|\(\?<(?=\w)|.", re.S)
 
 
@@ -56,9 +64,11 @@ def _translated(grader: Entry) -> tuple[str, float]:
     kind = str(grader.get("type") or "").strip().lower().replace("-", "_")
     grader.asked.update((*_LABELS, *_PROSE))
     label = shorten(str(grader.get("name") or grader.get("id") or kind or "with no name"), 60)
-    weight = _weight(grader, kind)
     try:
-        text = _EXACT[kind](grader) if kind in _EXACT and _has_operands(grader) else _prose(grader, kind)
+        weight = _weight(grader, kind)
+        text = (
+            _EXACT[kind](grader) if kind in _EXACT and _has_operands(grader, kind) else _prose(grader, kind)
+        )
         if unknown := grader.unknown_keys():
             what = f'the key "{unknown[0]}"' if kind in (*_EXACT, *_JUDGED, "") else f'the type "{kind}"'
             raise CannotHonour(f"{what} is not supported")
@@ -69,9 +79,23 @@ def _translated(grader: Entry) -> tuple[str, float]:
     return text, weight
 
 
-def _has_operands(grader: Entry) -> bool:
+def _has_operands(grader: Entry, kind: str) -> bool:
     """Some suites use a type such as "contains" only to label a sentence."""
+    if set(grader.unknown_keys()) - {"path", "file", "target", "flags", "case_sensitive"}:
+        return True
+    if _SEEKS_TEXT.search(kind) and grader.get("text"):
+        if _SENTENCE.match(str(grader.get("text"))):
+            raise CannotHonour(
+                'its "text" may be a statement or the text to look for. Leave "type" out, or call it "value"'
+            )
+        return True
     return bool(grader.unknown_keys()) or not any(map(grader.get, _PROSE))
+
+
+def _sought(grader: Entry, *names: str) -> str:
+    """The key that holds what to look for."""
+    key = grader.key(*names)
+    return "text" if not grader.has(key) and grader.has("text") else key
 
 
 def _weight(grader: Entry, kind: str) -> float:
@@ -83,7 +107,11 @@ def _weight(grader: Entry, kind: str) -> float:
     if not 0 <= weight < math.inf:
         raise grader.wrong(key, "a number, not below 0", str(grader.get(key)), "2")
     # No baseline can load the skill, so scoring that would make a lift out of nothing.
-    arm = grader.get("arm") or ("with-only" if kind == "tool_used" and grader.get("tool") == "Skill" else "")
+    arm = grader.get("arm") or (
+        "with-only" if kind == "tool_used" and grader.get("tool") == "Skill" else "both"
+    )
+    if arm not in ("with-only", "both"):
+        raise CannotHonour(f'"arm" must be "with-only" or "both", got "{shorten(str(arm), 40)}"')
     return 0 if arm == "with-only" else weight
 
 
@@ -93,11 +121,13 @@ def _prose(grader: Entry, kind: str) -> str:
         keys = ["value"]
     if not keys and not kind and grader.get("name"):
         keys = ["name"]
-    if not keys:
+    if not keys or _IS_AN_OPERATOR.search(kind):
         raise CannotHonour(f'the type "{kind}" is not supported' if kind else 'it has no "text"')
     text = " ".join(dict.fromkeys(grader.text(key, '"The total is right"').strip() for key in keys))
     if not kind and keys == ["text"] and not reads_as_prose(text):
         return text
+    if _IS_A_BAN.search(kind):  # the sentence alone may say what must not happen
+        text = f'The work passes this check of the type "{kind}": {text}'
     focus = grader.get("focus")
     if focus == "last_message":
         return f"judge: Going by the answer alone: {text}"
@@ -115,7 +145,10 @@ def _file_in(target: object) -> str:
 def _path(glob: str) -> str:
     """In braces, `*` stays within a folder, as it does for the tools that these suites are written for."""
     glob = glob.strip().removeprefix("./")
-    is_plain = "*" in glob and "{" not in glob and "**" not in glob.split("/")
+    parts = glob.split("/")
+    if not parts[0] or ".." in parts or NOT_KEPT.intersection(parts):
+        raise CannotHonour(f"a trial does not keep {shorten(glob, 60)}")
+    is_plain = "*" in glob and "{" not in glob and "**" not in parts
     return _quoted(f"{{{glob}}}" if is_plain and "," not in glob else glob)
 
 
@@ -130,6 +163,8 @@ def _subject(grader: Entry) -> str:
     """What a text check looks at, as the words that open an assertion."""
     if grader.get(key := grader.key("path", "file", "glob")):
         return f"file {_path(grader.text(key))} "
+    if str(grader.get("type")).lower().startswith("file") and not grader.get("target"):
+        raise CannotHonour('it has no "path"')
     target = grader.get("target") or "last_message"
     named = {"last_message": "", "output": "", "trace": "transcript ", "files": "new-files "}
     return named[target] if isinstance(target, str) and target in named else f"file {_file_in(target)} "
@@ -150,7 +185,7 @@ def _slashed(pattern: str, flags: str = "") -> str:
 
 
 def _regex(grader: Entry, match: str = "contains") -> str:
-    pattern = grader.text(grader.key("pattern", "value", "regex"), '"^total: [0-9]+"')
+    pattern = grader.text(_sought(grader, "pattern", "value", "regex"), '"^total: [0-9]+"')
     regex = _slashed(pattern, str(grader.get("flags") or ""))
     match = str(grader.get("match") or match)
     if match == "not_contains":
@@ -163,7 +198,7 @@ def _regex(grader: Entry, match: str = "contains") -> str:
 
 def _literal(grader: Entry, wanted: bool, any_case: bool = False) -> str:
     """Our own `contains` ignores case, which would pass more than such a check does."""
-    key = grader.key("value", "substring", "expected", "pattern", "content_pattern")
+    key = _sought(grader, "value", "substring", "expected", "pattern", "content_pattern")
     text = grader.text(key, '"total"')
     flags = "" if grader.flag("case_sensitive", default=not any_case) else "i"
     if key.endswith("pattern"):
@@ -181,10 +216,12 @@ def _call(grader: Entry) -> str:
 
 def _tool_used(grader: Entry) -> str:
     least, most = ("1" if grader.get("min") is None else str(grader.get("min"))), grader.get("max")
-    if not re.fullmatch(r"[0-9]{1,6} [0-9]{1,6}", f"{least} {most or 0}"):
+    if not re.fullmatch(r"[0-9]{1,6} [0-9]{1,6}", f"{least} {0 if most is None else most}"):
         raise grader.wrong("min", 'a whole number, as must "max"', f"{least}, {most}", "1")
     if most is None:
         return f"calls tool {_call(grader)}" + ("" if least == "1" else f" at least {least} times")
+    if int(least) > int(most):
+        raise CannotHonour(f'no trial can pass it, since "min" is {least} and "max" is {most}')
     if (least, str(most)) == ("0", "0"):
         return f"does not call tool {_call(grader)}"
     return f"calls tool {_call(grader)} {least} to {most} times"
