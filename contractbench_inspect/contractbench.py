@@ -96,6 +96,7 @@ def contractbench(
             "isolation": isolation,
             "protocol": protocol,
             "as_published": as_published and solver == "agent" and not offered,
+            "paper_sampling": protocol == "paper",
             "limits": asdict(limits),
             "skills": [skill.record() for skill in offered],
         },

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from inspect_ai.model import GenerateConfigArgs, Model
+
 from contractbench_inspect.source import Source
 
 SYSTEM_MESSAGE = (
@@ -31,10 +33,21 @@ PROTOCOLS = {
     "adapter": Limits(30, None, 120, 16 * 1024, None),
     "paper": Limits(None, 30, 60, 30_000, 600),
 }
+_PAPER_MAX_TOKENS = 16_384
 _PUBLISHED_PROMPTS = {
     "adapter": ("integrations/inspect/contractbench_inspect/solver.py", "AGENT_SYSTEM_MESSAGE"),
     "paper": ("agents/base.py", "SYSTEM_PROMPT"),
 }
+
+
+def paper_sampling(model: Model) -> GenerateConfigArgs:
+    """What the paper's runner sends with each request, less what the user has set."""
+    sent: GenerateConfigArgs = {}
+    if model.config.max_tokens is None:
+        sent["max_tokens"] = _PAPER_MAX_TOKENS
+    if model.config.temperature is None and not model.name.rpartition("/")[2].startswith("gpt-5"):
+        sent["temperature"] = 0.0
+    return sent
 
 
 def published_prompt(protocol: str, source: Source) -> str | None:

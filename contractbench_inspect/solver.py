@@ -6,7 +6,7 @@ from pathlib import Path
 
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
-from inspect_ai.model import ChatMessageSystem, ChatMessageTool
+from inspect_ai.model import ChatMessageSystem, ChatMessageTool, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, basic_agent, solver
 from inspect_ai.tool import Tool, ToolDef, ToolError
 from inspect_ai.util import LimitExceededError, OutputLimitExceededError, sandbox, time_limit
@@ -15,7 +15,7 @@ from contractbench_inspect import archives
 from contractbench_inspect.dataset import task_of
 from contractbench_inspect.errors import one_of
 from contractbench_inspect.harbor import files_under, read_text
-from contractbench_inspect.protocols import PROTOCOLS, SYSTEM_MESSAGE, Limits
+from contractbench_inspect.protocols import PROTOCOLS, SYSTEM_MESSAGE, Limits, paper_sampling
 from contractbench_inspect.rejections import rejection
 from contractbench_inspect.server import prepare_sandbox, start_server
 
@@ -39,7 +39,7 @@ def contract_agent(
             return await until_submitted(state, generate)
         state.message_limit = max_messages or state.message_limit
         for _ in range(limits.max_turns):
-            state = await generate(state, tool_calls="single")
+            state = await generate(state, tool_calls="single", **paper_sampling(get_model()))
             if not isinstance(state.messages[-1], ChatMessageTool):
                 break
         return state

@@ -11,6 +11,7 @@ from tests.bench.support import FIXTURES, make_skill
 inspect_ai = pytest.importorskip("inspect_ai")
 
 PAPER = {"suite": "contractbench", "comparable": True, "not_comparable_because": [], "protocol": "paper"}
+PAPER["paper_sampling"] = True
 
 
 @pytest.fixture
@@ -116,6 +117,7 @@ def test_no_logs_and_a_damaged_one(cli):
         (32, {}, {}, False),
         (33, {"protocol": "adapter"}, {}, False),
         (33, {"as_published": False}, {}, False),
+        (33, {"paper_sampling": None}, {}, False),
         (33, {"comparable": False, "not_comparable_because": ["CONTRACTBENCH_REF is set"]}, {}, False),
         (33, {}, {"time_limit": 5}, False),
     ],

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.importorskip("inspect_ai")
+inspect_ai = pytest.importorskip("inspect_ai")
 
 from contractbench_inspect.contractbench import contractbench
 from contractbench_inspect.sandbox import agent_sandbox
@@ -143,6 +143,20 @@ def test_the_paper_protocol_counts_turns_and_keeps_the_first_30000_characters():
     assert len(tool_outputs(episodes["floods"])[0]) < 30_100
     assert outcome(episodes["floods"])[0] == "I"
     assert episodes["chatty"].messages[-1].text == "done"
+    sent = [event.config for event in episodes["chatty"].events if event.event == "model"]
+    assert {(config.temperature, config.max_tokens) for config in sent} == {(0, 16_384)}
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "expected"),
+    [("gpt-5-mini", {}, (None, 16_384)), ("other", {"temperature": 0.7, "max_tokens": 9}, (0.7, 9))],
+)
+def test_the_papers_sampling_spares_gpt_5_and_yields_to_flags(tmp_path, name, flags, expected):
+    require("bwrap")
+    task = contractbench(suite="practice", tasks=SIGN, sandbox="bwrap", protocol="paper")
+    (log,) = inspect_ai.eval(task, model=f"mockllm/{name}", log_dir=str(tmp_path), display="none", **flags)
+    (sent,) = [event.config for event in log.samples[0].events if event.event == "model"]
+    assert (sent.temperature, sent.max_tokens) == expected
 
 
 def test_a_sandbox_put_in_place_of_the_tasks_own_is_refused():

@@ -119,6 +119,8 @@ def _setup(headers: Sequence[EvalLog]) -> Setup:
         reasons.append(f"they are of all {published.TASKS} tasks")
     if metadata["protocol"] != "paper" or not any(_metadata(header)["as_published"] for header in headers):
         reasons.append("they are of a model with no skill, under --protocol paper --isolation shared")
+    elif not all(_metadata(header).get("paper_sampling") for header in headers):
+        reasons.append("they were made with the paper's temperature and token limit, and these logs were not")
     reasons += [f"{name} was set" for name in _overrides(first)]
     return Setup(
         **{name: metadata[name] for name in _TASK_SETTINGS},
