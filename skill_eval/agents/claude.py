@@ -55,6 +55,20 @@ class ClaudeTranscript(Transcript):
                     self.result(block["tool_use_id"], status, _text(block.get("content", "")))
         elif kind == "result":
             self._on_result(event)
+        else:
+            self._on_bare(event)
+
+    def _on_bare(self, event: Event) -> None:
+        """The API's own events. Claude Code prints none, but `parse_output` has always taken them."""
+        block, delta = event.get("content_block", {}), event.get("delta", {})
+        if block.get("type") == "tool_use":
+            self.call(block.get("id", ""), block["name"], block.get("input", {}))
+        elif delta.get("type") == "text_delta":
+            self.run.text += delta["text"]
+        elif event["type"] in ("message_start", "message_delta"):
+            counts = event.get("message", {}).get("usage") or event.get("usage", {})
+            for name, so_far in vars(self.run.usage).items():
+                setattr(self.run.usage, name, so_far + (counts.get(name) or 0))
 
     def _on_system(self, event: Event) -> None:
         if event["subtype"] == "init":

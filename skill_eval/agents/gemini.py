@@ -72,9 +72,9 @@ class GeminiTranscript(Transcript):
             self._status = 404
 
     def exited(self, exit_code: int) -> None:
-        """The HTTP status is in no event, but it is the exit code, modulo 256."""
+        """The HTTP status is in no event, but it is the exit code: modulo 256, except on Windows."""
         if self._failure:
-            status = exit_code + 256 if exit_code >= 400 - 256 else self._status
+            status = exit_code % 256 + 256 if exit_code >= 400 - 256 else self._status
             self.fail(self._failure, status, Fault.USAGE_LIMIT if self._quota_spent else None)
         super().exited(exit_code)
         self.run.fault = _FATAL_EXITS.get(exit_code, self.run.fault)

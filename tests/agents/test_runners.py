@@ -251,6 +251,19 @@ def test_the_old_claude_functions(server, tmp_path):
     assert "MARKER42" in _claude.build_cmd_with_skill("Count.", skill)[-1]
 
 
+def test_claude_parses_the_apis_own_events():
+    events = [
+        {"type": "message_start", "message": {"usage": {"input_tokens": 7}}},
+        {"type": "content_block_start", "content_block": {"type": "tool_use", "name": "Read", "id": "1"}},
+        *({"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}} for text in "ab"),
+        {"type": "message_delta", "delta": {}, "usage": {"output_tokens": 2}},
+    ]
+    parsed = get_runner("claude").parse_output("\n".join(map(json.dumps, events)))
+
+    assert (parsed["text"], parsed["tool_calls"]) == ("ab", [{"name": "Read", "input": {}, "id": "1"}])
+    assert (parsed["token_counts"]["input_tokens"], parsed["token_counts"]["output_tokens"]) == (7, 2)
+
+
 def parsed_as(workspace, parsed, skills=(), **methods):
     runner = type("Mine", (LongShape,), {"parse_output": lambda self, raw: parsed, **methods})()
     return run_agent(runner, AgentRequest("", workspace, skills))
