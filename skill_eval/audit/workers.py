@@ -12,6 +12,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from skill_eval.core.signals import STOP_SIGNALS
+
 _Result = TypeVar("_Result")
 _AHEAD = 64  # results that may wait for a slow job before them, for each worker
 
@@ -73,6 +75,9 @@ def _serve(work: Callable[..., object], pipe: Connection) -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) is signal.default_int_handler:
+            signal.signal(number, signal.SIG_DFL)
     threading.Thread(target=leave_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:

@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skill_eval import __version__
-from skill_eval.commands.shared.messages import command
+from skill_eval.commands.shared.messages import command, remark
 from skill_eval.core import debug
+from skill_eval.core.signals import stops_as_interrupts
 
 if TYPE_CHECKING:
     from skill_eval.schemas import AuditReport
@@ -67,9 +68,13 @@ def build_parser(commands: Collection[str] = COMMANDS, list_all: bool = True) ->
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if sys.stdout is None:
+        remark("error: standard output is closed. To discard it, send it to /dev/null.")
+        return 2
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A file or a pipe gets UTF-8, as with --output, whatever the system's own encoding is.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     if argv is None:
         # The process is ours, and collecting garbage while starting and ending is a tenth of a small audit.
         gc.set_threshold(20_000)
@@ -80,14 +85,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 0
     try:
-        return _run(args)
+        with stops_as_interrupts():
+            exit_code = _run(args)
+        sys.stdout.flush()
     except KeyboardInterrupt:
         print("\ninterrupted", file=sys.stderr)
         return 130
-    except BrokenPipeError:
-        # The reader left; without this, Python complains again while flushing at exit.
+    except OSError as error:
+        # Without this, Python complains again while flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if isinstance(error, BrokenPipeError):  # the reader left
+            return 141
+        remark(f"error: standard output cannot be written: {error.strerror}.")
+        return 2
+    return exit_code
 
 
 @command
@@ -95,7 +106,6 @@ def _run(args: argparse.Namespace) -> int:
     with debug.logging_to(args.debug, args.debug_log):
         debug.log("skill-eval %s, command %s", __version__, args.command)
         exit_code: int = args.run(args)
-        sys.stdout.flush()
         return exit_code
 
 

@@ -21,20 +21,37 @@ def timestamp() -> str:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Replace `path` in one step, so that a kill leaves either the old file or the new one."""
-    if path.parts[:2] == ("/", "dev") and "shm" not in path.parts:  # /dev/stdout is written to, not replaced
-        path.write_text(text, encoding="utf-8", errors="backslashreplace")
-        return
+    """Replace `path` in one step, so that a kill leaves either the old file or the new one.
+
+    A link is replaced and not followed, since a stranger's skill may hold one where a result is stored.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            if path.is_file() and not path.is_symlink():
+                draft.chmod(path.stat().st_mode & 0o777)
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_named(path: Path, text: str) -> None:
+    """Write where the user said, as a shell would: through a link, and into a pipe or a device."""
+    is_a_stream = path.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    if not (is_a_stream or (path.exists() and not path.is_file())):
+        write_text(Path(os.path.realpath(path)) if path.is_symlink() else path, text)
+        return
+    try:
+        with path.open("a", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+            stream.write(text)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def write_json(path: Path, document: object) -> None:

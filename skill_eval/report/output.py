@@ -31,15 +31,22 @@ def render(result: Description[Any], format: str, stream: TextIO | None = None) 
 def write(
     results: Iterable[Description[Any]], format: str, path: Path | None = None, stream: TextIO | None = None
 ) -> None:
-    """Replace `path` in one step or, with no path, print each result as it comes."""
+    """Write to the `path` that the user named or, with no path, print each result as it comes."""
     if path:
-        from skill_eval.core.storage import write_text
+        from skill_eval.core.storage import write_named
 
-        write_text(checked_output(path), "".join(f"{render(result, format)}\n" for result in results))
+        write_named(checked_output(path), "".join(f"{render(result, format)}\n" for result in results))
         return
     stream = stream or sys.stdout
     for result in results:
         print(render(result, format, stream), file=stream)
+
+
+def store(result: Description[Any], format: str, path: Path) -> None:
+    """For a path of our own choosing."""
+    from skill_eval.core.storage import write_text
+
+    write_text(checked_output(path), f"{render(result, format)}\n")
 
 
 def show(document: Document) -> None:
@@ -67,14 +74,16 @@ class Destination(NamedTuple):
     stored: Path | None  # the JSON
     rendered: Path | None = None  # the chosen format
     printed: bool = True
+    named: Path | None = None  # what the user gave
 
     def publish(self, result: Description[Any]) -> None:
         """A result that was paid for is printed even if it cannot be stored."""
         try:
-            if self.stored:
-                write([result], "json", self.stored)
-            if self.rendered:
-                write([result], self.format, self.rendered)
+            for format, path in (("json", self.stored), (self.format, self.rendered)):
+                if path and path == self.named:
+                    write([result], format, path)
+                elif path:
+                    store(result, format, path)
         finally:
             if self.printed:
                 write([result], self.format)
@@ -90,7 +99,7 @@ def destination(
     stored = output or default
     suffix = stored.suffix.lower() if stored else ""
     if page_beside and format == "html" and stored and suffix not in (".html", ".htm"):
-        return Destination(format, stored, stored.with_suffix(".html"))
+        return Destination(format, stored, stored.with_suffix(".html"), named=output)
     if output is None or format in ("text", "json") or (suffix == ".json" and format != "sarif"):
-        return Destination(format, stored)
-    return Destination(format, default, output, printed=False)
+        return Destination(format, stored, named=output)
+    return Destination(format, default, output, printed=False, named=output)

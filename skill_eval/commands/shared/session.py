@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import math
 import os
-import signal
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,6 +22,7 @@ from skill_eval.commands.shared.member import current_member
 from skill_eval.commands.shared.messages import remark, show_progress, warn
 from skill_eval.commands.shared.publishing import RESUME
 from skill_eval.core.paths import absolute
+from skill_eval.core.signals import stops_as_interrupts
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.budget import budget_cautions, budget_obstacles
 from skill_eval.evals.cases import Case
@@ -42,8 +41,6 @@ from skill_eval.report.output import show
 from skill_eval.report.parts.numbers import dollars
 from skill_eval.report.results.plan import plan_document
 from skill_eval.sandbox.confined import require_sandbox
-
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 class Session:
@@ -206,7 +203,7 @@ def open_session(
     if not options.store and store.folder.is_symlink():
         raise SkillEvalError(f"{store.folder} is a link.", "Delete it, or name a folder with --store.")
     hidden = [Path(os.path.realpath(path)) for path in (*withheld, store.folder) if path]
-    with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, _signals_as_interrupts():
+    with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, stops_as_interrupts():
         engine, member = Engine(agent, timeout, options, store), current_member()
         engine.calls.spent_before = member.spent if member else 0.0
         try:
@@ -225,19 +222,3 @@ def _show(study: Study, progress: Progress) -> None:
         minutes, seconds = divmod(round(progress.seconds_left), 60)
         parts.append(f"{minutes}:{seconds:02d} left")
     show_progress(", ".join(parts))
-
-
-@contextmanager
-def _signals_as_interrupts() -> Iterator[None]:
-    """A CI job that is cancelled sends SIGTERM, and should end as tidily as after Ctrl-C."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    taken = [
-        number for number in _STOP_SIGNALS if in_main_thread and signal.getsignal(number) == signal.SIG_DFL
-    ]
-    for number in taken:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in taken:
-            signal.signal(number, signal.SIG_DFL)

@@ -14,6 +14,7 @@ from inspect_ai.log import EvalSample
 
 from skill_eval.agents.faults import classify
 from skill_eval.agents.protocol import Fault
+from skill_eval.core.signals import STOP_SIGNALS
 from skill_eval.evals.bench.logs import was_cancelled
 
 MOST_REFUSED_IN_A_ROW = 6
@@ -65,8 +66,8 @@ def watching(watch: Watch) -> Iterator[None]:
     wanted: dict[signal.Signals, Callable[..., object]] = (
         {signal.SIGINT: signal.default_int_handler} if _in_main_thread() else {}
     )
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if _in_main_thread() and signal.getsignal(number) == signal.SIG_DFL:
+    for number in STOP_SIGNALS:
+        if _in_main_thread() and signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
             wanted[number] = _interrupt
     earlier = {number: signal.signal(number, handler) for number, handler in wanted.items()}
     _watches.append(watch)
