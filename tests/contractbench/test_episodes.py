@@ -2,7 +2,9 @@
 
 import pytest
 
-inspect_ai = pytest.importorskip("inspect_ai")
+pytest.importorskip("inspect_ai")
+
+import inspect_ai
 
 from contractbench_inspect.contractbench import contractbench
 from contractbench_inspect.sandbox import agent_sandbox
