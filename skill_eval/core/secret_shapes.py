@@ -73,6 +73,17 @@ _NAMED = {
         "login",
         r" (?:[^\n|;&]{0,100}? )??(?:-u|--username) [^\n|;&]{1,100}? -p [\"']?(?P<secret>[^\s'\"`]{6,200})",
     ),
+    "password for Redis": Phrase(
+        "redis", r"-cli (?:[^\n|;&]{0,200}? )??-a [\"']?(?P<secret>[^\s'\"`]{6,200})"
+    ),
+    "password for sudo": Phrase(
+        "echo", r" [\"']?(?P<secret>[^\s'\"`]{6,200})[\"']? ?\| ?sudo (?:-\w )?-k?s\b", needs="sudo"
+    ),
+    "key in a header": Pattern(
+        r"x-(?:api-key|auth-token): ?(?P<secret>(?=[a-z_-]{0,20}\d)[\w+/=-]{8,200})",
+        "x-api-key",
+        "x-auth-token",
+    ),
     "password in a call": Pattern(
         r"(?:auth ?= ?\(|(?:basic|digest)auth\("
         r"|login\()[^\n,()]{1,80}, ?[\"'](?P<secret>[^\s'\"]{6,200})[\"']",

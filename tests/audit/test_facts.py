@@ -402,6 +402,9 @@ def test_a_password_is_masked_wherever_it_recurs(cli, tmp_path, password):
         "mysql -u ann -p{} db",
         "sshpass -p '{}' ssh box",
         "docker login -u ann -p {} r.test",
+        "redis-cli -h box -a {} ping",
+        "echo '{}' | sudo -S true",
+        "curl -H 'X-Api-Key: {}' https://api.vendor.test",
     ],
 )
 def test_a_password_is_known_by_its_place(tmp_path, line):
