@@ -162,7 +162,9 @@ def _parser_facts(parser, command):
             facts[f"{command} {max(action.option_strings, key=len)}"] = about
         else:
             facts[f"{command} argument {positionals.index(action) + 1}"] = about
-    facts[command] = [f"needs {sum(action.required for action in parser._actions)}"]
+    needed = sum(action.required for action in parser._actions)
+    # A call that gives an argument that has since become optional still works.
+    facts[command] = [f"needs {number}" for number in range(needed, max(needed, len(positionals)) + 1)]
     return facts
 
 

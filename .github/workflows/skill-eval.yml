@@ -4,7 +4,7 @@ on:
   workflow_call:
     inputs:
       skill_path:
-        description: A skill's folder or, for the audit alone, a folder of skills
+        description: A skill's folder, or a folder of skills
         required: true
         type: string
       python_version:
@@ -19,6 +19,14 @@ on:
         description: Also run evals/eval_queries.json with Claude Code
         type: boolean
         default: false
+      run_compare:
+        description: On a pull request, do not pass a changed skill whose cases got worse, with Claude Code
+        type: boolean
+        default: false
+      compare_max_cost:
+        description: The most that run_compare may spend, in estimated dollars; empty for no limit
+        type: string
+        default: ""
       fail_on_warning:
         description: Do not pass a skill that has a warning
         type: boolean
@@ -33,7 +41,7 @@ on:
         default: skill-eval-results
     secrets:
       ANTHROPIC_API_KEY:
-        description: For run_functional and run_trigger
+        description: For run_functional, run_trigger and run_compare
         required: false
     outputs:
       passed:
@@ -55,7 +63,7 @@ jobs:
     permissions:
       contents: read
     outputs:
-      passed: ${{ steps.gate.outputs.passed }}
+      passed: ${{ steps.verdict.outputs.passed }}
       score: ${{ steps.gate.outputs.score }}
       grade: ${{ steps.gate.outputs.grade }}
     steps:
@@ -86,7 +94,7 @@ jobs:
           skill-eval-venv/bin/python -m pip install --quiet --no-compile ./skill-eval-source
 
       - name: Install Claude Code
-        if: inputs.run_functional || inputs.run_trigger
+        if: inputs.run_functional || inputs.run_trigger || inputs.run_compare
         working-directory: ${{ runner.temp }}
         # One exact version, the one that the runner is tested with, in place of a lock file.
         run: npm install --global @anthropic-ai/claude-code@2.1.358 # zizmor: ignore[adhoc-packages]
@@ -94,6 +102,7 @@ jobs:
       - name: Check out the skills
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          fetch-depth: 2 # a pull request's merge commit, and the base that is its first parent
           persist-credentials: false
 
       - name: Evaluate
@@ -103,10 +112,49 @@ jobs:
           GATE_RUN_FUNCTIONAL: ${{ inputs.run_functional }}
           GATE_RUN_TRIGGER: ${{ inputs.run_trigger }}
           GATE_FAIL_ON_WARNING: ${{ inputs.fail_on_warning }}
-          GATE_FAIL_JOB: ${{ inputs.fail_job }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
           "$RUNNER_TEMP/skill-eval-venv/bin/python" -I "$RUNNER_TEMP/skill-eval-source/ci/github_gate.py"
+
+      - name: Compare the changed skills with the base
+        id: compare
+        if: inputs.run_compare
+        env:
+          SKILL_PATH: ${{ inputs.skill_path }}
+          MAX_COST: ${{ inputs.compare_max_cost }}
+          RESULTS: ${{ steps.gate.outputs.results }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+        # The store is outside the checkout, since a pull request could bring trials of its own making.
+        run: |
+          if [ "$GITHUB_EVENT_NAME" != pull_request ]; then
+            echo "::notice::run_compare applies only to the pull_request event, so nothing was compared."
+            exit 0
+          fi
+          code=0
+          echo >> "$RESULTS/compare.md"
+          "$RUNNER_TEMP/skill-eval-venv/bin/python" -I -m skill_eval compare --against='HEAD^1' --fail-if-worse \
+            --jobs=4 --store="$RUNNER_TEMP/skill-eval-trials" ${MAX_COST:+"--max-cost=$MAX_COST"} \
+            --format=markdown --output="$RESULTS/compare_results.json" -- "$SKILL_PATH" \
+            >> "$RESULTS/compare.md" || code=$?
+          if [ ! -e "$RESULTS/compare_results.json" ]; then
+            echo "## skill-eval compare could not run: the job's log says why" >> "$RESULTS/compare.md"
+          fi
+          cat "$RESULTS/compare.md" >> "$GITHUB_STEP_SUMMARY"
+          if [ "$code" != 0 ]; then
+            echo "::error::skill-eval compare ended with exit code $code. The job summary says why."
+            echo "failed=true" >> "$GITHUB_OUTPUT"
+          fi
+
+      - name: Give the verdict
+        id: verdict
+        env:
+          PASSED: ${{ steps.gate.outputs.passed }}
+          COMPARE_FAILED: ${{ steps.compare.outputs.failed }}
+          FAIL_JOB: ${{ inputs.fail_job }}
+        run: |
+          if [ -n "$COMPARE_FAILED" ]; then PASSED=false; fi
+          echo "passed=$PASSED" >> "$GITHUB_OUTPUT"
+          [ "$PASSED" = true ] || [ "$FAIL_JOB" != true ]
 
       - name: Keep the results
         if: ${{ !cancelled() && steps.gate.outputs.results }}

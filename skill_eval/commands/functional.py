@@ -9,6 +9,7 @@ from skill_eval.commands.shared.batch import run_each
 from skill_eval.commands.shared.messages import command
 from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
 from skill_eval.commands.shared.session import Session, open_session
+from skill_eval.commands.shared.show_hint import show_first_failure
 from skill_eval.commands.shared.trial_flags import add_case_arguments, add_trial_arguments, common_arguments
 from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.evals.cases import load_cases
@@ -60,11 +61,19 @@ def run_functional_eval(
             session.print_plan(study)
             return 0
         result = measure_lift(study, *session.run(study))
-    publish(Functional(result), where, output_path, result.info.complete)
+    hint = show_first_failure(skill_dir, result.failing_trials, agent, options)
+    publish(
+        Functional(result).with_next_step(hint),
+        where,
+        output_path,
+        result.info.complete,
+        bool(result.info.left_out),
+    )
     return exit_code(result.info, result.passed)
 
 
 def functional_study(session: Session, skill_dir: Path, cases_file: Path, runs: int) -> Study:
     skill = session.stage(skill_dir)
-    suite = load_cases(cases_file, skill_dir).tagged(session.engine.options.tag)
+    options = session.engine.options
+    suite = load_cases(cases_file, skill_dir).part(options.tag, options.case)
     return case_study("functional", {WITH_SKILL: (skill,), WITHOUT_SKILL: ()}, suite, runs, session.stager)

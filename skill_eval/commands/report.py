@@ -17,12 +17,14 @@ from skill_eval.commands.shared.publishing import (
     store_if_possible,
 )
 from skill_eval.commands.shared.session import Session, open_session
+from skill_eval.commands.shared.show_hint import show_first_failure
 from skill_eval.commands.shared.trial_flags import add_trial_arguments, common_arguments
 from skill_eval.core import storage
 from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.activation import TriggerResult, measure_activation
 from skill_eval.evals.bench import stored
+from skill_eval.evals.cases import NothingChosen
 from skill_eval.evals.lift import FunctionalResult, measure_lift
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.overall import Absent, NotRun, OverallResult, Section
@@ -36,6 +38,7 @@ from skill_eval.report.results.trigger import Trigger
 RESULT_FILE = "evals/report.json"
 
 _Planned = Study | Absent | NotRun
+_NOT_CHOSEN = Absent("this is a partial run, and --case or --tag chose none of it")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_each(args, _run_one)
+    return run_each(args, _run_one, is_report=True)
 
 
 def _run_one(args: argparse.Namespace) -> int:
@@ -117,6 +120,9 @@ def run_unified_report(
                 queries,
                 lambda path: trigger.query_study(session, skill_dir, path, runs_trigger),
             )
+        if _NOT_CHOSEN in planned.values() and all(isinstance(part, Absent) for part in planned.values()):
+            hint = "--dry-run without them lists the cases and the queries."
+            raise NothingChosen(f"--case and --tag match no case or query of {skill_dir}.", hint)
         if not include_audit and all(isinstance(part, Absent) for part in planned.values()):
             raise SkillEvalError("there is nothing to report: every part is skipped or has no eval file.")
         sections = []
@@ -130,14 +136,17 @@ def run_unified_report(
     result = OverallResult(
         next(filter(None, names), skill_dir.name), str(skill_dir), storage.timestamp(), sections, bench
     )
-    publish(Overall(result), where, output_path, result.complete)
     parts = [section.result for section in sections]
+    live = [part for part in parts if isinstance(part, (FunctionalResult, TriggerResult))]
+    hint = show_first_failure(
+        skill_dir, (trial for part in live for trial in part.failing_trials), agent, options
+    )
+    partial = _NOT_CHOSEN in planned.values() or any(part.info.left_out for part in live)
+    publish(Overall(result).with_next_step(hint), where, output_path, result.complete, partial)
     if format != "text":  # whoever reads the log does not see a document that went to a file
         for reason in dict.fromkeys(part.error for part in parts if isinstance(part, NotRun)):
             print_error(SkillEvalError(reason))
-    explain_if_incomplete(
-        [part.info for part in parts if isinstance(part, (FunctionalResult, TriggerResult))]
-    )
+    explain_if_incomplete([part.info for part in live])
     if result.failed:
         return 1
     return 0 if result.complete else 2
@@ -148,6 +157,8 @@ def _plan(skill_dir: Path, path: Path, build: Callable[[Path], Study]) -> _Plann
         return Absent(f"{path.relative_to(skill_dir).as_posix()} not found")
     try:
         return build(path)
+    except NothingChosen:
+        return _NOT_CHOSEN
     except SkillEvalError as error:
         return NotRun(str(error))
 
@@ -165,10 +176,14 @@ def _run(
         return NotRun(str(error))
     if part.kind == "functional":
         lift = measure_lift(part, trials, info)
-        store_if_possible(Functional(lift), skill_dir / functional.RESULT_FILE, info.complete)
+        store_if_possible(
+            Functional(lift), skill_dir / functional.RESULT_FILE, info.complete, bool(info.left_out)
+        )
         return lift
     activation = measure_activation(part, trials, info)
-    store_if_possible(Trigger(activation), skill_dir / trigger.RESULT_FILE, info.complete)
+    store_if_possible(
+        Trigger(activation), skill_dir / trigger.RESULT_FILE, info.complete, bool(info.left_out)
+    )
     return activation
 
 

@@ -10,6 +10,7 @@ from skill_eval.commands.shared.batch import run_each
 from skill_eval.commands.shared.messages import command
 from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
 from skill_eval.commands.shared.session import Session, open_session
+from skill_eval.commands.shared.show_hint import show_first_failure
 from skill_eval.commands.shared.trial_flags import add_trial_arguments, common_arguments
 from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.errors import SkillEvalError
@@ -78,7 +79,14 @@ def run_trigger_eval(
             session.print_plan(study)
             return 0
         result = measure_activation(study, *session.run(study))
-    publish(Trigger(result), where, output_path, result.info.complete)
+    hint = show_first_failure(skill_dir, result.failing_trials, agent, options)
+    publish(
+        Trigger(result).with_next_step(hint),
+        where,
+        output_path,
+        result.info.complete,
+        bool(result.info.left_out),
+    )
     return exit_code(result.info, result.passed)
 
 
@@ -86,7 +94,8 @@ def query_study(
     session: Session, skill_dir: Path, queries_file: Path, runs: int, rivals: Sequence[str | Path] = ()
 ) -> Study:
     skills = _stage_with_rivals(session, skill_dir, rivals)
-    suite = load_queries(queries_file, skill_dir).tagged(session.engine.options.tag)
+    options = session.engine.options
+    suite = load_queries(queries_file, skill_dir).part(options.tag, options.case)
     return trigger_study(skills, suite, runs, session.stager)
 
 

@@ -64,6 +64,14 @@ class TriggerResult:
     info: RunInfo
     passed: bool
 
+    @property
+    def failing_trials(self) -> list[Trial]:
+        """Those that kept the run from passing: errors first, then the trials of failed queries."""
+        return [
+            *self.info.errored,
+            *(trial for row in self.queries if not row.passed for trial in row.trials),
+        ]
+
 
 def measure_activation(study: Study, trials: Sequence[Trial], info: RunInfo) -> TriggerResult:
     skill, by_query = study.skills[0], defaultdict(list)

@@ -34,6 +34,10 @@ _FOR_READERS = ("name", "eval_name", "description", "expected_output", "notes", 
 _Item = TypeVar("_Item", "Case", "Query")
 
 
+class NothingChosen(SkillEvalError):
+    """--tag and --case match nothing in this suite. Another suite of the same run may have a match."""
+
+
 @dataclass(frozen=True)
 class Case:
     id: str
@@ -57,8 +61,12 @@ class Query:
     world: World = field(default_factory=World)
     label: str = ""  # tells apart the queries that have one text and different worlds
 
+    @property
+    def id(self) -> str:
+        return self.label or self.text
+
     def as_case(self) -> Case:
-        return Case(self.label or self.text, self.text, files=self.files, twins=self.twins, world=self.world)
+        return Case(self.id, self.text, files=self.files, twins=self.twins, world=self.world)
 
 
 @dataclass(frozen=True)
@@ -73,22 +81,36 @@ class Suite(Generic[_Item]):
     items: list[_Item] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    left_out: int = 0  # by --tag and --case
 
-    def tagged(self, tags: Collection[str]) -> Suite[_Item]:
-        """Only the items that have one of `tags`, if any are given."""
-        wanted = {tag.strip().lower() for tag in tags}
-        if not wanted or not self.items:
+    def part(self, tags: Collection[str], ids: Collection[str]) -> Suite[_Item]:
+        """Only the items that have one of `tags` or one of `ids`, if any are given."""
+        wanted, named = {tag.strip().lower() for tag in tags}, {name.strip() for name in ids}
+        if not (wanted or named) or not self.items:
             return self
-        items = [item for item in self.items if wanted & {tag.lower() for tag in item.world.tags}]
+        items = [
+            item
+            for item in self.items
+            if item.id in named or wanted & {tag.lower() for tag in item.world.tags}
+        ]
+        known_ids = [item.id for item in self.items]
+        if not items and named:
+            known = ", ".join(shorten(name, 60) for name in known_ids[:30])
+            raise NothingChosen(
+                f"nothing in {self.path} has the id {' or '.join(ids)}.", f"Its ids: {known}."
+            )
         if not items:
             known = ", ".join(sorted({tag for item in self.items for tag in item.world.tags})) or "none"
-            raise SkillEvalError(
+            raise NothingChosen(
                 f"nothing in {self.path} has the tag {' or '.join(tags)}.", f"Its tags: {known}."
             )
-        left_out = (
-            f"--tag left out {len(self.items) - len(items)} of the {len(self.items)} in {self.path.name}"
-        )
-        return Suite(self.path, items, self.skipped, [*self.warnings, left_out])
+        remarks: list[str] = [
+            f"--case {name} is not in {self.path.name}" for name in sorted(named - set(known_ids))
+        ]
+        if left_out := len(self.items) - len(items):
+            flags = " and ".join(flag for flag, given in (("--tag", wanted), ("--case", named)) if given)
+            remarks.append(f"{flags} left out {left_out} of the {len(self.items)} in {self.path.name}")
+        return Suite(self.path, items, self.skipped, [*self.warnings, *remarks], left_out)
 
     def require_items(self) -> None:
         if not self.items:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from skill_eval.evals.peeking import peeked_at
 from skill_eval.evals.preparing import SetupFailed, join_twins, place_inputs, run_setup
 from skill_eval.evals.spec import TrialSpec, digest_of
 from skill_eval.evals.store import TrialStore, digests_in
-from skill_eval.evals.trial import Outcome, Trial
+from skill_eval.evals.trial import Occasion, Outcome, Trial
 from skill_eval.grading.grader import Grader, pass_rate, unjudged
 from skill_eval.grading.judge import ask_judge
 from skill_eval.grading.work import GradingError, Work
@@ -46,6 +47,15 @@ class Batch:
     reused: int
     spent: float  # estimated dollars, judge calls and retries included
 
+    @staticmethod
+    def joined(batches: Sequence[Batch]) -> Batch:
+        return Batch(
+            [trial for batch in batches for trial in batch.trials],
+            sum(batch.planned for batch in batches),
+            sum(batch.reused for batch in batches),
+            sum(batch.spent for batch in batches),
+        )
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -57,7 +67,9 @@ class Progress:
 
 
 class Engine:
-    def __init__(self, agent: str, timeout: float, options: TrialOptions, store: TrialStore) -> None:
+    def __init__(
+        self, agent: str, timeout: float, options: TrialOptions, store: TrialStore, skill: str = ""
+    ) -> None:
         self.calls = AgentCalls(
             agent,
             options.model,
@@ -70,6 +82,7 @@ class Engine:
         )
         self.options = options
         self.store = store
+        self._occasion = Occasion(time.time(), skill, agent, options.model or "")
         self._timeout = timeout
         self._errors_in_a_row = 0
 
@@ -155,11 +168,17 @@ class Engine:
             trial = stored or self._execute(spec)
             self.calls.price(trial.run, self.calls.agent, self.options.model)
             before = (trial.score, trial.error, trial.assertions)
+            trial.condition = spec.condition
             self._grade(spec, trial)
         except Halted:
             return None
+        if not self.options.regrade:
+            trial.occasion = self._occasion
         if before != (trial.score, trial.error, trial.assertions):
             self.store.save(self._key(spec), trial)
+        elif not self.options.regrade:
+            with suppress(OSError):  # only its occasion is new, and a read-only store can still be resumed
+                self.store.save(self._key(spec), trial)
         debug.log("trial %s, %s, run %d: %s", spec.case.id, spec.condition, spec.repeat, trial.outcome.value)
         self._errors_in_a_row = self._errors_in_a_row + 1 if trial.outcome is Outcome.ERRORED else 0
         if self._errors_in_a_row >= ERRORS_IN_A_ROW and not self.options.regrade:
@@ -171,7 +190,7 @@ class Engine:
     def _execute(self, spec: TrialSpec) -> Trial:
         case = spec.case
         trial = Trial(case.id, spec.condition, spec.repeat, prompt=case.prompt, timeout=self._time_for(spec))
-        trial.context = spec.context()
+        trial.context, trial.occasion = spec.context(), self._occasion
         for attempt in self.calls.attempts():
             trial.attempts = attempt
             with fresh_workspace() as workspace:
@@ -278,7 +297,8 @@ class Engine:
                 trial.error = str(error)
 
     def _stored(self, spec: TrialSpec) -> Trial | None:
-        trial = self.store.load(self._key(spec)) if self.options.resume or self.options.regrade else None
+        may_reuse = (self.options.resume or self.options.regrade) and not spec.fresh
+        trial = self.store.load(self._key(spec)) if may_reuse else None
         if trial is None or (self.options.regrade and not trial.context):
             return trial
         if trial.context != spec.context():

@@ -57,6 +57,12 @@ class FunctionalResult:
     info: RunInfo
     passed: bool
 
+    @property
+    def failing_trials(self) -> list[Trial]:
+        """Those that kept the run from passing: errors first, then failures with the skill."""
+        failed = [trial for case in self.cases for trial in scored(case.treated_trials) if trial.score != 1]
+        return [] if self.passed else [*self.info.errored, *failed]
+
 
 def measure_lift(study: Study, trials: Sequence[Trial], info: RunInfo) -> FunctionalResult:
     skill = study.skills[0]

@@ -35,6 +35,7 @@ class TrialOptions:
     load: str = "auto"
     temperature: float | None = None
     tag: Sequence[str] = ()
+    case: Sequence[str] = ()
     model_costs: str | Path | None = None
 
     @property

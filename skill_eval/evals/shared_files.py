@@ -64,14 +64,16 @@ def with_shared_files(skill: StagedSkill, folder: Path, withheld: Collection[Pat
     return replace(skill, shared=shared, not_shared=refused)
 
 
-def _targets(copy: Path, original: Path, skill: Path) -> Iterator[Path]:
-    """Authors write such a path from the file that holds it, or from the skill's folder."""
+def referred_to(copy: Path, original: Path, skill: Path) -> Iterator[list[Path]]:
+    """What each `../` path may mean: authors write it from the file that holds it, or from the skill."""
     if not copy.is_file() or copy.stat().st_size > LARGEST_FILE:
         return
     for reference in dict.fromkeys(_REFERENCE.findall(decode(copy.read_bytes()))):
-        candidates = [
-            Path(os.path.normpath(base / reference.rstrip("."))) for base in (original.parent, skill)
-        ]
+        yield [Path(os.path.normpath(base / reference.rstrip("."))) for base in (original.parent, skill)]
+
+
+def _targets(copy: Path, original: Path, skill: Path) -> Iterator[Path]:
+    for candidates in referred_to(copy, original, skill):
         target = next(filter(os.path.exists, candidates), None)
         if target and not target.is_relative_to(skill) and not skill.is_relative_to(target):
             yield target

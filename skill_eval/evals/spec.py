@@ -27,6 +27,8 @@ class TrialSpec:
     should_trigger: bool | None = None  # set for a trigger trial, which has no assertions
     company: Company | None = None
     off_limits: tuple[Path, ...] = ()  # what the agent must not read: the evals, and another arm's skill
+    stored_as: str = ""  # stands for the condition in its key, so that two commands can share a trial
+    fresh: bool = False  # never taken from the store
 
     @property
     def access(self) -> Access:
@@ -58,7 +60,7 @@ class TrialSpec:
             "env": sorted(world.env.items()),
         }
         return [
-            self.condition,
+            self.stored_as or self.condition,
             self.repeat,
             case.id,
             case.prompt,

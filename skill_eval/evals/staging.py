@@ -60,7 +60,7 @@ def _copy(
     hidden |= {path for path in withheld if source in path.parents}
     contents: list[tuple[str, str, bool]] = []
     left_out, size = [], 0
-    for path in _walk(source, hidden):
+    for path in installed_files(source, hidden):
         relative, real = path.relative_to(source).as_posix(), Path(os.path.realpath(path))
         if not real.is_file() or not real.is_relative_to(source) or hidden & {real, *real.parents}:
             left_out.append(relative)
@@ -115,11 +115,11 @@ def is_executable(path: Path) -> bool:
     return bool(path.stat().st_mode & 0o100)
 
 
-def _walk(folder: Path, hidden: Collection[Path]) -> Iterator[Path]:
+def installed_files(folder: Path, hidden: Collection[Path]) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path in hidden:
             continue
         if path.is_symlink() or not path.is_dir():
             yield path
         elif path.name.startswith(".claude") or not path.name.startswith((".", "__pycache__")):
-            yield from _walk(path, hidden)
+            yield from installed_files(path, hidden)

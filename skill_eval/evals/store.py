@@ -19,7 +19,7 @@ from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
 from skill_eval.evals.staging import is_executable
-from skill_eval.evals.trial import NOT_KEPT, Trial
+from skill_eval.evals.trial import NOT_KEPT, Occasion, Trial
 from skill_eval.grading.work import SavedFile
 from skill_eval.skill.fingerprint import file_digest
 
@@ -77,6 +77,11 @@ class TrialStore:
             raise SkillEvalError(
                 f"{path} is not a trial record.", "Delete it to run that trial again."
             ) from error
+
+    def trials(self) -> Iterator[Trial]:
+        for path in sorted(self.folder.glob("*.json")):
+            if _OWN_ENTRY.fullmatch(path.name) and (trial := self.load(path.stem)):
+                yield trial
 
     def _holds_more(self, key: str, trial: Trial) -> bool:
         try:
@@ -171,6 +176,7 @@ def _trial(record: dict[str, Any]) -> Trial:
         float(record["timeout"]),
         str(record["note"]),
         str(record.get("context", "")),
+        _occasion(record.get("occasion", {})),
     )
 
 
@@ -179,6 +185,11 @@ def _rates(run: dict[str, Any]) -> Rates | None:
     if "rates" not in run:
         return None if run["cost_usd"] else SONNET_RATES
     return Rates(**{name: float(rate) for name, rate in run["rates"].items()}) if run["rates"] else None
+
+
+def _occasion(fields: dict[str, Any]) -> Occasion:
+    names = (str(fields.get(name, "")) for name in ("skill", "agent", "model"))
+    return Occasion(float(fields.get("started", 0)), *names)
 
 
 def _step(fields: str | dict[str, Any]) -> str | ToolCall | UserTurn:

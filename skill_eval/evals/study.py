@@ -106,6 +106,7 @@ class RunInfo:
     temperature: float | None = None
     control: Control | None = None  # set if no trial loaded a skill
     confounds: Sequence[str] = ()
+    left_out: int = 0  # cases or queries, by --tag and --case
 
     @property
     def complete(self) -> bool:
@@ -148,6 +149,18 @@ def trigger_study(
     return Study("trigger", tuple(skills), suite, runs, _repeated(first, runs))
 
 
+def trigger_arms(
+    conditions: Mapping[str, tuple[StagedSkill, ...]], suite: Suite[Query], runs: int, stager: CompanyStager
+) -> Study:
+    """The same queries on each of several versions of a skill, side by side."""
+    arms = [
+        [replace(spec, condition=condition) for spec in trigger_study(skills, suite, runs, stager).specs]
+        for condition, skills in conditions.items()
+    ]
+    specs = [spec for alike in zip(*arms, strict=True) for spec in alike]
+    return Study("trigger", tuple(skills[0] for skills in conditions.values()), suite, runs, specs)
+
+
 def _digests(case: Case) -> dict[str, str]:
     return {name: file_digest(path) for name, path in case.files.items()}
 
@@ -181,4 +194,5 @@ def run_info(
         temperature=options.temperature,
         control=control,
         confounds=study.confounds,
+        left_out=study.suite.left_out,
     )

@@ -19,6 +19,16 @@ class Outcome(str, Enum):
     ERRORED = "errored"
 
 
+@dataclass(frozen=True, order=True)
+class Occasion:
+    """The latest command that ran or reused a trial. `show` finds the last run by it."""
+
+    started: float = 0.0
+    skill: str = ""  # the name of its folder
+    agent: str = ""
+    model: str = ""
+
+
 @dataclass
 class Trial:
     case_id: str
@@ -35,6 +45,7 @@ class Trial:
     timeout: float = 0.0
     note: str = ""  # shown in every report that rests on this trial
     context: str = ""  # a digest of what shaped it beyond its key: see `TrialSpec.context`
+    occasion: Occasion = field(default_factory=Occasion)
 
     @property
     def outcome(self) -> Outcome:

@@ -159,10 +159,15 @@ class Description(Generic[_Result]):
     """One kind of result. A format asks for the part that it renders, so the others cost nothing."""
 
     json_indent: int | None = 2
+    next_step = ""  # a command that shows why it failed; the text format ends with it
 
     def __init__(self, result: _Result, verbose: bool = False) -> None:
         self.result = result
         self.verbose = verbose
+
+    def with_next_step(self, command: str) -> "Description[_Result]":
+        self.next_step = command
+        return self
 
     def document(self) -> Document:
         """For text, Markdown and HTML."""

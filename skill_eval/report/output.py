@@ -23,7 +23,14 @@ def render(result: Description[Any], format: str, stream: TextIO | None = None) 
         from skill_eval.report.formats.text import TextWriter
 
         writer = TextWriter(Painter(stream), result.verbose)
-        return writer.line(result.headline()) if format == "quiet" else writer.document(result.document())
+        if format == "quiet":
+            return writer.line(result.headline())
+        text = writer.document(result.document())
+        return (
+            f"{text}\nTo see what the agent did: {writer.line(result.next_step)}"
+            if result.next_step
+            else text
+        )
     rendered: str = import_module(f"{__package__}.formats.{format}").render(result)
     return rendered
 

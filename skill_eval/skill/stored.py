@@ -6,7 +6,8 @@ import re
 
 _STORED_RESULT = (
     r"evals/(?:settings/)?(?:baselines/[^/]+/results\.json|lifecycle/history\.json|\.trials/.*"
-    r"|(?:history|benchmark|trigger_report|report|bench)\.json|report\.html"
+    r"|(?:history|bench)\.json|report\.html"
+    r"|(?:benchmark|trigger_report|report)(?:\.[\w-]+)?\.json"  # a batch adds the agent or the model
     r"|(?:baselines/[^/]+/|lifecycle/)?\.(?:results|history)\.json\.[0-9a-f]{12}\.tmp)"  # while it is written
 )
 

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from skill_eval.agents import registry
+from skill_eval.skill.stored import is_stored_result
 from tests.evals.fakes import PIPE, cases, make_skill, says, write
 from tests.formats.test_schemas import check_output
 
@@ -76,3 +77,28 @@ def test_each_format_is_one_document(cli, skills):
         suite.get("name") for suite in ElementTree.fromstring(cli("functional", skills, "--format=junit").out)
     ]
     assert len(set(names)) == 2
+
+
+def test_models_stand_side_by_side(cli, agent, skills):
+    agent.work = lambda request: says("yes" if request.model == "big/one" else f"no from {request.model}")
+    ran = cli("functional", skills / "good", "--model=small", "--model=big/one", "--format=json")
+    assert [(entry["model"], entry["exit_code"]) for entry in ran.json["results"]] == [
+        ("small", 1),
+        ("big/one", 0),
+    ]
+    assert "no from small" in cli("show", skills / "good", "--model=small").out
+    assert is_stored_result(
+        next(skills.glob("good/evals/*big-one.json")).relative_to(skills / "good").as_posix()
+    )
+    check_output("batch", ran.json)
+
+
+def test_an_error_outranks_a_failure(cli, skills):
+    write(skills / "good/evals/evals.json", "[")
+    assert cli("functional", skills).code == 2
+
+
+def test_a_skill_without_the_chosen_case_is_skipped(cli, skills):
+    write(skills / "good/evals/evals.json", cases(2))
+    ran = cli("functional", skills, "--case=1")
+    assert ran.code == 0 and "SKIPPED" in ran.out and "error" not in ran.err

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -80,6 +81,36 @@ def test_the_workflow_installs_this_tool_and_reports_without_failing(cli, workfl
 def test_the_workflow_stops_if_it_cannot_tell_where_it_is_from(workflow_job):
     assert not workflow_job.run(WORKFLOW["jobs"]["evaluate"]["steps"])
     assert list(workflow_job.workspace.iterdir()) == []
+
+
+def test_the_workflow_gates_a_pull_request_on_its_cases(tmp_path, caller):
+    write(
+        Path("skills/demo/evals/evals.json"), [{"id": "a", "prompt": "Go.", "assertions": ["contains 'yes'"]}]
+    )
+    commit_all(caller)
+    make_skill(body="BROKEN")
+    commit_all(caller)
+
+    def model(request):
+        answer = Say("no" if "BROKEN" in request.text else "yes")
+        return answer if request.tool_results else load_skill("claude", "demo")
+
+    with ModelServer(model) as server:
+        user = user_environment("claude", tmp_path / "home", server.url)
+        job = Job(tmp_path, caller, GITHUB_EVENT_NAME="pull_request")
+        write(job.temp / "skill-eval-venv/bin/python", f'#!/bin/sh\nexec "{sys.executable}" "$@"').chmod(
+            0o755
+        )
+        job.give(INTERFACE["inputs"], skill_path="skills", run_compare=True, fail_job=True)
+        job.context |= {"steps.gate.outputs.passed": "true", "steps.gate.outputs.results": str(job.temp)}
+        steps = [
+            step for step in WORKFLOW["jobs"]["evaluate"]["steps"] if step.get("id") in ("compare", "verdict")
+        ]
+        with mock.patch.dict(os.environ, user, clear=True):
+            assert not job.run(steps)
+    assert job.context["steps.verdict.outputs.passed"] == "false"
+    assert "passed 3 of 3 fresh runs before, and 0 after" in job.summary.read_text(encoding="utf-8"), job.log
+    assert not Path("skills/demo/evals/.trials").exists()
 
 
 def test_the_action_fails_on_what_got_worse(cli, tmp_path, project, caller):

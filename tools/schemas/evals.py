@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
+from skill_eval.evals.gate.changes import SuiteChange
+from skill_eval.evals.gate.suspects import Tally
+from skill_eval.evals.improve.result import Outcome
+from skill_eval.evals.improve.rewriting import Part
 from tools.schemas import bench
 from tools.schemas.parts import (
     COUNT,
@@ -22,6 +28,7 @@ from tools.schemas.parts import (
     named,
     nullable,
     record,
+    record_of,
     table,
 )
 
@@ -39,6 +46,7 @@ _TRIALS = record(
         "load": choice(["auto", "always"]),
         "temperature": _NUMBER,
         "confounds": TEXTS,
+        "left_out": described(COUNT, "Cases or queries that --case and --tag kept out of the run."),
         "control": nullable(choice(["loaded", "not_loaded", "errored"])),
     },
     agent=TEXT,
@@ -173,6 +181,24 @@ _SKILL_MEANS = record(
     **_all(_NUMBER, "mean_total_tokens total_assertions_passed tokens_per_passing_assertion tokens_per_pass"),
     pass_rate=ESTIMATE,
 )
+_GATE = record(
+    **_all(TEXT, "skill_name skill_path baseline verdict"),
+    status=choice(["compared", "unchanged", "new", "untested"]),
+    fail_if_worse=FLAG,
+    suspects=array(
+        record(
+            kind=choice(["case", "query"]),
+            id=TEXT,
+            finding=choice(["confirmed", "dismissed", "unconfirmed", "open"]),
+            fresh_runs=COUNT,
+            assertions=array(record_of(Tally)),
+        )
+    ),
+    suite_changes=array(record_of(SuiteChange)),
+    queries=nullable(record(change=ESTIMATE, trials=_RUN["trials"])),
+    reruns=nullable(_RUN["trials"]),
+    notes=TEXTS,
+)
 _COMPARE = record(
     format_version=VERSION,
     **_all(TEXT, "skill_a_name skill_a_path skill_b_name skill_b_path"),
@@ -194,6 +220,21 @@ _COMPARE = record(
     verdict=TEXT,
     metadata=_METADATA,
     **_RUN,
+)
+_GATED = record(_COMPARE["properties"], format_version=VERSION, passed=FLAG, complete=FLAG, gate=_GATE)
+_IMPROVE = record(
+    **_SKILL,
+    part=choice(get_args(Part)),
+    outcome=choice(get_args(Outcome)),
+    verdict=TEXT,
+    complete=FLAG,
+    training=record(cases=TEXTS, before=RATE, after=RATE),
+    held_out=record(cases=TEXTS, **_all(ESTIMATE, "before after gain"), trials=nullable(_RUN["trials"])),
+    proposed=COUNT,
+    dropped=described(TEXTS, "Why each rewrite that did not run was refused."),
+    diff=TEXT,
+    written=FLAG,
+    estimated_spend=_NUMBER,
 )
 _UNMEASURED = named("unmeasured", either(record(skipped={"const": True}, reason=TEXT), record(error=TEXT)))
 _VERDICT = {"grade": nullable(GRADE), "passed": FLAG}
@@ -233,6 +274,7 @@ _BATCH = record(
         record(
             skill_path=TEXT,
             agent=TEXT,
+            model=described(nullable(TEXT), "Null unless --model was repeated."),
             exit_code=COUNT,
             reason=nullable(TEXT),
             result=described(nullable({"type": "object"}), "What the command gives for one skill."),
@@ -241,9 +283,14 @@ _BATCH = record(
 )
 
 SCHEMAS = {
-    "batch": ("skill-eval report, functional or trigger, on several skills or agents", _BATCH),
+    "batch": (
+        "skill-eval report, functional, trigger or compare, on several skills, agents or models",
+        _BATCH,
+    ),
     "functional": ("skill-eval functional, and evals/benchmark.json", _FUNCTIONAL),
     "trigger": ("skill-eval trigger, and evals/trigger_report.json", _TRIGGER),
     "compare": ("skill-eval compare", _COMPARE),
+    "gate": ("skill-eval compare, with --against or --fail-if-worse", _GATED),
+    "improve": ("skill-eval improve", _IMPROVE),
     "report": ("skill-eval report, and evals/report.json", _REPORT),
 }

@@ -1,9 +1,10 @@
-"""Running a live command on each skill in a folder, and on each agent that is named."""
+"""Running a live command on each skill in a folder, and on each agent and model that is named."""
 
 from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 from skill_eval.commands.shared.member import Member, as_member
@@ -11,6 +12,7 @@ from skill_eval.commands.shared.messages import command, remark
 from skill_eval.commands.shared.publishing import choose_destination
 from skill_eval.core.paths import skill_folder
 from skill_eval.errors import SkillEvalError
+from skill_eval.evals.cases import NothingChosen
 from skill_eval.report.results.batch import Batch, Entry, exit_code_of
 from skill_eval.skill.discovery import find_skills
 from skill_eval.skill.manifest import MANIFEST
@@ -20,34 +22,45 @@ RunOne = Callable[[argparse.Namespace], int]
 
 @command
 def run_each(
-    args: argparse.Namespace, run_one: RunOne, suite_of: Callable[[Path], Path] | None = None
+    args: argparse.Namespace,
+    run_one: RunOne,
+    suite_of: Callable[[Path], Path] | None = None,
+    is_report: bool = False,
+    takes_folder: bool = True,
 ) -> int:
-    """With `suite_of`, a skill for which that file is missing is skipped. Without it, plugins count too."""
+    """With `suite_of`, a skill for which that file is missing is skipped. A report covers plugins too."""
     given = skill_folder(args.skill_path)
-    agents = getattr(args, "agents", [args.agent])
-    folders = _folders(given, with_plugins=suite_of is None)
-    if folders == [given] and len(agents) == 1:
+    agents, models = getattr(args, "agents", [args.agent]), getattr(args, "models", [args.model])
+    folders = _folders(given, with_plugins=is_report) if takes_folder else [given]
+    if folders == [given] and len(agents) == len(models) == 1:
         return run_one(args)
-    where = choose_destination(args.format, args.output, None, is_report=suite_of is None)
+    where = choose_destination(args.format, args.output, None, is_report)
     lacking = [folder for folder in folders if suite_of and folder != given and not suite_of(folder).exists()]
     if lacking == folders:
         raise SkillEvalError(f"no skill in {given} has an eval file.", "`skill-eval init SKILL` writes one.")
-    entries, spent = [], 0.0
-    for folder in folders:
-        for agent in agents:
-            if folder in lacking:
-                entries.append(Entry(str(folder), agent, 0, None, "it has no eval file"))
-                continue
-            member = Member(agent if len(agents) > 1 else "", spent)
-            own = {"skill_path": folder, "agent": agent, "format": "text", "output": None}
-            remark(f"{folder} on {agent}:")
-            with as_member(member):
-                code = run_one(argparse.Namespace(**(vars(args) | own)))
-            reason = "" if member.description else member.error
-            entries.append(Entry(str(folder), agent, code, member.description, reason))
-            spent = member.spent
+    entries, spent, unchosen = [], 0.0, 0
+    runs = list(product(folders, agents, models))
+    for number, (folder, agent, model) in enumerate(runs, 1):
+        entry = Entry(str(folder), agent, model if len(models) > 1 else None)
+        if folder in lacking:
+            entries.append(entry._replace(reason="it has no eval file"))
+            continue
+        label = "-".join(filter(None, [agent if len(agents) > 1 else "", entry.model]))
+        member = Member(label, spent, f"[{number}/{len(runs)}]", in_folder=folder != given)
+        own = {"skill_path": folder, "agent": agent, "model": model, "format": "text", "output": None}
+        remark(f"{member.position} {folder} on {entry.runner}:")
+        with as_member(member):
+            code = run_one(argparse.Namespace(**(vars(args) | own)))
+        if isinstance(member.error, NothingChosen):
+            code, unchosen = 0, unchosen + 1
+        reason = member.error.message if member.error and not member.description else ""
+        entries.append(entry._replace(exit_code=code, description=member.description, reason=reason))
+        spent = member.spent
+    if unchosen and all(entry.reason and not entry.exit_code for entry in entries):
+        raise SkillEvalError(f"--case and --tag match nothing in {given}.")
     if not args.dry_run:
-        where.publish(Batch(entries))
+        hints = (entry.description.next_step for entry in entries if entry.description)
+        where.publish(Batch(entries).with_next_step(next(filter(None, hints), "")))
     return exit_code_of(entries)
 
 

@@ -11,15 +11,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from skill_eval.errors import SkillEvalError
     from skill_eval.report.model import Description
 
 
 @dataclass
 class Member:
-    label: str  # tells its stored results from those of the other agents
+    label: str  # tells its stored results from those of the other agents and models
     spent: float  # by the batch so far, since all share one --max-cost
+    position: str  # such as "[2/6]"
+    in_folder: bool  # of skills; otherwise the user named this one
     description: Description[Any] | None = None
-    error: str = ""
+    error: SkillEvalError | None = None
 
     def own(self, stored: Path) -> Path:
         label = re.sub(r"[^\w-]", "-", self.label)

@@ -31,7 +31,11 @@ def print_error(error: SkillEvalError) -> None:
     from skill_eval.commands.shared.member import current_member  # not at start-up, which `audit` pays for
 
     if member := current_member():
-        member.error = error.message
+        from skill_eval.evals.cases import NothingChosen
+
+        member.error = error
+        if isinstance(error, NothingChosen):  # the batch lists it as skipped
+            return
     remark(f"error: {error.message}")
     for line in error.hint.splitlines():
         remark(f"       {line}")

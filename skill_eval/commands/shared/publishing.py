@@ -40,14 +40,21 @@ def choose_destination(
     return destination(format, path, default, page_beside=is_report)
 
 
-def publish(result: Description[Any], where: Destination, output: str | Path | None, complete: bool) -> None:
+def publish(
+    result: Description[Any],
+    where: Destination,
+    output: str | Path | None,
+    complete: bool,
+    partial: bool = False,
+) -> None:
     """A file that --output names always gets this run's result, since a later step may read it."""
-    if (member := current_member()) and where.stored:
+    if member := current_member():
         member.description = result
-        store_if_possible(result, where.stored, complete)
+        if where.stored:
+            store_if_possible(result, where.stored, complete, partial)
         return
     named = absolute(output) if output else None
-    if where.stored and where.stored != named and _outranks(where.stored, complete):
+    if where.stored and where.stored != named and (partial or _outranks(where.stored, complete)):
         where = where._replace(stored=None)
     where.publish(result)
 
@@ -66,10 +73,12 @@ def _outranks(stored: Path, complete: bool) -> bool:
     return True
 
 
-def store_if_possible(result: Description[Any], path: Path, complete: bool = True) -> None:
+def store_if_possible(
+    result: Description[Any], path: Path, complete: bool = True, partial: bool = False
+) -> None:
     """For a copy that nobody asked for by name: a read-only skill must not cost a paid result."""
     path = member.own(path) if (member := current_member()) else path
-    if _outranks(path, complete):
+    if partial or _outranks(path, complete):
         return
     try:
         storage.write_text(path, render(result, "json") + "\n")

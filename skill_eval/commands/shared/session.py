@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -33,6 +34,7 @@ from skill_eval.evals.frontmatter import arm_warnings, confounding_fields, picku
 from skill_eval.evals.missing_tools import missing_tool_warnings
 from skill_eval.evals.options import TrialOptions, require_positive
 from skill_eval.evals.shared_files import with_shared_files
+from skill_eval.evals.spec import TrialSpec
 from skill_eval.evals.staging import StagedSkill, refuse_if_critical, stage
 from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
 from skill_eval.evals.study import Control, Plan, RunInfo, Study, run_info
@@ -41,6 +43,7 @@ from skill_eval.report.output import show
 from skill_eval.report.parts.numbers import dollars
 from skill_eval.report.results.plan import plan_document
 from skill_eval.sandbox.confined import require_sandbox
+from skill_eval.skill.manifest import MANIFEST
 
 
 class Session:
@@ -51,6 +54,7 @@ class Session:
         self.stager = CompanyStager(self.stage, scratch, withheld)
         self._cleared: set[str] = set()
         self._mentioned_confining = False
+        self._can_load = False  # a control call has shown that the model can load a skill
 
     def stage(self, skill_dir: Path) -> StagedSkill:
         calls = self.engine.calls
@@ -60,6 +64,13 @@ class Session:
             stage(skill_dir, self._fresh(), self._withheld), self._fresh(), self._withheld
         )
 
+    def stage_edited(self, skill: StagedSkill, manifest: bytes) -> StagedSkill:
+        """The skill with another SKILL.md."""
+        draft = Path(shutil.copytree(skill.copy, self._fresh() / skill.copy.name))
+        (draft / MANIFEST).write_bytes(manifest)
+        edited = stage(draft, self._fresh())
+        return replace(skill, copy=edited.copy, digest=edited.digest)
+
     def _fresh(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
@@ -68,32 +79,44 @@ class Session:
         obstacles = [str(error) for error in self._obstacles(study, workload.agent_calls)]
         show(plan_document(Plan(study, workload, self.engine.calls.agent, obstacles)))
 
-    def run(self, study: Study) -> tuple[list[Trial], RunInfo]:
+    def run(
+        self, study: Study, may_be_empty: bool = False, is_prepared: bool = False
+    ) -> tuple[list[Trial], RunInfo]:
+        """A stop before the first trial is an error, unless there are earlier results to report."""
         calls = self.engine.calls
         study = self._with_cautions(study)
-        self._prepare(study)
-        try:
-            batch = self.engine.run(study.specs, lambda progress: _show(study, progress))
+        if not is_prepared:
+            self._prepare(study)
+        with _resumable():
+            batch = self.engine.run(study.specs, lambda progress: _show(study.kind, progress))
             batch, control = self._controlled(batch)
-        except KeyboardInterrupt:
-            show_progress("")
-            remark(RESUME)
-            raise
-        show_progress("")
         info = run_info(study, batch, calls.agent, calls.halt, self.engine.options, control)
-        if info.halt and not batch.trials:
+        if info.halt and not batch.trials and not may_be_empty:
             raise SkillEvalError(info.halt.message, RESUME)
         return batch.trials, info
+
+    def prepare(self, study: Study) -> None:
+        """For a study that can lead to further trials, even if all of its own are in the store."""
+        self._prepare(self._with_cautions(study), further_calls=not self.engine.options.regrade)
+
+    def run_more(self, label: str, specs: Sequence[TrialSpec]) -> Batch:
+        """Further trials of a study that was prepared."""
+        self.engine.workload(specs)  # refuses a regrade that would need the agent
+        with _resumable():
+            return self.engine.run(specs, lambda progress: _show(label, progress))
 
     def _controlled(self, batch: Batch) -> tuple[Batch, Control | None]:
         calls = self.engine.calls
         if len(batch.trials) < batch.planned or not built_in(calls.agent) or not needs_control(batch.trials):
             return batch, None
+        if self._can_load:
+            return batch, "loaded"
         spent_before = calls.spent
         control = self.engine.run_control(control_spec(self._fresh()), needed=batch.reused < batch.planned)
         if control is None:
             return batch, None
         outcome, trials = apply_control(control, batch.trials)
+        self._can_load = outcome == "loaded"
         return replace(batch, trials=trials, spent=batch.spent + calls.spent - spent_before), outcome
 
     def _with_cautions(self, study: Study) -> Study:
@@ -111,22 +134,23 @@ class Session:
         confounds = confounding_fields(arms, agent, options.model) if arms else ()
         return replace(study, cautions=(*study.cautions, *cautions), confounds=confounds)
 
-    def _prepare(self, study: Study) -> None:
+    def _prepare(self, study: Study, further_calls: bool = False) -> None:
         """All that can be refused is refused before the first call costs anything."""
         calls = self.engine.calls
         study.suite.require_items()
         workload = self.engine.workload(study.specs)
-        for obstacle in self._obstacles(study, workload.agent_calls):
+        agent_calls = workload.agent_calls + further_calls
+        for obstacle in self._obstacles(study, agent_calls):
             raise obstacle
         if workload.judge_calls:
             calls.runner(calls.judge_agent)
             for obstacle in budget_obstacles(calls, calls.judge_agent, calls.judge_model):
                 raise obstacle
-        if workload.agent_calls and not calls.halt:
+        if agent_calls and not calls.halt:
             runner = calls.runner(calls.agent)
             if study.kind == "trigger" and not enforces_access(runner):
                 warn("with a custom runner, only a `Skill` call or a read of NAME/SKILL.md counts as a load")
-                if len(study.skills) > 1:
+                if len(study.specs[0].skills) > 1:
                     warn("this runner is told only of the skill under test; its rivals are in .agents/skills")
             remark(describe_access(runner, study.specs[0].access, calls.confinement))
             if gains_from_confining(runner) and not calls.confinement and not self._mentioned_confining:
@@ -204,7 +228,7 @@ def open_session(
         raise SkillEvalError(f"{store.folder} is a link.", "Delete it, or name a folder with --store.")
     hidden = [Path(os.path.realpath(path)) for path in (*withheld, store.folder) if path]
     with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch, stops_as_interrupts():
-        engine, member = Engine(agent, timeout, options, store), current_member()
+        engine, member = Engine(agent, timeout, options, store, skill_dir.name), current_member()
         engine.calls.spent_before = member.spent if member else 0.0
         try:
             yield Session(engine, Path(scratch).resolve(), hidden)
@@ -213,8 +237,22 @@ def open_session(
                 member.spent += engine.calls.spent
 
 
-def _show(study: Study, progress: Progress) -> None:
-    parts = [f"{study.kind}: {progress.done}/{progress.total} trials"]
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        show_progress("")
+        remark(RESUME)
+        raise
+    show_progress("")
+
+
+def _show(label: str, progress: Progress) -> None:
+    parts = [f"{label}: {progress.done}/{progress.total} trials"]
+    if member := current_member():
+        parts[0] = f"{member.position} {parts[0]}"
+        progress = replace(progress, spent=member.spent + progress.spent)
     if progress.errored:
         parts.append(f"{progress.errored} errored")
     parts.append("cost unknown" if math.isnan(progress.spent) else f"about {dollars(progress.spent)}")

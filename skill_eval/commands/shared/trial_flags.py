@@ -12,21 +12,22 @@ from skill_eval.evals.options import LOAD_MODES, TrialOptions
 from skill_eval.report.output import FORMATS
 
 
-class _Agents(argparse.Action):
-    """`agents` gets each that is named, and `agent` the last."""
+class _Repeatable(argparse.Action):
+    """`agents` gets each that is named, and `agent` the last. `models` and `model` do likewise."""
 
     def __call__(self, _: object, args: argparse.Namespace, name: Any, __: object = None) -> None:
-        args.agent, args.agents = name, list(dict.fromkeys([*getattr(args, "agents", []), name]))
+        setattr(args, self.dest, name)
+        setattr(args, f"{self.dest}s", list(dict.fromkeys([*getattr(args, f"{self.dest}s", []), name])))
 
 
 def add_agent_arguments(parser: argparse._ActionsContainer, timeout: int) -> None:
     parser.add_argument(
         "--agent",
-        action=_Agents,
+        action=_Repeatable,
         default="claude",
         help="claude (default), codex, gemini, opencode, inspect or a runner of yours",
     )
-    parser.add_argument("--model", help="the agent's model (default: its own choice)")
+    parser.add_argument("--model", action=_Repeatable, help="the agent's model (default: its own choice)")
     parser.add_argument(
         "--timeout",
         type=float,
@@ -81,6 +82,13 @@ def add_trial_arguments(
     trials.add_argument("--model-costs", metavar="FILE", help="prices, as for Inspect's --model-cost-config")
     trials.add_argument(
         "--tag", action="append", default=[], help="run only what has this tag; may be repeated"
+    )
+    trials.add_argument(
+        "--case",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="run only this case or query; may be repeated",
     )
     trials.add_argument("--resume", action="store_true", help="reuse the finished trials and run the rest")
     trials.add_argument("--regrade", action="store_true", help="grade the stored trials again; run no agent")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Sequence
 
 from skill_eval.agents.protocol import ToolCall, UserTurn
@@ -27,7 +28,7 @@ from skill_eval.report.parts.trials import Sides, case_summary
 
 _MOST_REPEATS = 5
 _MOST_STEPS = 100
-_MOST_CHARS = 4000
+MOST_CHARS = 4000
 _OUTCOME_TONES: dict[Outcome, Tone] = {Outcome.PASSED: "good", Outcome.FAILED: "bad", Outcome.ERRORED: "warn"}
 
 
@@ -39,7 +40,7 @@ def transcripts(cases: Sequence[CasePair], runs: int, sides: Sides) -> Section:
         for repeat in range(min(runs, _MOST_REPEATS)):
             run = f", run {repeat + 1}" if runs > 1 else ""
             pair = zip(sides, case.repeat(repeat)[:2], strict=True)
-            blocks.append(SideBySide([_transcript(side + run, trial) for side, trial in pair]))
+            blocks.append(SideBySide([transcript(side + run, trial) for side, trial in pair]))
         if runs > _MOST_REPEATS:
             blocks.append(Paragraph(f"The trial store has the other {count(runs - _MOST_REPEATS, 'run')}."))
         folds.append(
@@ -48,7 +49,8 @@ def transcripts(cases: Sequence[CasePair], runs: int, sides: Sides) -> Section:
     return Section("Transcripts", folds, size="bulky")
 
 
-def _transcript(title: str, trial: Trial | None) -> Card:
+def transcript(title: str, trial: Trial | None, whole: bool = False, all_evidence: bool = False) -> Card:
+    """The verdicts are its last block."""
     if trial is None:
         return Card(title, [Paragraph("This trial did not run.")])
     run, tone = trial.run, _OUTCOME_TONES[trial.outcome]
@@ -61,32 +63,34 @@ def _transcript(title: str, trial: Trial | None) -> Card:
     if run.refused_hosts:
         blocks.append(Paragraph(f"The sandbox refused {', '.join(run.refused_hosts)}.", "warn"))
     steps = run.steps[:-1] if run.steps[-1:] == [run.text] else run.steps
-    blocks += map(_step, steps[:_MOST_STEPS])
-    if len(steps) > _MOST_STEPS:
-        blocks.append(Paragraph(f"The trial store has the other {count(len(steps) - _MOST_STEPS, 'step')}."))
+    most_steps, width = (len(steps), sys.maxsize) if whole else (_MOST_STEPS, MOST_CHARS)
+    blocks += [_step(step, width) for step in steps[:most_steps]]
+    if len(steps) > most_steps:
+        blocks.append(
+            Paragraph(f"`skill-eval show -v` has the other {count(len(steps) - most_steps, 'step')}.")
+        )
     if run.text:
-        blocks.append(_excerpt("Answer", run.text))
-    verdicts: list[Line] = [
-        (Badge("pass", "good"), f" {result.text}")
-        if result.passed
-        else (Badge("fail", "bad"), f" {result.text}: {cell(result.evidence, 300)}")
-        for result in trial.assertions
-    ]
+        blocks.append(_excerpt("Answer", run.text, width))
+    verdicts: list[Line] = []
+    for result in trial.assertions:
+        evidence = cell(result.evidence, width if all_evidence else 300)
+        text = f" {result.text}: {evidence}" if all_evidence or not result.passed else f" {result.text}"
+        verdicts.append((Badge("pass", "good") if result.passed else Badge("fail", "bad"), text))
     return Card((f"{title} ", Badge(trial.outcome.value.upper(), tone)), [*blocks, Bullets(verdicts)], tone)
 
 
-def _step(step: str | ToolCall | UserTurn) -> Source:
+def _step(step: str | ToolCall | UserTurn, width: int) -> Source:
     if isinstance(step, UserTurn):
-        return _excerpt("User", step.message)
+        return _excerpt("User", step.message, width)
     if isinstance(step, str):
-        return _excerpt("Agent", step)
+        return _excerpt("Agent", step, width)
     arguments = [
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in step.input.items()
     ]
-    output = f"\n\u2192 {shorten(step.output, _MOST_CHARS)}" if step.output else ""
-    return Source(f"{step.name} ({step.status})", shorten("\n".join(arguments), _MOST_CHARS) + output)
+    output = f"\n\u2192 {shorten(step.output, width)}" if step.output else ""
+    return Source(f"{step.name} ({step.status})", shorten("\n".join(arguments), width) + output)
 
 
-def _excerpt(label: str, text: str) -> Source:
-    return Source(label, shorten(text, _MOST_CHARS))
+def _excerpt(label: str, text: str, width: int = MOST_CHARS) -> Source:
+    return Source(label, shorten(text, width))

@@ -61,6 +61,7 @@ def run_keys(info: RunInfo) -> Json:
             "reused": info.reused,
             "errored": len(errors),
             "not_run": info.not_run,
+            "left_out": info.left_out,
             "out_of_time": info.out_of_time,
             "errors": errors,
             "stopped": asdict(info.halt) if info.halt else None,

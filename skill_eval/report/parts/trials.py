@@ -40,6 +40,8 @@ def describe_run(size: str, info: RunInfo) -> str:
 
 def warnings_of(info: RunInfo) -> list[str]:
     lines = list(info.notes)
+    if info.left_out:
+        lines.append(f"This is a partial run: --case or --tag left out {info.left_out} of the suite.")
     if info.load == "always":
         lines.append(
             "With --load always, this asks whether the skill is good, not whether the agent finds it."

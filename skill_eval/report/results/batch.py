@@ -27,15 +27,18 @@ from skill_eval.schemas import AuditReport
 class Entry(NamedTuple):
     skill_path: str
     agent: str
-    exit_code: int
-    description: Description[Any] | None
+    model: str | None  # set if the batch has several
+    exit_code: int = 0
+    description: Description[Any] | None = None
     reason: str = ""  # why there is no description
+
+    @property
+    def runner(self) -> str:
+        return f"{self.agent}, {self.model}" if self.model else self.agent
 
 
 def exit_code_of(entries: Sequence[Entry]) -> int:
-    """A failure outranks an error, as within `report`."""
-    codes = {entry.exit_code for entry in entries}
-    return 1 if 1 in codes else max(codes)
+    return max(entry.exit_code for entry in entries)
 
 
 class Batch(Description[Sequence[Entry]]):
@@ -44,6 +47,7 @@ class Batch(Description[Sequence[Entry]]):
             {
                 "skill_path": entry.skill_path,
                 "agent": entry.agent,
+                "model": entry.model,
                 "exit_code": entry.exit_code,
                 "reason": entry.reason or None,
                 "result": entry.description.data() if entry.description else None,
@@ -61,18 +65,18 @@ class Batch(Description[Sequence[Entry]]):
             name = cell(repository_path(entry.skill_path), 80)
             if entry.description is None:
                 rows.append(
-                    (name, entry.agent, "ERROR" if entry.exit_code else "SKIPPED", cell(entry.reason, 200))
+                    (name, entry.runner, "ERROR" if entry.exit_code else "SKIPPED", cell(entry.reason, 200))
                 )
                 continue
             own = entry.description.document()
             figures = [block.items[0] for block in own.blocks if isinstance(block, Figures)]
-            headline = f"{figures[0].label}: {figures[0].value} {figures[0].note}".strip() if figures else ""
-            rows.append((name, entry.agent, own.verdict.text if own.verdict else "", headline))
+            headline = f"{figures[0].label}: {figures[0].text}" if figures else own.conclusion
+            rows.append((name, entry.runner, own.verdict.text if own.verdict else "", headline))
             lines = [Paragraph(line) for line in (own.subtitle, own.conclusion) if line]
-            title = (f"{name} on {entry.agent} ", own.verdict or "")
+            title = (f"{name} on {entry.runner} ", own.verdict or "")
             sections.append(Section(title, [*lines, *map(_unanchored, own.blocks)], "closed"))
         code = exit_code_of(self.result)
-        skills, agents = ({getattr(entry, key) for entry in self.result} for key in ("skill_path", "agent"))
+        skills, agents = ({getattr(entry, key) for entry in self.result} for key in ("skill_path", "runner"))
         title_text = f"{count(len(skills), 'skill')} on {count(len(agents), 'agent')}"
         passed = sum(entry.exit_code == 0 and entry.description is not None for entry in self.result)
         blocks: list[Block] = [Table(("Skill", "Agent", "Verdict", "Result"), rows), *sections]
@@ -87,7 +91,7 @@ class Batch(Description[Sequence[Entry]]):
             else:
                 check = Check("run", "errored" if entry.exit_code else "skipped", entry.reason)
                 own = [Suite(repository_path(entry.skill_path), [check], [entry.reason])]
-            suites += [suite._replace(name=f"{suite.name} on {entry.agent}") for suite in own]
+            suites += [suite._replace(name=f"{suite.name} on {entry.runner}") for suite in own]
         return suites
 
     def audits(self) -> Sequence[AuditReport]:

@@ -1,0 +1,1 @@
+"""Rewriting a skill's description or body: `improve`. GEPA searches, and the trial engine scores."""

@@ -1,0 +1,124 @@
+"""A rewrite, and how it did on the held-out cases."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from skill_eval.evals.improve.result import ImproveResult, Outcome
+from skill_eval.evals.improve.split import FEWEST_TO_TELL
+from skill_eval.report.model import (
+    Badge,
+    Block,
+    Bullets,
+    Check,
+    Description,
+    Document,
+    Figures,
+    Json,
+    Paragraph,
+    Section,
+    Source,
+    Suite,
+    Tone,
+)
+from skill_eval.report.parts.numbers import (
+    count,
+    difference_figure,
+    dollars,
+    estimate,
+    rate,
+    rate_figure,
+    usd,
+)
+from skill_eval.report.parts.trial_json import run_keys, stored_form
+from skill_eval.report.parts.trials import case_section, describe_run, warning_blocks
+
+_OUTCOMES: dict[Outcome, tuple[str, Tone, str]] = {
+    "gain": ("GAIN", "good", "The rewrite does better on cases that the search never saw."),
+    "unproven": ("CANNOT TELL", "warn", "It scored higher on the held-out cases, but that could be chance."),
+    "too_few": (
+        "CANNOT TELL",
+        "warn",
+        f"There are too few held-out cases to tell: it takes {FEWEST_TO_TELL}.",
+    ),
+    "no_gain": ("NO GAIN", "info", "There is no gain on the held-out cases."),
+    "no_rewrite": ("NO GAIN", "info", "No rewrite did better on the training cases."),
+    "incomplete": ("INCOMPLETE", "warn", "Some held-out trials have no score, so no gain is claimed."),
+}
+
+
+class Improvement(Description[ImproveResult]):
+    def data(self) -> Json:
+        result = self.result
+        found = result.contrast if result.outcome != "incomplete" else None
+        before, after = map(rate, result.training_rates)
+        return stored_form(
+            {
+                "skill_name": result.skill_name,
+                "skill_path": result.skill_path,
+                "part": result.part,
+                "outcome": result.outcome,
+                "verdict": self._conclusion(),
+                "complete": result.outcome != "incomplete",
+                "training": {"cases": result.split.training, "before": before, "after": after},
+                "held_out": {
+                    "cases": result.split.held_out,
+                    "before": estimate(found.baseline.pass_rate if found else None),
+                    "after": estimate(found.treated.pass_rate if found else None),
+                    "gain": estimate(found.lift if found else None),
+                    "trials": result.info and run_keys(result.info)["trials"],
+                },
+                "proposed": result.proposed,
+                "dropped": result.dropped,
+                "diff": result.diff,
+                "written": result.written,
+                "estimated_spend": usd(result.spent, 4),
+            }
+        )
+
+    def document(self) -> Document:
+        result = self.result
+        blocks: list[Block] = warning_blocks(result.info) if result.info else []
+        if result.diff:
+            blocks.append(Source("", result.diff))
+        if (found := result.contrast) and result.outcome != "incomplete":
+            figures = [
+                difference_figure("Gain on the held-out cases", found.lift),
+                rate_figure("Rewritten", found.treated.pass_rate),
+                rate_figure("As it was", found.baseline.pass_rate),
+            ]
+            blocks += [Figures(figures), case_section(result.cases, ("Rewritten", "As it was"))]
+        blocks.append(Section("Dropped before they ran", [Bullets(result.dropped)] if result.dropped else []))
+        before, after = result.training_rates
+        rise = (
+            f", and {after:.0%} after. The search chose by these, so they are no evidence"
+            if result.diff
+            else ""
+        )
+        blocks += [
+            Paragraph(f"The training cases scored {before:.0%} before the search{rise}."),
+            Paragraph(
+                f"{count(result.proposed, 'rewrite')} proposed. Estimated cost: {dollars(result.spent)}."
+            ),
+        ]
+        training, held_out = map(len, result.split)
+        size = f"its {result.part}; {training} to train on, {held_out} held out"
+        word, tone, _ = _OUTCOMES[result.outcome]
+        subtitle = describe_run(size, result.info) if result.info else size
+        return Document("Improve", result.skill_name, subtitle, Badge(word, tone), blocks, self._conclusion())
+
+    def suites(self) -> Sequence[Suite]:
+        check = Check(
+            "improve", "errored" if self.result.outcome == "incomplete" else "passed", self._conclusion()
+        )
+        return [Suite(f"improve {self.result.skill_name}", [check], [self._conclusion()])]
+
+    def _conclusion(self) -> str:
+        result = self.result
+        said = _OUTCOMES[result.outcome][2]
+        if result.outcome == "no_gain" and len(result.split.held_out) < FEWEST_TO_TELL:
+            said += f" {_OUTCOMES['too_few'][2]}"
+        if result.written:
+            return f"{said} SKILL.md was rewritten."
+        how = " To apply this rewrite, run again with --resume --write." if result.scored_higher else ""
+        return f"{said} SKILL.md was not changed.{how}"
