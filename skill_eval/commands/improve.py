@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
         whole = versions.study({_TRAINING: original.current})
         split = split_cases(whole.specs, args.holdout)
         if len(split.held_out) < FEWEST_TO_TELL:
-            warn(f"only {len(split.held_out)} are held out, and it takes {FEWEST_TO_TELL} to show a gain")
+            warn(f"it takes {FEWEST_TO_TELL} held-out cases to show a gain, not {len(split.held_out)}")
         if args.dry_run:
             _print_plan(versions, split, args.rounds)
             return 0
@@ -123,8 +123,8 @@ def _improve(versions: Versions, split: Split, rounds: int, timeout: float) -> t
     name, path, dropped = versions.skill.name, str(versions.skill.source), list(search.dropped.values())
     result = ImproveResult(name, path, original.part, split, search.proposed, dropped, (before, after))
     if best != original.current:
-        lines = original.text.split("\n"), original.text_with(best).split("\n")
-        result.diff = "\n".join(difflib.unified_diff(*lines, f"a/{MANIFEST}", f"b/{MANIFEST}", lineterm=""))
+        old, new = [text.removesuffix("\n").split("\n") for text in (original.text, original.text_with(best))]
+        result.diff = "\n".join(difflib.unified_diff(old, new, f"a/{MANIFEST}", f"b/{MANIFEST}", lineterm=""))
         study = versions.study({BEFORE_REWRITE: original.current, AFTER_REWRITE: best}, split.held_out)
         trials, result.info = session.run(study, may_be_empty=True, is_prepared=True)
         result.cases = pair_cases(trials, AFTER_REWRITE, BEFORE_REWRITE, split.held_out)

@@ -29,7 +29,7 @@ Control = Literal["loaded", "not_loaded", "errored"]
 
 @dataclass(frozen=True)
 class Study:
-    kind: Literal["functional", "trigger", "compare"]
+    kind: Literal["functional", "trigger", "compare", "improve"]
     skills: tuple[StagedSkill, ...]
     suite: Suite[Case] | Suite[Query]
     runs: int
@@ -114,7 +114,7 @@ class RunInfo:
 
 
 def case_study(
-    kind: Literal["functional", "compare"],
+    kind: Literal["functional", "compare", "improve"],
     conditions: Mapping[str, tuple[StagedSkill, ...]],
     suite: Suite[Case],
     runs: int,

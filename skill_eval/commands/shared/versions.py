@@ -38,7 +38,7 @@ class Versions:
             suite = Suite(
                 self.suite.path, cases, self.suite.skipped, self.suite.warnings, self.suite.left_out
             )
-            return case_study("compare", arms, suite, self.runs, self.session.stager)
+            return case_study("improve", arms, suite, self.runs, self.session.stager)
         queries = [item for item in items if isinstance(item, Query)]
         asked = Suite(self.suite.path, queries, self.suite.skipped, self.suite.warnings, self.suite.left_out)
         return trigger_arms(arms, asked, self.runs, self.session.stager)

@@ -74,7 +74,8 @@ class Batch(Description[Sequence[Entry]]):
             rows.append((name, entry.runner, own.verdict.text if own.verdict else "", headline))
             lines = [Paragraph(line) for line in (own.subtitle, own.conclusion) if line]
             title = (f"{name} on {entry.runner} ", own.verdict or "")
-            sections.append(Section(title, [*lines, *map(_unanchored, own.blocks)], "closed"))
+            blocks_of_it = [*lines, *map(_unanchored, own.blocks)]
+            sections.append(Section(title, blocks_of_it, "open" if entry.exit_code else "closed"))
         code = exit_code_of(self.result)
         skills, agents = ({getattr(entry, key) for entry in self.result} for key in ("skill_path", "runner"))
         title_text = f"{count(len(skills), 'skill')} on {count(len(agents), 'agent')}"
