@@ -35,7 +35,9 @@ def test_stored_logs_give_the_stored_result(cli, logs):
     ran = rebuilt(cli, "--min-lift=5")
     assert ran.code == 1  # the idle skill
     assert ran.json["comparisons"][:1] == stored["comparisons"]
-    assert ran.json["conditions"][:2] == stored["conditions"]
+    # The logs hold no price, and the stored result guessed Sonnet's.
+    unpriced = {"estimated_cost": {"total_cost": None, "model": "unknown", "currency": "USD"}}
+    assert ran.json["conditions"][:2] == [condition | unpriced for condition in stored["conditions"]]
 
 
 def test_a_condition_with_no_log_did_not_run(cli, logs):
