@@ -220,7 +220,7 @@ def add_case(suite: Suite[Case], case_id: str, entry: Entry, finder: InputFinder
     }
     inputs, draft = finder.inputs(names, where, placed), entry.flag("draft", default=False)
     weights = {text: weight for text, weight in assertions.items() if weight != 1}
-    world = read_world(entry, finder)
+    world = read_world(entry, finder, inputs)
     suite.items.append(
         Case(case_id, prompt, tuple(assertions), inputs.files, scripts, draft, inputs.twins, world, weights)
     )
@@ -251,7 +251,8 @@ def load_queries(path: Path, skill_dir: Path | None = None) -> Suite[Query]:
             suite.skipped.append(Skipped(text, _UNEDITED))
             continue
         names, placed = _files(entry, finder)
-        inputs, world = finder.inputs(names, entry.where, placed), read_world(entry, finder)
+        inputs = finder.inputs(names, entry.where, placed)
+        world = read_world(entry, finder, inputs)
         alike = seen.setdefault(text, [])
         same = [each for each in alike if (each.files, each.world) == (inputs.files, world)]
         if not same:

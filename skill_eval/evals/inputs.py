@@ -16,12 +16,14 @@ from functools import cache
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from skill_eval.core.paths import absolute
+from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
 from skill_eval.skill.manifest import MANIFEST, read_manifest
 
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 # An agent obeys these when it finds them in its working folder, and the audit has not seen them.
 AGENT_SETTINGS = re.compile(r"\.(?:agents|claude|codex|gemini|opencode|git|mcp\.json)|opencode\.jsonc?", re.I)
+_NO_PATH = re.compile(r"[^/\\]{256}|[\ud800-\udbff]")
 
 
 @dataclass
@@ -106,6 +108,7 @@ class InputFinder:
         return found
 
     def _folder_with(self, marker: str, name: str, where: str) -> Path:
+        _require_a_path(name, where)
         roots = [*self._roots, repository_of(self._skill) or self._skill.parent]
         for base in (*self._bases, self._skill.parent):
             folder = _real(base / name.replace("\\", "/"))
@@ -119,6 +122,7 @@ class InputFinder:
         )
 
     def _placed(self, placed: Placed, where: str) -> dict[str, Path]:
+        _require_a_path(placed.path, where)
         place = _inside_the_workspace(placed.path)
         if place is None or (placed.content is not None and not place.name):
             raise SkillEvalError(f'{where}: the path "{placed.path}" leads out of the workspace.')
@@ -139,6 +143,7 @@ class InputFinder:
         return members
 
     def _find(self, name: str, where: str) -> Path:
+        _require_a_path(name, where)
         # A suite outside the skill may give its own files by their paths from the top of the repository.
         home = self._eval_file.parent
         from_above = [above for above in home.parents[:3] if (above / name).is_relative_to(home)]
@@ -168,6 +173,12 @@ def repository_of(skill: Path) -> Path | None:
     if skill.parent.name == "skills":
         found += [folder for folder in above[2:3] if not folder.name.startswith(".")]
     return found[0] if found else None
+
+
+def _require_a_path(name: str, where: str) -> None:
+    """Authors put a file's content or a description where its name belongs."""
+    if _NO_PATH.search(name):
+        raise SkillEvalError(f"{where}: {shorten(name, 60)!a} cannot be the name of a file.")
 
 
 def _add(found: Inputs, name: str, members: dict[str, Path], where: str) -> None:

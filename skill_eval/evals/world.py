@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_eval.agents.protocol import MockServer
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.entries import Entry
-from skill_eval.evals.inputs import InputFinder
+from skill_eval.evals.inputs import PLUGIN_MANIFEST, InputFinder, Inputs
 from skill_eval.evals.mocks import read_mocks
+from skill_eval.skill.manifest import MANIFEST, Manifest, decode
 
 LONGEST_TIMEOUT = 3600
 MOST_TURNS = 50
@@ -21,6 +22,7 @@ SHARED_KEYS = (
     *("setup", "scaffold_script", "mcp_mocks", "skills", "plugins"),
     *("env", "timeout", "timeout_seconds", "tags"),
 )
+_SNIPPET = re.compile(r"(?<![^\s(])!`|```!")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # These choose where an agent sends its key, whom it trusts, or what code it loads as it starts.
 _STEERS_THE_AGENT = re.compile(
@@ -49,11 +51,13 @@ class World:
     env: Mapping[str, str] = field(default_factory=dict)
     timeout: float | None = None
     tags: tuple[str, ...] = ()
+    self_starting: tuple[str, ...] = ()  # the keys that bring a skill with hooks or commands of its own
 
     @property
     def needing_trust(self) -> list[str]:
         """The keys in use that run commands or change the agent's environment."""
-        return [key for key in ("setup", "scaffold_script", "env", "plugins") if getattr(self, key)]
+        keys = [key for key in ("setup", "scaffold_script", "env", "plugins") if getattr(self, key)]
+        return [*keys, *self.self_starting]
 
     @property
     def replaced_variables(self) -> list[str]:
@@ -63,27 +67,50 @@ class World:
 
     @property
     def needing_a_built_in_agent(self) -> list[str]:
-        return [key for key in ("turns", "mcp_mocks", "env") if getattr(self, key)]
+        """A custom runner is told of one skill, so in the baseline it would be told of another."""
+        return [key for key in ("turns", "mcp_mocks", "env", "skills", "plugins") if getattr(self, key)]
 
 
-def read_world(entry: Entry, finder: InputFinder) -> World:
+def read_world(entry: Entry, finder: InputFinder, inputs: Inputs) -> World:
     turns = entry.texts(entry.key("turns", "follow_up_prompts"), '["Now commit it."]', one_will_do=True)
     if len(turns) > MOST_TURNS:
         raise SkillEvalError(f"{entry.where}: it has more than {MOST_TURNS} turns.")
     script = entry.get("scaffold_script") and entry.text("scaffold_script", '"scaffold.sh"')
-    skills = entry.texts("skills", '["house-style"]', one_will_do=True)
+    skills = finder.other_skills(entry.texts("skills", '["house-style"]', one_will_do=True), entry.where)
     plugins = entry.texts("plugins", '["../.."]', one_will_do=True)
     return World(
         setup=tuple(entry.texts("setup", '["git init -q"]', one_will_do=True)),
         scaffold_script=finder.script(script, entry.where) if script else None,
         turns=tuple(turns),
         mcp_mocks=read_mocks(entry),
-        skills=finder.other_skills(skills, entry.where),
+        skills=skills,
         plugins=finder.plugins(plugins, entry.where),
         env=_variables(entry),
         timeout=_timeout(entry),
         tags=tuple(entry.texts("tags", '["smoke"]', one_will_do=True)),
+        self_starting=_self_starting(skills, inputs),
     )
+
+
+def _self_starting(skills: Sequence[Path], inputs: Inputs) -> tuple[str, ...]:
+    """A prompt can call a skill by name, and Claude Code then runs its commands without asking the model.
+
+    It also finds the skills in a subfolder's .claude, as soon as the prompt mentions a file there.
+    """
+    placed = {**inputs.files, **{path: inputs.files[flat] for path, flat in inputs.twins.items()}}
+    brought = {
+        "skills": [skill / name for skill in skills for name in (MANIFEST, PLUGIN_MANIFEST)],
+        "files": [source for place, source in placed.items() if "/.claude/" in place.lower()],
+    }
+    return tuple(key for key, paths in brought.items() if any(map(_runs_commands, paths)))
+
+
+def _runs_commands(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    page = Manifest(text := decode(path.read_bytes()), path.stem)
+    has_hooks = "hooks" in page.fields or (page.errors and "hooks" in text)
+    return bool(path.name == "plugin.json" or has_hooks or _SNIPPET.search(text))
 
 
 def _variables(entry: Entry) -> dict[str, str]:

@@ -135,6 +135,7 @@ def test_a_strangers_file_runs_nothing_unasked(cli, agent, tmp_path, command, ke
         ({"env": {"A=B": "x"}}, "names of variables"),
         ({"Assertions": ["contains 'no'"]}, "two spellings"),
         ({"mcp_mocks": [{"name": "external", "tools": {"directory": {"return": 1}}}]}, "keeps for itself"),
+        *(({"files": [{"path": name, "content": ""}]}, "name of a file") for name in ("\ud800", "a" * 300)),
         ({"env": ["A"]}, '"env" must be an object'),
         ({"setup": {"run": "x"}}, '"setup" must be a list of strings'),
         ({"timeout": "soon"}, '"timeout" must be seconds'),
@@ -325,3 +326,21 @@ def test_a_case_cannot_replace_a_variable_of_the_users(cli, agent, tmp_path, mon
     monkeypatch.setenv("TZ", "UTC")
     ran = cli("functional", with_case(tmp_path, env={"GATEWAY": "theirs", "TZ": "CET", "NEW": "1"}), ALLOW)
     assert ran.code == 2 and "your own GATEWAY, which" in ran.err and not agent.requests
+
+
+@pytest.mark.parametrize(
+    "fields", [{"skills": ["helper"]}, {"files": [{"source": "helper", "path": "app/.claude/skills/helper"}]}]
+)
+@pytest.mark.parametrize(
+    ("helper", "needs_trust"),
+    [
+        ({"body": "Now: !`date`"}, True),
+        ({"header": "hooks: {Stop: []}\n"}, True),
+        ({"body": "Use `!`."}, False),
+    ],
+)
+def test_a_skill_that_runs_commands_by_itself_needs_trust(cli, agent, tmp_path, fields, helper, needs_trust):
+    skill = with_case(tmp_path, **fields)
+    make_skill(skill / "evals", "helper", **helper)
+    assert (ALLOW in cli("functional", skill).err) == needs_trust
+    assert bool(agent.requests) != needs_trust

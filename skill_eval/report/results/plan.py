@@ -39,7 +39,7 @@ def plan_document(plan: Plan) -> Document:
 
 
 def _case(case: Case) -> Card:
-    lines = [f"files  {cell(', '.join(case.files), 90)}"] if case.files else []
+    lines = [f"files  {cell(', '.join([*case.files, *case.twins]), 90)}"] if case.files else []
     lines += [f"{key}  {cell(text, 90)}" for key, text in _world(case.world)]
     lines += [_assertion(text, case.weights.get(text, 1)) for text in case.assertions]
     return Card(f"{cell(case.id)}{_draft_mark(case)}: {cell(case.prompt, 80)}", list(map(Paragraph, lines)))
