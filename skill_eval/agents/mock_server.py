@@ -20,7 +20,7 @@ def reply(tool: Mapping[str, Any], arguments: Mapping[str, Any]) -> tuple[str, b
     """The text of the first response that matches, and whether it is an error."""
     for response in tool["responses"]:
         equal = all(
-            name in arguments and arguments[name] == value for name, value in response["match"].items()
+            name in arguments and _same(arguments[name], value) for name, value in response["match"].items()
         )
         if equal and all(
             name in arguments and re.search(pattern, _text(arguments[name]))
@@ -28,6 +28,11 @@ def reply(tool: Mapping[str, Any], arguments: Mapping[str, Any]) -> tuple[str, b
         ):
             return _text(response.get("error", response.get("return"))), "error" in response
     return f"Nothing was found for {_text(arguments)}.", True
+
+
+def _same(given: object, wanted: object) -> bool:
+    """Without a schema, a model cannot know whether an id is 41 or "41"."""
+    return given == wanted or _text(given) == _text(wanted)
 
 
 def _text(value: object) -> str:

@@ -237,3 +237,8 @@ def test_a_scenario_brings_its_folders_and_its_setup(demo):
     assert (list(case.files), case.world.scaffold_script) == (["src/a.txt"], script)
     write(folder / "scenario.json", {"fixtures": {"app": {"type": "commit", "ref": "main"}}})
     assert 'fixture "app"' in load_cases(folder, demo).skipped[0].reason
+
+
+def test_loading_the_skill_earns_no_score_in_any_spelling(demo):
+    [case] = only_case(demo, assertions=["contains 'x'", {"type": "tool_used", "tool": "skill"}]).items
+    assert case.weights == {"calls tool skill": 0}

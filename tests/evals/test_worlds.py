@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from skill_eval.agent_runner import AgentRunner
-from skill_eval.agents import registry
+from skill_eval.agents import mock_server, registry
 from skill_eval.agents.protocol import ToolCall, UserTurn
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cases import load_cases
@@ -344,3 +344,8 @@ def test_a_skill_that_runs_commands_by_itself_needs_trust(cli, agent, tmp_path, 
     make_skill(skill / "evals", "helper", **helper)
     assert (ALLOW in cli("functional", skill).err) == needs_trust
     assert bool(agent.requests) != needs_trust
+
+
+def test_a_mock_takes_a_number_that_is_sent_as_text():
+    tool = {"responses": [{"match": {"id": 41}, "match_regex": {}, "return": "open"}]}
+    assert [mock_server.reply(tool, {"id": given})[1] for given in (41, "41", "4")] == [False, False, True]

@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Callable
 
+from skill_eval.agents.tool_names import same_tool
 from skill_eval.core.safe_text import shorten
 from skill_eval.evals.entries import Entry
 from skill_eval.evals.trial import NOT_KEPT
@@ -107,9 +108,8 @@ def _weight(grader: Entry, kind: str) -> float:
     if not 0 <= weight < math.inf:
         raise grader.wrong(key, "a number, not below 0", str(grader.get(key)), "2")
     # No baseline can load the skill, so scoring that would make a lift out of nothing.
-    arm = grader.get("arm") or (
-        "with-only" if kind == "tool_used" and grader.get("tool") == "Skill" else "both"
-    )
+    is_a_load = kind == "tool_used" and same_tool(str(grader.get("tool")).strip(), "Skill")
+    arm = grader.get("arm") or ("with-only" if is_a_load else "both")
     if arm not in ("with-only", "both"):
         raise CannotHonour(f'"arm" must be "with-only" or "both", got "{shorten(str(arm), 40)}"')
     return 0 if arm == "with-only" else weight
