@@ -24,6 +24,8 @@ from skill_eval.skill.languages import Language
 
 _OF_CODE = ("hosts", "programs", "packages", "env_vars", "sensitive_paths")
 _WITHOUT_A_GRAMMAR = (Language.HASH_CODE, Language.SLASH_CODE)
+_PROGRAM = r"[a-z][\w.+-]*"
+_ASKS_ONLY = ("--version", "-V", "--help")
 _Found = Iterator[tuple[str, Match]]
 
 
@@ -102,7 +104,10 @@ def _programs(skill: Skill) -> Iterator[tuple[Step, str]]:
                 is_own = name in own and name != written and not written.startswith("/")
                 if is_own or name in inventory.NO_PROGRAM or not re.search(rf"[A-Za-z{HOLE}]", name):
                     continue
-                if _is_code(file, offset) or (name in inventory.COMMON_PROGRAMS and _is_acted_on(step)):
+                # A document's blocks also show what commands print.
+                may_be_program = file.language.is_code or HOLE in name or re.fullmatch(_PROGRAM, name)
+                is_well_known = name.lower() in inventory.COMMON_PROGRAMS
+                if (may_be_program and _is_code(file, offset)) or (is_well_known and _is_acted_on(step)):
                     yield step, name
 
 
@@ -123,11 +128,18 @@ def _unknowns(skill: Skill) -> Iterator[tuple[tuple[str, ...], str, SkillFile | 
     for step, name in _programs(skill):
         if HOLE in name:
             yield ("programs",), "a program that is known only at run time", step.file, step.offset
+    questions = {  # an interpreter with no script would otherwise run its input
+        (file, offset)
+        for file in skill.texts
+        for offset, words in started_in(file)
+        if len(words) == 2 and words[1].text in _ASKS_ONLY
+    }
     for event in events_in(skill, Act.RUN_UNKNOWN):
-        if _is_code(*event.step[:2]):
+        if _is_code(*event.step[:2]) and event.step[:2] not in questions:
             yield _OF_CODE, "code that is known only at run time", *event.step[:2]
     for event in events_in(skill, Act.GIVE_UP, Act.SKIM, Act.READ_LOOSELY):
-        yield _OF_CODE, "code that was not followed in full", *event.step[:2]
+        if event.act is not Act.READ_LOOSELY or _is_code(*event.step[:2]):
+            yield _OF_CODE, "code that was not followed in full", *event.step[:2]
     for file in skill.files:
         if file.language in _WITHOUT_A_GRAMMAR:
             yield _OF_CODE, "code in a language that is read only loosely", file, 0

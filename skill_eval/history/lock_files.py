@@ -15,6 +15,7 @@ from skill_eval.skill.fingerprint import file_digest, stored_name
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.target import Target
 
+REACHES_OUT = "../"  # an entry that is no file
 _LINK, _EXECUTABLE = "link to ", " executable"
 
 
@@ -76,8 +77,8 @@ def _add_loaded(files: dict[str, str], target: Target, approved: Mapping[str, st
     # A file that it names beyond its folder may appear later, so then each check has to read the skill.
     real = target.folder.resolve()
     names_others = not all(path.is_relative_to(real) for path in skill.sought)
-    if target.subject == "skill" and (names_others or "../" in approved):
-        files["../"] = "it names files beyond its folder"
+    if target.subject == "skill" and (names_others or REACHES_OUT in approved):
+        files[REACHES_OUT] = "it names files beyond its folder"
     # Only a part of these files is the subject's, and the rest changes for other reasons.
     for file in skill.files:
         if file.name == ".claude.json" and target.subject == "settings":

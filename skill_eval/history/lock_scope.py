@@ -13,7 +13,8 @@ from skill_eval.audit.selection import Configs
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.lock import Approval, Key
 from skill_eval.history.lock_files import files_of
-from skill_eval.skill.discovery import Target, local_target
+from skill_eval.skill import markers
+from skill_eval.skill.discovery import Target, find_subjects, local_target
 from skill_eval.skill.fingerprint import stored_name
 from skill_eval.skill.sources import is_git_url, open_source
 
@@ -37,13 +38,23 @@ class Scope:
         else:
             named = local_target(name).folder
             label, root = str(named), self._source_of(named)
-        found = open_source(name, cleanup, everywhere).targets
-        for target in found:
+        for target in self._find(name, everywhere, cleanup):
             if target.stranger:
                 self._add(root + target.label.removeprefix(label), target)
             elif target.given or target.parts or target.problem:
                 self._add(self._source_of(target.folder), target)
         self._roots[root] = name
+
+    def _find(self, name: str, everywhere: bool, cleanup: ExitStack) -> list[Target]:
+        """A plugin's entry in its marketplace is part of it, even where only the plugin is named."""
+        named = local_target(name).folder
+        for folder in reversed(named.parents) if named.is_dir() else ():
+            is_near = folder.is_relative_to(self.lock.parent) or folder.is_relative_to(Path.cwd())
+            if is_near and markers.catalogue_files(folder, markers.names_in(folder), "marketplace.json"):
+                around = find_subjects(folder, everywhere=everywhere).targets
+                if within := [target for target in around if target.folder.is_relative_to(named)]:
+                    return [target._replace(given=named) for target in within]
+        return open_source(name, cleanup, everywhere).targets
 
     def add_installed(self) -> None:
         from skill_eval.skill.installed import Machine, find_installed
@@ -71,6 +82,12 @@ class Scope:
             is_ours = options.config or (path and self.lock.is_relative_to(os.path.realpath(path.parent)))
             if key not in kept and is_ours and configs.excludes(target):
                 self.excluded.append(self.targets.pop(key).label)
+        # In a repository, what a subject may load from beyond its folder does not depend on the path named.
+        top = self.lock.parent
+        if (top / ".git").exists() and top != Path.home():
+            for key, target in self.targets.items():
+                if target.given and target.given.is_relative_to(top) and not (target.stranger or target.home):
+                    self.targets[key] = target._replace(given=top)
         self._folders = {
             str(target.folder) for target in self.targets.values() if target.subject != "settings"
         }

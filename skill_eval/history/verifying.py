@@ -11,6 +11,7 @@ from skill_eval.errors import SkillEvalError
 from skill_eval.history.capabilities import compare_capabilities
 from skill_eval.history.differences import compare_files, compare_versions
 from skill_eval.history.lock import Accepted, Approval, Key
+from skill_eval.history.lock_files import REACHES_OUT
 from skill_eval.history.lock_scope import Scope
 from skill_eval.history.results import Verified, VerifyReport
 from skill_eval.schemas import AuditReport
@@ -42,7 +43,10 @@ def _by_files(scope: Scope, key: Key, approval: Approval | None) -> Verified:
         return replace(result, status="error", error=mask_secrets(str(error)))
     if approval and (files, target.subject) == (approval.files, approval.subject):
         return result
-    changes = compare_files(approval.files if approval else {}, files)
+    before = dict(approval.files if approval else {})
+    for side in (before, files):
+        side.pop(REACHES_OUT, None)
+    changes = compare_files(before, files)
     return replace(result, status="changed" if approval else "new", files=changes)
 
 

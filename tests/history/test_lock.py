@@ -131,6 +131,21 @@ def test_a_file_that_appears_beyond_the_folder_counts(demo):
     assert verified()[1]["skills/demo"]["files"]["added"] == ["../shared.sh"]
 
 
+def test_a_plugin_is_the_same_alone_and_in_its_marketplace(demo):
+    listing = Path(".claude-plugin/marketplace.json")
+    write(listing, json.dumps({"plugins": [{"name": "demo", "source": "./skills/demo", "version": "1"}]}))
+    write(Path("shared.sh"), "echo 1")
+    append(demo / "SKILL.md", "Run `sh ../../shared.sh`.")
+    commit(Path.cwd())
+    run("approve", ".", "--reason=Ours.")
+    assert verified("skills/demo") == (0, {})
+    assert "1 unchanged" in run("approve", "skills/demo").out
+    edit(listing, '"1"', '"2"')
+    write(Path("shared.sh"), "echo 2")
+    modified = verified("skills/demo")[1]["skills/demo"]["files"]["modified"]
+    assert modified == [f"../../{listing}#demo", "../../shared.sh"]
+
+
 def test_an_update_cannot_exclude_what_it_brings(demo):
     make_skill(demo.with_name("extra"))
     write(Path(".skilleval.yaml"), "audit: {exclude: [extra]}")

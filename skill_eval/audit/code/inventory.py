@@ -46,7 +46,7 @@ _VERBS = {verb: manager for manager, verbs in _INSTALLERS.items() for verb in ve
 _MANAGERS = frozenset(verb.split()[0] for verb in _VERBS)
 _VALUED = names(
     "-r -c -e -t -i -f -n --requirement --constraint --target --prefix --index-url --extra-index-url "
-    "--find-links --registry --python --channel --name --version --source --tool-path"
+    "--find-links --registry --python --channel --name --version --source --tool-path --script --index"
 )
 _PROGRAM = r"[a-z][a-z0-9_+-]{0,40}(?:\.\d+|\.exe)?"
 _VARIABLES = {
