@@ -8,8 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from skill_eval.audit.config import load_config
-from skill_eval.audit.policy import AuditOptions
-from skill_eval.audit.selection import Configs
+from skill_eval.audit.policy import AuditOptions, config_path_for
 from skill_eval.commands.shared.flags import policy_of, unchecked_policy_of
 from skill_eval.commands.shared.messages import remark, warn
 from skill_eval.errors import SkillEvalError
@@ -37,6 +36,10 @@ def settled_policy(args: argparse.Namespace, paths: Sequence[str], cleanup: Exit
 
 def select(targets: Sequence[Target], options: AuditOptions) -> tuple[list[Target], list[Target]]:
     """Those to audit, and those that a config excludes."""
+    if not (options.ignore or any(config_path_for(target, options) for target in targets)):
+        return list(targets), []
+    from skill_eval.audit.selection import Configs
+
     configs = Configs(options)
     kept, excluded = list[Target](), list[Target]()
     for target in targets:
@@ -53,6 +56,8 @@ def select(targets: Sequence[Target], options: AuditOptions) -> tuple[list[Targe
 
 
 def warn_of_slips(targets: Sequence[Target], options: AuditOptions) -> None:
+    from skill_eval.audit.selection import Configs
+
     configs = Configs(options)
     for target in targets:
         configs.of(target)
