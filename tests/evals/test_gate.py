@@ -204,6 +204,7 @@ def test_a_folder_runs_only_what_changed_and_lists_the_rest(gate, demo, agent):
     statuses = [entry["result"]["gate"]["status"] for entry in ran.json["results"]]
     assert ran.code == 1 and statuses == ["untested", "compared", "new", "unchanged"]
     assert {request.skills[0].name for request in agent.trials()} == {"demo"}
+    assert "0 of 1 passed; 1 untested; 1 new; 1 unchanged." in gate("--format=text", path=demo.parent).out
     assert gate(path=bare).code == 2
     shutil.rmtree(demo / "evals")
     assert gate(path=demo.parent).code == 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -79,9 +80,8 @@ class Batch(Description[Sequence[Entry]]):
         code = exit_code_of(self.result)
         skills, agents = ({getattr(entry, key) for entry in self.result} for key in ("skill_path", "runner"))
         title_text = f"{count(len(skills), 'skill')} on {count(len(agents), 'agent')}"
-        passed = sum(entry.exit_code == 0 and entry.description is not None for entry in self.result)
         blocks: list[Block] = [Table(("Skill", "Agent", "Verdict", "Result"), rows), *sections]
-        conclusion = f"{passed} of {len(self.result)} passed."
+        conclusion = _tally(self.result, [row[2] for row in rows])
         return Document("Batch", title_text, "", verdict_badge(code == 0, code != 2), blocks, conclusion)
 
     def suites(self) -> Sequence[Suite]:
@@ -99,6 +99,18 @@ class Batch(Description[Sequence[Entry]]):
         """Each skill's once, since an audit does not depend on the agent."""
         described = [entry.description for entry in self.result if entry.description]
         return list({audit.skill_path: audit for each in described for audit in each.audits()}.values())
+
+
+def _tally(entries: Sequence[Entry], verdicts: Sequence[str]) -> str:
+    """What was skipped, or had nothing to pass, is counted apart."""
+    others = Counter(
+        verdict.lower()
+        for entry, verdict in zip(entries, verdicts, strict=True)
+        if not entry.exit_code and verdict != "PASSED"
+    )
+    judged = len(entries) - others.total()
+    parts = [f"{verdicts.count('PASSED')} of {judged} passed"] if judged else []
+    return "; ".join([*parts, *(f"{times} {verdict}" for verdict, times in others.items())]) + "."
 
 
 def _unanchored(block: Block) -> Block:
