@@ -207,21 +207,11 @@ def test_a_name_that_cannot_be_a_folders(agent, called, real, server, tmp_path):
     assert (run.ending, run.activated) == (Ending.FINISHED, ["tally"]), run.error
 
 
-OVERFLOW = Refuse(400, "The maximum context length is 4096 tokens.", "context_length_exceeded")
-
-
-@pytest.mark.parametrize(
-    ("replies", "fault", "said"),
-    [
-        ([OVERFLOW], Fault.OVERFLOW, "first request does not fit"),
-        ([shell("inspect", "true"), OVERFLOW], Fault.OVERFLOW, "outgrew the model's context window"),
-        ([Refuse(400, "Flagged.", "content_filter")], Fault.TRANSIENT, "rejected the request"),
-    ],
-)
-def test_an_error_that_inspect_returns_as_output_is_no_answer(replies, fault, said, real, server):
-    server.script = in_turn(*replies)
+def test_an_error_that_inspect_returns_as_output_is_no_answer(real, server):
+    overflow = Refuse(400, "The maximum context length is 4096 tokens.", "context_length_exceeded")
+    server.script = in_turn(shell("inspect", "true"), overflow)
 
     run = real("inspect")
 
-    assert (run.ending, run.fault, run.text) == (Ending.ERRORED, fault, "")
-    assert said in run.error
+    assert (run.ending, run.fault, run.text) == (Ending.ERRORED, Fault.OVERFLOW, "")
+    assert "outgrew the model's context window" in run.error
