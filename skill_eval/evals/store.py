@@ -18,6 +18,7 @@ from skill_eval.core import storage
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.eval_schemas import AssertionResult
+from skill_eval.evals.spec import digest_of
 from skill_eval.evals.staging import is_executable
 from skill_eval.evals.trial import NOT_KEPT, Occasion, Trial
 from skill_eval.grading.work import SavedFile
@@ -52,8 +53,13 @@ class TrialStore:
 
     def save(self, key: str, trial: Trial) -> None:
         """An outage, of the agent or of the judge, never replaces a record that got further."""
+        path, aside = self.folder / f"{key}.json", self.folder / f"{digest_of([key, 'errored'])}.json"
         if trial.score is None and self._holds_more(key, trial):
-            return
+            if not trial.error:  # it is yet to be graded
+                return
+            path = aside  # for `show` alone
+        else:
+            aside.unlink(missing_ok=True)
         record: dict[str, Any] = {
             storage.VERSION_KEY: FORMAT_VERSION,
             "outcome": trial.outcome,
@@ -63,7 +69,7 @@ class TrialStore:
         for step in record["run"]["steps"]:
             if isinstance(step, dict) and "output" in step:
                 step["output"] = mask_secrets(step["output"])
-        storage.write_json(self.folder / f"{key}.json", record)
+        storage.write_json(path, record)
 
     def load(self, key: str) -> Trial | None:
         path = self.folder / f"{key}.json"

@@ -250,7 +250,7 @@ def test_an_outage_leaves_the_finished_records_and_results(cli, agent, skill, tm
     outage = cli(command, skill, "--retries=0", JSON)
 
     assert (outage.code, outage.json["complete"]) == (2, False)
-    assert "keeps the result of an earlier one" in outage.err and stored() == before
+    assert "keeps the result of an earlier one" in outage.err and stored().items() >= before.items()
     named = write(tmp_path / "out.json", {"complete": True})
     cli(command, skill, "--retries=0", "--output", named)
     assert json.loads(named.read_text())["complete"] is False

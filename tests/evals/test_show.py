@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from skill_eval.agents.protocol import ToolCall
-from tests.evals.fakes import TOKEN, cases, make_skill, says, write
+from skill_eval.agents.protocol import Fault, ToolCall
+from tests.evals.fakes import TOKEN, cases, fails, make_skill, says, write
 
 
 @pytest.fixture
@@ -76,6 +76,17 @@ def test_show_follows_the_last_run_even_if_it_came_from_the_store(cli, demo, age
     write(demo / "SKILL.md", first)
     cli("functional", demo, "--resume")
     assert "| never" in cli("show", demo, "1").out
+
+
+def test_an_error_is_shown_and_not_the_pass_before_it(cli, demo, agent):
+    cli("functional", demo)
+    agent.work = lambda request: fails(Fault.TRANSIENT, "529 overloaded") if request.skills else says("no")
+    cli("functional", demo, "--retries=0")
+    out = cli("show", demo, "0").out
+    assert "With the skill ERRORED" in out and "529 overloaded" in out and "PASSED" not in out
+    agent.requests.clear()
+    cli("functional", demo, "--resume")
+    assert "With the skill PASSED" in cli("show", demo, "0").out and not agent.requests
 
 
 def test_show_opens_the_first_releases_store_and_names_what_is_missing(cli, demo):
