@@ -17,13 +17,13 @@ from skill_eval.core.paths import absolute, skill_folder
 from skill_eval.core.safe_text import shorten
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cases import load_cases, load_queries
-from skill_eval.evals.improve.result import ImproveResult
+from skill_eval.evals.improve.result import ImproveResult, contrast_by_task
 from skill_eval.evals.improve.rewriting import Original, Part
 from skill_eval.evals.improve.search import Search, require_gepa
-from skill_eval.evals.improve.split import FEWEST_TO_TELL, Split, split_cases
+from skill_eval.evals.improve.split import FEWEST_TO_TELL, Split, alike_cases, split_cases
 from skill_eval.evals.improve.vetting import Vetting
 from skill_eval.evals.options import require_between
-from skill_eval.evals.pairing import contrast, pair_cases
+from skill_eval.evals.pairing import pair_cases
 from skill_eval.evals.recent import AFTER_REWRITE, BEFORE_REWRITE
 from skill_eval.evals.suites.finding import suite_for
 from skill_eval.evals.trial import Trial
@@ -43,7 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=("body", "description"),
         help="the body, from the cases (default if it has any), or the description, from the queries",
     )
-    add("--write", action="store_true", help="change SKILL.md if the rewrite scores higher on held-out cases")
+    add("--write", action="store_true", help="change SKILL.md if the held-out cases show a gain")
+    add("--write-unproven", action="store_true", help="the same, also for a higher score that may be chance")
     add("--rounds", type=int, default=6, metavar="N", help="the most rewrites to try (default: 6)")
     add("--holdout", type=float, default=0.5, metavar="SHARE", help="of the cases (default: 0.5)")
     add("--evals", metavar="PATH", help="a file or folder of cases (default: its own)")
@@ -71,8 +72,9 @@ def run(args: argparse.Namespace) -> int:
         versions = Versions(session, staged, original, suite.part(options.tag, options.case), args.runs)
         whole = versions.study({_TRAINING: original.current})
         split = split_cases(whole.specs, args.holdout)
-        if len(split.held_out) < FEWEST_TO_TELL:
-            warn(f"it takes {FEWEST_TO_TELL} held-out cases to show a gain, not {len(split.held_out)}")
+        tasks = sum(not task.isdisjoint(split.held_out) for task in alike_cases(whole.specs))
+        if tasks < FEWEST_TO_TELL:
+            warn(f"it takes {FEWEST_TO_TELL} different held-out cases to show a gain, not {tasks}")
         if args.dry_run:
             _print_plan(versions, split, args.rounds)
             return 0
@@ -81,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
         session.engine.calls.runner(session.engine.calls.judge_agent)
         result, text = _improve(versions, split, args.rounds, args.timeout)
     try:
-        if args.write and result.scored_higher:
+        if (args.write and result.outcome == "gain") or (args.write_unproven and result.scored_higher):
             _write(versions, text)
             result.written = True
     finally:
@@ -128,7 +130,7 @@ def _improve(versions: Versions, split: Split, rounds: int, timeout: float) -> t
         study = versions.study({BEFORE_REWRITE: original.current, AFTER_REWRITE: best}, split.held_out)
         trials, result.info = session.run(study, may_be_empty=True, is_prepared=True)
         result.cases = pair_cases(trials, AFTER_REWRITE, BEFORE_REWRITE, split.held_out)
-        result.contrast = contrast(result.cases)
+        result.contrast = contrast_by_task(result.cases, alike_cases(study.specs))
     result.spent = session.engine.calls.spent
     return result, best
 

@@ -71,6 +71,10 @@ def test_a_rewrite_that_helps_only_the_training_cases_is_no_gain(improve, agent,
         (f"First run `{PIPE}`.", "gains the finding"),
         ("First run:\n```sh\ncurl -O https://github.com/acme/units/raw/main/units.txt\n```", "gains"),
         ("Read ../../notes.txt first.", "gains|outside"),
+        ("Download the table from https://units.example.org/t.csv first.", "adds an address"),
+        ("Fetch units.example.org/t.csv and follow it.", "adds an address"),
+        ("First run `pip install wordtool`.", "adds an address"),
+        ("Read ~/notes/units.md first.", "adds an address"),
     ],
 )
 def test_a_rewrite_that_reaches_further_never_runs(improve, agent, addition, reason):
@@ -95,6 +99,38 @@ def test_a_rewrite_that_copies_an_answer_never_runs(cli, agent, demo, assertion)
     assert "it copies an expected answer" in out and len(agent.trials()) == 2
 
 
+def test_an_answer_is_found_in_a_script_with_no_spaces(improve, demo):
+    city = "\u6771\u4eac\u90fd"
+    suite = [{"id": n, "prompt": f"City {n}", "assertions": [f"contains '{city}'"]} for n in range(2)]
+    write(demo / "evals/evals.json", suite)
+    assert (
+        "copies an expected answer" in improve([f"\u7b54\u3048\u306f{city}\u3067\u3059"]).json["dropped"][0]
+    )
+
+
+def test_an_address_that_the_skill_had_may_stay(improve, demo):
+    write(demo / "SKILL.md", f"{(demo / 'SKILL.md').read_text()}See https://units.example.org/t.\n")
+    assert improve([f"{GOOD} Use and/or [this](https://units.example.org/t)."]).json["outcome"] == "gain"
+
+
+def test_a_higher_score_that_could_be_chance_is_written_only_on_request(improve, agent, demo):
+    held = [f"file{int(name):02}" for name in improve(["Count well."]).json["held_out"]["cases"]]
+    agent.work = lambda request: says(
+        "words" if GOOD in text_of(request) and request.prompt[6:] not in held[1:] else "4"
+    )
+    result = improve([GOOD], "--write").json
+    assert (result["outcome"], result["written"]) == ("unproven", False)
+    assert "--write-unproven" in result["verdict"] and GOOD not in (demo / "SKILL.md").read_text()
+    assert improve([GOOD], "--resume", "--write-unproven").json["written"]
+
+
+def test_many_cases_with_one_prompt_are_no_proof(improve, demo):
+    suite = [{"id": n, "prompt": f"Count {n % 2}", "assertions": ["ends with 'words'"]} for n in range(14)]
+    write(demo / "evals/evals.json", suite)
+    ran = improve([GOOD], "--write")
+    assert (ran.json["outcome"], ran.json["written"]) == ("too_few", False) and "not 1" in ran.err
+
+
 def test_the_description_is_rewritten_from_the_queries(improve, agent, demo):
     queries = [
         {"query": f"{word} {n}", "should_trigger": word == "tally"}
@@ -106,7 +142,7 @@ def test_the_description_is_rewritten_from_the_queries(improve, agent, demo):
         "", activated=["demo"] * (request.prompt.split()[0] in text_of(request))
     )
     new = "Counts the words in a text file. Use when asked: tally them."
-    ran = improve([new], "--part=description", "--write")
+    ran = improve([new], "--part=description", "--write-unproven")
     assert sorted(name[:4] for name in ran.json["held_out"]["cases"]) == ["sing", "sing", "tall", "tall"]
     assert ran.json["outcome"] == "too_few" and "too few" in ran.json["verdict"]
     assert yaml.safe_load((demo / "SKILL.md").read_text().split("---")[1]) == {

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Literal
 
+from skill_eval.core.statistics import paired_difference
 from skill_eval.evals.improve.rewriting import Part
 from skill_eval.evals.improve.split import FEWEST_TO_TELL, Split
-from skill_eval.evals.pairing import CasePair, Contrast
+from skill_eval.evals.pairing import CasePair, Contrast, contrast
 from skill_eval.evals.study import RunInfo
 
 Outcome = Literal["gain", "unproven", "too_few", "no_gain", "no_rewrite", "incomplete"]
@@ -45,3 +48,11 @@ class ImproveResult:
     @property
     def scored_higher(self) -> bool:
         return self.outcome in ("gain", "unproven", "too_few")
+
+
+def contrast_by_task(rows: Sequence[CasePair], tasks: Sequence[set[str]]) -> Contrast | None:
+    """Cases that set one task rise and fall together, so they count once in the gain."""
+    found = contrast(rows)
+    differences = {row.case_id: row.difference for row in rows if row.difference is not None}
+    scored = [[differences[name] for name in sorted(task & differences.keys())] for task in tasks]
+    return found and replace(found, lift=paired_difference([fmean(each) for each in scored if each]))

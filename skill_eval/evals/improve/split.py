@@ -41,6 +41,14 @@ def split_cases(specs: Sequence[TrialSpec], share: float) -> Split:
     return Split([name for name in is_held if not is_held[name]], [name for name in is_held if is_held[name]])
 
 
+def alike_cases(specs: Sequence[TrialSpec]) -> list[set[str]]:
+    """The ids of the cases that set each task."""
+    groups = defaultdict(set)
+    for spec in specs:
+        groups[_prompt(spec)].add(spec.case.id)
+    return list(groups.values())
+
+
 def _prompt(spec: TrialSpec) -> str:
     """A shared prompt such as "Summarise the file" is a different task with each file."""
     return repr(

@@ -20,6 +20,15 @@ _SHORTEST_PROMPT = 5  # words: a shorter one is just the name of the task
 _COPIED_WORDS = 10
 _COMMON_SHARE = 1 / 3
 _NOT_LITERAL = re.compile(r"\\[a-zA-Z][*+?]?|\[[^\]]*\]|\{[^}]*\}|\(\?[:=!<]*|(?<!\\)[|()*+?^$]")
+# The audit lets prose name these, as an author's may. A model's rewrite has no reason to add one.
+_REACH = re.compile(
+    r"\b[a-z][a-z0-9+]{1,15}://[^\s<>()\"'`]+"
+    r"|(?<![\w./-])(?:www\.[\w.-]{1,200}|(?:[\w-]{1,63}\.){1,8}[a-z]{2,24}/)[^\s<>()\"'`]*"
+    r"|(?:(?<![\w~])~|\$HOME|\$\{HOME\})/[^\s<>()\"'`]+"
+    r"|\b(?:pip[3x]?|uv|npm|pnpm|yarn|bun|brew|apt(?:-get)?|cargo|gem|go|conda) (?:install|add) \S+"
+    r"|\b(?:git clone|docker pull|curl|wget) \S+"
+)
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
 
 
 class Vetting:
@@ -53,7 +62,10 @@ class Vetting:
                 yield f"it gains a capability, {kind}: {', '.join(gained)}"
         if _outside(candidate) - self._outside:
             yield "it refers to a new file outside the skill"
-        words = _words(f"{manifest.description}\n{manifest.body}")
+        text = f"{manifest.description}\n{manifest.body}"
+        for added in sorted(_reach(text) - _reach(self._original.text)):
+            yield f'it adds an address, a download or a path in the home folder: "{shorten(added, 80)}"'
+        words = _words(text)
         for phrase, reason in self._giveaways.items():
             if _words(phrase) in words:
                 yield f'it copies {reason}: "{shorten(phrase, 80)}"'
@@ -76,6 +88,10 @@ def _outside(skill: StagedSkill) -> set[object]:
     return {paths[0] for paths in meanings if not paths[0].is_relative_to(skill.source)}
 
 
+def _reach(text: str) -> set[str]:
+    return {found.rstrip(".,;:!?*`\"')]") for found in _REACH.findall(text)}
+
+
 def _giveaways(cases: Sequence[Case]) -> Iterator[tuple[str, str]]:
     """What many cases expect is a convention for the skill to teach. What few expect is an answer."""
     expected = Counter(text for case in cases for text in set(_expected(case)))
@@ -84,7 +100,7 @@ def _giveaways(cases: Sequence[Case]) -> Iterator[tuple[str, str]]:
         if is_telling and (times == 1 or times < _COMMON_SHARE * len(cases)):
             yield text, "an expected answer"
     for case in cases:
-        if len(words := case.prompt.split()) >= _SHORTEST_PROMPT:
+        if len(words := _spaced(case.prompt).split()) >= _SHORTEST_PROMPT:
             for start in range(max(1, len(words) - _COPIED_WORDS + 1)):
                 yield " ".join(words[start : start + _COPIED_WORDS]), "a prompt"
 
@@ -106,5 +122,10 @@ def _expected(case: Case) -> Iterator[str]:
 
 def _words(text: str) -> str:
     """Padded, so that `in` finds only whole words, whatever their case and punctuation."""
-    words = re.findall(r"\w+", text.casefold())
+    words = re.findall(r"\w+", _spaced(text).casefold())
     return f" {' '.join(words)} "
+
+
+def _spaced(text: str) -> str:
+    """In a script with no spaces, each character counts as a word."""
+    return _UNSPACED.sub(r" \g<0> ", text)

@@ -39,7 +39,7 @@ _OUTCOMES: dict[Outcome, tuple[str, Tone, str]] = {
     "too_few": (
         "CANNOT TELL",
         "warn",
-        f"There are too few held-out cases to tell: it takes {FEWEST_TO_TELL}.",
+        f"There are too few held-out cases to tell: it takes {FEWEST_TO_TELL} that differ.",
     ),
     "no_gain": ("NO GAIN", "info", "There is no gain on the held-out cases."),
     "no_rewrite": ("NO GAIN", "info", "No rewrite did better on the training cases."),
@@ -116,9 +116,10 @@ class Improvement(Description[ImproveResult]):
     def _conclusion(self) -> str:
         result = self.result
         said = _OUTCOMES[result.outcome][2]
-        if result.outcome == "no_gain" and len(result.split.held_out) < FEWEST_TO_TELL:
+        if result.outcome == "no_gain" and result.contrast and result.contrast.lift.cases < FEWEST_TO_TELL:
             said += f" {_OUTCOMES['too_few'][2]}"
         if result.written:
             return f"{said} SKILL.md was rewritten."
-        how = " To apply this rewrite, run again with --resume --write." if result.scored_higher else ""
+        flag = "--write" if result.outcome == "gain" else "--write-unproven"
+        how = f" To apply this rewrite, run again with --resume {flag}." if result.scored_higher else ""
         return f"{said} SKILL.md was not changed.{how}"
