@@ -1,6 +1,7 @@
 """Markup, control characters, workflow commands and secrets from a skill or an agent."""
 
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -24,11 +25,15 @@ from skill_eval.report.model import (
     Table,
 )
 from skill_eval.report.output import render
+from tests.evals.fakes import says, write
 from tests.formats.support import (
     ALL_FORMATS,
+    HOSTILE,
+    MARKUP,
     SECRET,
     VIEW_FORMATS,
     Page,
+    commit_all,
     make_skill,
     markdown_page,
     text_of,
@@ -39,6 +44,7 @@ MARKDOWN_TAGS = {
     *("h2", "h3", "h4", "h5", "h6", "p", "strong", "b", "code", "pre", "ul", "li", "blockquote"),
     *("table", "thead", "tbody", "tr", "th", "td", "details", "summary"),
 }
+SCRIPT = "<script>document.title='owned'</script>"
 COMMANDS = {
     "audit": ["audit", "skills"],
     "regression": ["regression", "skills", "--against=HEAD"],
@@ -54,7 +60,51 @@ COMMANDS = {
 def test_hostile_text_is_shown_and_does_nothing(cli, hostile, command, format):
     make_skill()
     output = cli(*COMMANDS[command], "--format", format).out
+    assert_does_nothing(output, format)
+    if (command, format) != ("compare", "github"):
+        assert SCRIPT in text_of(output, format)
 
+
+def test_hostile_text_does_nothing_in_the_gate_or_in_show(cli, hostile, agent):
+    commit_all(".")
+    write(hostile / "evals/eval_queries.json", [{"query": "Count.", "should_trigger": True}])
+    write(hostile / "changed.txt", HOSTILE)
+    write(Path(".claude-plugin/plugin.json"), {"name": "kit"})
+    write(Path("hooks/`<b>|[x](y)\n::error::x ##[error].sh"), "")
+    answer = agent.work
+
+    def work(request):
+        write(request.workspace / "<img>\n::error::x.md", HOSTILE)
+        return answer(request) if (request.skills[0] / "changed.txt").exists() else says(f"z{MARKUP}")
+
+    agent.work = work
+    gate = ["compare", hostile, "--against=HEAD", "--fail-if-worse", "--allow-critical", "--resume"]
+    for format in ("text", *VIEW_FORMATS):
+        ran = cli(*gate, "--format", format)
+        assert_does_nothing(ran.out, format)
+        assert ran.code == 1 and SCRIPT in text_of(ran.out, format) and "Not gated" in ran.out
+    for format in ("text", "markdown", "html"):
+        output = cli("show", hostile, "-v", "--format", format).out
+        assert_does_nothing(output, format)
+        assert SCRIPT in text_of(output, format) and "x.md" in output
+    assert workflow_commands(cli(*gate, "--format=json").out) == []
+
+
+def test_hostile_text_does_nothing_in_a_rewrite(cli, agent):
+    pytest.importorskip("gepa")
+    suite = [
+        {"id": f"{n}{HOSTILE}", "prompt": f"Task {n}", "assertions": ["contains 'yes'"]} for n in range(2)
+    ]
+    skill = make_skill(body=HOSTILE.replace("\0", ""), files={"evals/evals.json": suite})
+    agent.work = lambda request: says("yes" * ("Agree." in (request.skills[0] / "SKILL.md").read_text()))
+    agent.judge = lambda request: says("```\nAgree. @octocat </pre> ##[error]x\n```")
+    for format in ("text", *VIEW_FORMATS):
+        ran = cli("improve", skill, "--allow-critical", "--resume", "--format", format)
+        assert_does_nothing(ran.out, format)
+        assert ran.code == 0 and (format in ("junit", "github") or SCRIPT in text_of(ran.out, format))
+
+
+def assert_does_nothing(output, format):
     assert SECRET not in output
     assert all(char.isprintable() or char in "\n\t" for char in output)
     obeyed = workflow_commands(output)
@@ -70,8 +120,6 @@ def test_hostile_text_is_shown_and_does_nothing(cli, hostile, command, format):
         assert "@octocat" not in markdown_page(output).prose
     if format == "html":
         assert not Page(output).tags & {"script", "img", "u", "i"}
-    if (command, format) != ("compare", "github"):
-        assert "<script>document.title='owned'</script>" in text_of(output, format)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -43,6 +43,10 @@ class Scripted(AgentRunner):
         self, prompt, skill_path=None, workspace_dir=None, timeout=120, output_format="text", model=None
     ):
         skill = Path(skill_path).name if skill_path else None
+        if skill and "Be vague." in (Path(skill_path) / "SKILL.md").read_text():
+            skill = "rough"
+        if prompt.startswith("You are improving"):
+            return _reply("```\nAnswer with `words: N total`.\n```", [], (900, 40, 0)), "", 0, 1.5
         run = CALLS[prompt, skill]
         CALLS[prompt, skill] += 1
         if prompt in LOADS:

@@ -177,6 +177,53 @@ def test_compare(session):
     session.check()
 
 
+def test_gate(session):
+    skills.tally(session, "skills/tally", cases=skills.CASES[1:4])
+    skills.rough(session, "skills/rough")
+    session.write("skills/gone/SKILL.md", skills.manifest("gone", "Sorts a list of names.", "Sort."))
+    session.write(".claude-plugin/plugin.json", {"name": "texts"})
+    session.git("add", ".")
+    session.git("commit", "-m", "before")
+    gate = f"compare skills/tally --against HEAD {LIVE}"
+    session.record("unchanged.txt", f"{gate} --fail-if-worse")
+    skills.tally(
+        session, "skills/tally", cases=skills.CASES[1:3], body="Answer with `words: N total`, always."
+    )
+    session.record("plan.txt", f"{gate} --fail-if-worse --dry-run")
+    session.record("passed.txt", f"{gate} --fail-if-worse")
+    skills.tally(session, "skills/tally", cases=skills.CASES[1:2], body="Be vague.")
+    session.write("hooks/hooks.json", {"hooks": {}})
+    session.record("stopped.txt", f"{gate} --fail-if-worse --max-cost 0.001")
+    session.record("looks-worse.txt", gate)
+    session.record_formats("worse", f"{gate} --fail-if-worse --resume")
+    session.record("show.txt", "show skills/tally one")
+    shutil.rmtree("skills/gone")
+    folder = f"compare skills --against HEAD {LIVE} --fail-if-worse --resume"
+    session.record_formats("folder", folder, ("text", "markdown"))
+    session.check()
+
+
+def test_show(session):
+    skills.tally(session, cases=[skills.CASES[0], skills.HARMFUL_CASE, skills.TROUBLED_CASES[0]])
+    session.record("empty.txt", "show tally")
+    session.run(f"functional tally {LIVE}")
+    session.record_formats("file", "show tally file", ("text", "markdown", "html"))
+    session.record("errored.txt", "show tally")
+    session.run(f"trigger tally {LIVE}")
+    session.record("query.txt", "show tally sheep")
+    session.check()
+
+
+def test_improve(session):
+    pytest.importorskip("gepa")
+    skills.tally(session, cases=skills.CASES[1:5], body="Be vague.")
+    session.record("plan.txt", f"improve tally {LIVE} --dry-run")
+    session.record_formats("too-few", f"improve tally {LIVE} --rounds 1 --resume --write")
+    session.record("written.txt", f"improve tally {LIVE} --rounds 1 --resume --write-unproven")
+    session.record("no-rewrite.txt", f"improve tally {LIVE} --rounds 1")
+    session.check()
+
+
 def test_report(session):
     body = "Answer as [the guide](references/gone.md) says."
     skills.tally(session, cases=[skills.CASES[0], skills.CASES[3]], queries=skills.QUERIES[1:5], body=body)
