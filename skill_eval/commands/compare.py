@@ -7,6 +7,7 @@ import os
 from pathlib import Path
 
 from skill_eval.commands.shared.batch import run_each
+from skill_eval.commands.shared.earlier import gone_skills
 from skill_eval.commands.shared.gate import run_gate
 from skill_eval.commands.shared.messages import command
 from skill_eval.commands.shared.publishing import choose_destination, exit_code, publish
@@ -19,6 +20,7 @@ from skill_eval.evals.comparison import measure_comparison
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.study import SKILL_A, SKILL_B, case_study
 from skill_eval.evals.suites.finding import suite_for
+from skill_eval.history.git_tree import Revision
 from skill_eval.report.results.compare import Comparison
 
 
@@ -47,7 +49,18 @@ def run(args: argparse.Namespace) -> int:
     if args.queries and args.against is None and not args.fail_if_worse:
         raise SkillEvalError("--queries needs --against or --fail-if-worse.")
     args.skill_path = args.skill_a
-    return run_each(args, _run_one, takes_folder=args.against is not None)
+    if args.against is None:
+        return run_each(args, _run_one, takes_folder=False)
+    return run_each(args, _run_one, gone_from=lambda folder: _gone_from(folder, args.against))
+
+
+def _gone_from(folder: Path, ref: str) -> list[Path]:
+    try:
+        revision = Revision(folder, ref)
+    except SkillEvalError:  # each skill has said so, unless it has a repository of its own
+        return []
+    gone = (revision.top / place for place in gone_skills(revision))
+    return [skill for skill in gone if skill.is_relative_to(folder)]
 
 
 @command

@@ -193,6 +193,55 @@ def test_a_moved_skill_is_still_compared(gate, demo):
     assert gate(path=moved).code == 1
 
 
+def test_a_renamed_skill_is_still_compared_and_its_old_place_is_listed(gate, demo):
+    renamed = make_skill(demo.parent, "counter", body="Break Task 3.", cases=cases(8))
+    shutil.rmtree(demo)
+    ran = gate("--case=3", path=renamed.parent)
+    compared, gone = ran.json["results"]
+    assert ran.code == 1 and compared["result"]["skill_a_path"] == "HEAD:skills/demo"
+    assert gone["skill_path"] == str(demo) and "removed" in gone["reason"]
+
+
+def test_a_change_around_the_skill_is_named_as_not_gated(gate, demo):
+    repo = demo.parents[1]
+    edit(
+        demo,
+        "Run ${CLAUDE_PLUGIN_ROOT}/count.py, and read docs/style.md, docs/same.md and ../other/SKILL.md.",
+    )
+    make_skill(demo.parent, "other")
+    write(repo / ".claude-plugin/plugin.json", {"name": "kit"})
+    write(repo / ".gitignore", "*.log\n")
+    changed = ["count.py", "docs/style.md", "hooks/hooks.json", "skills/other/SKILL.md"]
+    for name in (*changed[:3], "README.md", "docs/same.md", "bin/gone"):
+        write(repo / name, "{}\n")
+    commit_all(repo)
+    assert gate().json["gate"]["not_gated"] == []
+    for name in (*changed, "README.md", "agents/new.md", "hooks/ignored.log"):
+        write(repo / name, "changed")
+    (repo / "docs/same.md").write_bytes(b"{}\r\n")
+    (repo / "bin/gone").unlink()
+    assert gate().json["gate"]["not_gated"] == ["agents/new.md", "bin/gone", *changed]
+    out = gate("--format=text").out
+    assert "NOT GATED" in out and "Not gated: agents/new.md, " in out
+
+
+def test_a_mistyped_case_does_not_pass_for_the_sake_of_an_unchanged_skill(gate, demo, agent):
+    make_skill(demo.parent, "same", cases=cases(1))
+    commit_all(demo.parents[1])
+    assert "PASSED" not in gate("--format=text", path=demo.parent).out
+    edit(demo, "Break Task 3.")
+    ran = gate("--case=three", path=demo.parent)
+    assert ran.code == 2 and "match nothing" in ran.err and not agent.requests
+
+
+def test_a_refusal_of_the_old_side_says_that_it_is_the_old_side(gate, demo):
+    edit(demo, f"Run `{PIPE}`.")
+    commit_all(demo.parents[1])
+    make_skill(demo.parent)
+    ran = gate()
+    assert ran.code == 2 and "as it was at HEAD" in ran.err and "HEAD:skills/demo/SKILL.md" in ran.err
+
+
 def test_a_folder_runs_only_what_changed_and_lists_the_rest(gate, demo, agent):
     make_skill(demo.parent, "same", cases=cases(1))
     bare = make_skill(demo.parent, "bare")

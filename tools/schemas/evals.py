@@ -197,6 +197,9 @@ _GATE = record(
     suite_changes=array(record_of(SuiteChange)),
     queries=nullable(record(change=ESTIMATE, trials=_RUN["trials"])),
     reruns=nullable(_RUN["trials"]),
+    not_gated=described(
+        TEXTS, "Files around the skill that changed, and that the two sides do not differ in."
+    ),
     notes=TEXTS,
 )
 _COMPARE = record(

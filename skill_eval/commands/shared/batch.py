@@ -17,6 +17,7 @@ from skill_eval.report.results.batch import Batch, Entry, exit_code_of
 from skill_eval.skill.discovery import find_skills
 from skill_eval.skill.manifest import MANIFEST
 
+_GONE = "it was removed, moved or renamed"
 RunOne = Callable[[argparse.Namespace], int]
 
 
@@ -27,6 +28,7 @@ def run_each(
     suite_of: Callable[[Path], Path] | None = None,
     is_report: bool = False,
     takes_folder: bool = True,
+    gone_from: Callable[[Path], list[Path]] = lambda folder: [],
 ) -> int:
     """With `suite_of`, a skill for which that file is missing is skipped. A report covers plugins too."""
     given = skill_folder(args.skill_path)
@@ -38,7 +40,7 @@ def run_each(
     lacking = [folder for folder in folders if suite_of and folder != given and not suite_of(folder).exists()]
     if lacking == folders:
         raise SkillEvalError(f"no skill in {given} has an eval file.", "`skill-eval init SKILL` writes one.")
-    entries, spent, unchosen = [], 0.0, 0
+    entries, spent, unchosen, ran = [], 0.0, 0, False
     runs = list(product(folders, agents, models))
     for number, (folder, agent, model) in enumerate(runs, 1):
         entry = Entry(str(folder), agent, model if len(models) > 1 else None)
@@ -53,11 +55,17 @@ def run_each(
             code = run_one(argparse.Namespace(**(vars(args) | own)))
         if isinstance(member.error, NothingChosen):
             code, unchosen = 0, unchosen + 1
+        elif code or not member.is_idle:
+            ran = True
         reason = member.error.message if member.error and not member.description else ""
         entries.append(entry._replace(exit_code=code, description=member.description, reason=reason))
         spent = member.spent
-    if unchosen and all(entry.reason and not entry.exit_code for entry in entries):
-        raise SkillEvalError(f"--case and --tag match nothing in {given}.")
+    if unchosen and not ran:
+        raise SkillEvalError(f"--case and --tag match nothing that would run in {given}.")
+    for folder in gone_from(given) if folders != [given] else ():
+        entries.append(
+            entries[0]._replace(skill_path=str(folder), exit_code=0, description=None, reason=_GONE)
+        )
     if not args.dry_run:
         hints = (entry.description.next_step for entry in entries if entry.description)
         where.publish(Batch(entries).with_next_step(next(filter(None, hints), "")))

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from skill_eval.errors import SkillEvalError
-from skill_eval.evals.shared_files import referred_to
+from skill_eval.evals.cases import CASES_FILE
+from skill_eval.evals.shared_files import LARGEST_FILE, referred_to
 from skill_eval.evals.staging import installed_files
-from skill_eval.history.git_tree import Revision
+from skill_eval.history.git_tree import Entry, Revision
 from skill_eval.skill.manifest import MANIFEST, read_manifest
 
 _EXECUTABLE = "100755"
@@ -24,6 +26,10 @@ class EarlierTree:
         self._waiting = {entry.path: entry for entry in self._revision.entries}
         self.top = scratch.resolve() / (self._revision.top.name or "repository")
         (self.top / ".git").mkdir(parents=True)  # shared files and suites are sought up to this mark
+
+    @property
+    def work_tree(self) -> Path:
+        return self._revision.top
 
     def skill(self, today: Path) -> Path | None:
         """None if the skill is new."""
@@ -63,19 +69,34 @@ class EarlierTree:
         self._export(found)
         return found
 
-    def _moved(self, today: Path) -> Path | None:
-        """The skill of the same name that is no longer where it was."""
-        gone = [
-            self.top / entry.path
+    def changed(self, places: Collection[Path]) -> list[Path]:
+        """The files at or under these places of the work tree that were edited, added or removed."""
+        top = self._revision.top
+        names = {place.relative_to(top).as_posix() for place in places}
+        folders = tuple("" if name == "." else f"{name}/" for name in names)
+        before = {
+            entry.path: entry
             for entry in self._revision.entries
-            if Path(entry.path).name == MANIFEST
-            and not entry.is_link
-            and not (self._revision.top / entry.path).exists()
-        ]
-        self._export(gone)
-        name = read_manifest(today).name
-        named = (path.parent for path in gone if name in (path.parent.name, read_manifest(path.parent).name))
-        return next(named, None)
+            if entry.path in names or entry.path.startswith(folders)
+        }
+        today = {
+            path.relative_to(top).as_posix()
+            for place in places
+            if os.path.exists(place) and place.resolve() == place
+            for path in (installed_files(place, ()) if place.is_dir() else [place])
+        }
+        added = today - before.keys()
+        edited = {name for name, entry in before.items() if not _holds(top / name, entry)}
+        return [top / name for name in sorted(edited | (added - self._revision.ignored(added)))]
+
+    def _moved(self, today: Path) -> Path | None:
+        """A skill that is gone, and had this one's name or else its description, its body or its cases."""
+        gone = [self.top / place for place in gone_skills(self._revision)]
+        self._export(folder / name for folder in gone for name in (MANIFEST, CASES_FILE))
+        marks = _marks(today)
+        named = [folder for folder in gone if marks["name"] in (folder.name, read_manifest(folder).name)]
+        shared = {folder: len(marks.items() & _marks(folder).items()) for folder in gone}
+        return max(named or filter(shared.get, gone), key=shared.__getitem__, default=None)
 
     def _add_ignored(self, today: Path, earlier: Path) -> None:
         """No revision has built or installed files. Without them the old side would fail, and hide a drop."""
@@ -98,3 +119,37 @@ class EarlierTree:
             if entry.mode == _EXECUTABLE:
                 (self.top / entry.path).chmod(0o755)
         return [self.top / name for name in taken]
+
+
+def gone_skills(revision: Revision) -> list[Path]:
+    """Those that the work tree no longer has where they were, by their paths from its top."""
+    return [
+        Path(entry.path).parent
+        for entry in revision.entries
+        if Path(entry.path).name == MANIFEST
+        and not entry.is_link
+        and not (revision.top / entry.path).exists()
+    ]
+
+
+def _marks(skill: Path) -> dict[str, str]:
+    manifest, cases = read_manifest(skill), skill / CASES_FILE
+    marks = {"description": manifest.description, "body": manifest.body.strip()}
+    if cases.is_file() and not cases.is_symlink() and cases.stat().st_size <= LARGEST_FILE:
+        marks["cases"] = cases.read_text(encoding="utf-8", errors="replace")
+    return {"name": manifest.name} | {part: text for part, text in marks.items() if text}
+
+
+def _holds(path: Path, entry: Entry) -> bool:
+    """Whether it is that blob, perhaps checked out with other line ends."""
+    if path.is_symlink():
+        content = os.fsencode(os.readlink(path))
+    elif path.is_file() and path.stat().st_size <= 2 * entry.size:
+        content = path.read_bytes()
+    else:
+        return False
+    algorithm = "sha1" if len(entry.blob) == 40 else "sha256"
+    return any(
+        hashlib.new(algorithm, b"blob %d\0%b" % (len(each), each)).hexdigest() == entry.blob
+        for each in (content, content.replace(b"\r\n", b"\n"))
+    )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from skill_eval.commands.shared.messages import say
 from skill_eval.commands.shared.publishing import choose_destination, explain_if_incomplete, publish
 from skill_eval.commands.shared.session import Session, open_session
 from skill_eval.commands.shared.show_hint import show_command
+from skill_eval.commands.shared.surroundings import surroundings
 from skill_eval.core.paths import absolute
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cases import Case, NothingChosen, Query, Suite, load_cases, load_queries
@@ -78,6 +80,7 @@ def run_gate(
     result = GateResult(read_manifest(skill).name, str(skill), str(baseline), gated)
     with ExitStack() as stack:
         before: Version | None
+        tree = None
         if isinstance(baseline, Path):
             before, after = Version.at(baseline), Version.at(skill)
             # As without the gate, the suites are those of the first skill unless a flag names others.
@@ -86,7 +89,9 @@ def run_gate(
         else:
             used = after = Version.at(skill, evals_path, queries_path)
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="skill-eval-")))
-            before, home = _at_revision(after, EarlierTree(skill, baseline, scratch)), skill
+            tree = EarlierTree(skill, baseline, scratch)
+            stack.enter_context(_naming_the_revision(tree, baseline))
+            before, home = _at_revision(after, tree), skill
         if before is None:
             result.status = "new"
         else:
@@ -99,12 +104,16 @@ def run_gate(
                 open_session(home, agent, timeout, reusing, [*suites, where.stored, where.rendered])
             )
             sides = session.stage(before.folder), session.stage(skill)
+            if tree:
+                result.not_gated = _not_gated(tree, sides, [*cases.items, *queries.items], suites)
+                result.earlier_path = f"{baseline}:{before.folder.relative_to(tree.top).as_posix()}"
             if is_same_skill(*sides):
                 result.status = "unchanged"
             elif not (studies := _studies(session, sides, cases, queries, runs, result.notes)):
                 result.status = "untested"
                 member = current_member()
-                result.needs_evals = not (member and member.in_folder) or bool(result.suite_changes)
+                lost_evals = bool(result.suite_changes) or before.cases.exists()
+                result.needs_evals = not (member and member.in_folder) or lost_evals
             elif dry_run:
                 for study in studies:
                     session.print_plan(study)
@@ -113,6 +122,8 @@ def run_gate(
                 return 0
             else:
                 _measure(session, studies, result, options.resume or options.regrade)
+    if member := current_member():
+        member.is_idle = result.status != "compared"
     doubted = [*result.confirmed, *(suspect for suspect in result.suspects if suspect.finding == "open")]
     hint = show_command(home, doubted[0].id, agent, options) if doubted else ""
     publish(Gate(result).with_next_step(hint), where, output_path, result.complete)
@@ -133,6 +144,35 @@ def _at_revision(today: Version, tree: EarlierTree) -> Version | None:
     tree.counterparts(inputs, today.folder, folder)
     named = [tree.counterparts([path], today.folder, folder) for path in (today.cases, today.queries)]
     return Version.at(folder, *(next(filter(Path.exists, paths), None) for paths in named))
+
+
+@contextmanager
+def _naming_the_revision(tree: EarlierTree, ref: str) -> Iterator[None]:
+    """An error in the old side would name a folder that is gone by the time it is read."""
+    try:
+        yield
+    except SkillEvalError as error:
+        if str(tree.top) not in str(error):
+            raise
+        message, hint = (
+            text.replace(f"{tree.top}{os.sep}", f"{ref}:") for text in (error.message, error.hint)
+        )
+        raise SkillEvalError(f"as it was at {ref}, {message}", hint) from error
+
+
+def _not_gated(
+    tree: EarlierTree, sides: Sequence[StagedSkill], items: Sequence[Case | Query], suites: Sequence[Path]
+) -> list[str]:
+    """What changed around the skill, but is the same on both sides or is on neither."""
+    skill, top = sides[1], tree.work_tree
+    shared = {Path(os.path.normpath(skill.source / name)) for side in sides for name in side.shared}
+    return [
+        path.relative_to(top).as_posix()
+        for path in tree.changed(surroundings(skill, (item.world for item in items), top))
+        if path not in shared
+        and not any(map(path.is_relative_to, (skill.source, *suites)))
+        and "evals" not in path.relative_to(top).parts
+    ]
 
 
 def _list_suite_changes(result: GateResult, before: Version, after: Version) -> None:
@@ -188,10 +228,12 @@ def _measure(session: Session, studies: Sequence[Study], result: GateResult, res
         session.prepare(study)
     for study in studies:
         trials, info = session.run(study, may_be_empty=bool(result.infos), is_prepared=True)
+        old, new = study.skills
+        named = replace(study, skills=(replace(old, source=Path(result.earlier_path or old.source)), new))
         if study.kind == "trigger":
-            result.queries = measure_comparison(study, trials, info)
+            result.queries = measure_comparison(named, trials, info)
         else:
-            result.cases = measure_comparison(study, trials, info)
+            result.cases = measure_comparison(named, trials, info)
         result.suspects += find_suspects(study.specs, trials)
     if not (result.gated and result.suspects and result.complete):
         return

@@ -21,6 +21,7 @@ class Member:
     spent: float  # by the batch so far, since all share one --max-cost
     position: str  # such as "[2/6]"
     in_folder: bool  # of skills; otherwise the user named this one
+    is_idle: bool = False  # it had nothing to run, and so did not try --case and --tag
     description: Description[Any] | None = None
     error: SkillEvalError | None = None
 

@@ -27,6 +27,8 @@ class GateResult:
     reruns: RunInfo | None = None
     suite_changes: list[SuiteChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    not_gated: list[str] = field(default_factory=list)  # changed files that the two sides do not differ in
+    earlier_path: str = ""  # as git names it: REF:PATH
     needs_evals: bool = True  # whether "untested" is an error
 
     @property

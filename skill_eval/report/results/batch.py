@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from skill_eval.report.model import (
+    Badge,
     Block,
     Check,
     Description,
@@ -76,13 +77,16 @@ class Batch(Description[Sequence[Entry]]):
             lines = [Paragraph(line) for line in (own.subtitle, own.conclusion) if line]
             title = (f"{name} on {entry.runner} ", own.verdict or "")
             blocks_of_it = [*lines, *map(_unanchored, own.blocks)]
-            sections.append(Section(title, blocks_of_it, "open" if entry.exit_code else "closed"))
+            warns = any(isinstance(block, Paragraph) and block.tone == "warn" for block in own.blocks)
+            sections.append(Section(title, blocks_of_it, "open" if entry.exit_code or warns else "closed"))
         code = exit_code_of(self.result)
         skills, agents = ({getattr(entry, key) for entry in self.result} for key in ("skill_path", "runner"))
         title_text = f"{count(len(skills), 'skill')} on {count(len(agents), 'agent')}"
         blocks: list[Block] = [Table(("Skill", "Agent", "Verdict", "Result"), rows), *sections]
-        conclusion = _tally(self.result, [row[2] for row in rows])
-        return Document("Batch", title_text, "", verdict_badge(code == 0, code != 2), blocks, conclusion)
+        verdicts = [row[2] for row in rows]
+        is_judged = code or "PASSED" in verdicts
+        badge = verdict_badge(code == 0, code != 2) if is_judged else Badge("NO VERDICT", "info")
+        return Document("Batch", title_text, "", badge, blocks, _tally(self.result, verdicts))
 
     def suites(self) -> Sequence[Suite]:
         suites = []

@@ -35,6 +35,7 @@ from skill_eval.report.parts.trials import case_rates, describe_run, warnings_of
 from skill_eval.report.results.compare import Comparison
 
 _SIDES = ("Before", "After")
+_MOST_FILES = 10
 _FINDINGS: dict[Finding, tuple[str, Tone, Status]] = {
     "confirmed": ("WORSE", "bad", "failed"),
     "open": ("LOOKS WORSE", "warn", "warning"),
@@ -70,6 +71,7 @@ class Gate(Description[GateResult]):
                 "trials": run_keys(result.queries.info)["trials"],
             },
             "reruns": result.reruns and run_keys(result.reruns)["trials"],
+            "not_gated": result.not_gated,
             "notes": result.notes,
         }
         compared = Comparison(result.cases).data() if result.cases else {}
@@ -112,11 +114,19 @@ class Gate(Description[GateResult]):
             Check(f"{change.change} {change.kind} {cell(change.id, 120)}", "notice", _edit(change))
             for change in result.suite_changes
         ]
+        checks += [Check("not gated", "warning", line) for line in self._not_gated()]
         return [Suite(f"compare {result.skill_name}", checks, [self._conclusion(), *self._warnings()])]
 
     def _warnings(self) -> list[str]:
         lines = [line for info in self.result.infos for line in warnings_of(info)]
-        return list(dict.fromkeys([*self.result.notes, *lines]))
+        return list(dict.fromkeys([*self._not_gated(), *self.result.notes, *lines]))
+
+    def _not_gated(self) -> list[str]:
+        files = self.result.not_gated
+        names = ", ".join(cell(name, 120) for name in files[:_MOST_FILES])
+        more = f" and {len(files) - _MOST_FILES} more" if len(files) > _MOST_FILES else ""
+        said = f"Not gated: {names}{more} changed too. The skill may rely on that, and no trial tests the change."
+        return [said] if files else []
 
     def _headline(self) -> Figure:
         result = self.result
@@ -161,6 +171,8 @@ class Gate(Description[GateResult]):
 
     def _verdict(self) -> Badge:
         result = self.result
+        if result.status == "unchanged" and result.not_gated:
+            return Badge("NOT GATED", "warn")
         if result.complete and result.status != "compared":
             return Badge(result.status.upper(), "warn" if result.status == "untested" else "info")
         if result.complete and not result.gated:
@@ -179,7 +191,9 @@ class Gate(Description[GateResult]):
         if not result.complete:
             return f"{worse} Some trials have no score, so a drop may have been missed.".strip()
         if not result.gated:
-            return f"{len(result.suspects)} look worse. --fail-if-worse runs such cases again, to tell."
+            if not result.suspects:
+                return "Nothing looked worse."
+            return f"{len(result.suspects)} looked worse. --fail-if-worse runs such cases again, to tell."
         return worse or ("No drop was confirmed." if result.suspects else "Nothing looked worse.")
 
 
