@@ -91,9 +91,8 @@ def run_eval(command: str, results: Path) -> bool:
     with (results / "summary.md").open("a", encoding="utf-8") as summary:
         print(file=summary, flush=True)
         stored = results / f"{command}_results.json"
-        code = subprocess.run(
-            skill_eval([command], "markdown", stored), check=False, stdout=summary
-        ).returncode
+        words = [command, *options("model", "max_cost", "timeout")]
+        code = subprocess.run(skill_eval(words, "markdown", stored), check=False, stdout=summary).returncode
         if not stored.exists():
             print(f"## `skill-eval {command}` could not run\n\nThe job's log says why.", file=summary)
     if code:

@@ -23,10 +23,22 @@ on:
         description: On a pull request, do not pass a changed skill whose cases got worse, with Claude Code
         type: boolean
         default: false
-      compare_max_cost:
-        description: The most that run_compare may spend, in estimated dollars; empty for no limit
+      model:
+        description: The model of the evals; empty for Claude Code's own choice
         type: string
         default: ""
+      max_cost:
+        description: The most that each kind of eval may spend, in estimated dollars; empty for no limit
+        type: string
+        default: ""
+      timeout:
+        description: The seconds that one call to the agent may take; empty for the command's default
+        type: string
+        default: ""
+      timeout_minutes:
+        description: The minutes that the whole job may take
+        type: number
+        default: 360
       fail_on_warning:
         description: Do not pass a skill that has a warning
         type: boolean
@@ -45,8 +57,11 @@ on:
         required: false
     outputs:
       passed:
-        description: true if the audit and every requested eval passed, else false
+        description: true if the audit and every requested eval passed, else false. A skipped eval does not count
         value: ${{ jobs.evaluate.outputs.passed }}
+      evals_skipped:
+        description: true if the requested evals did not run, since a fork or Dependabot gets no key
+        value: ${{ jobs.evaluate.outputs.evals_skipped }}
       score:
         description: The audit's lowest score, from 0 to 100; empty if a skill was not audited
         value: ${{ jobs.evaluate.outputs.score }}
@@ -60,10 +75,12 @@ jobs:
   evaluate:
     name: evaluate
     runs-on: ubuntu-latest
+    timeout-minutes: ${{ inputs.timeout_minutes }}
     permissions:
       contents: read
     outputs:
       passed: ${{ steps.verdict.outputs.passed }}
+      evals_skipped: ${{ steps.evals.outputs.skipped }}
       score: ${{ steps.gate.outputs.score }}
       grade: ${{ steps.gate.outputs.grade }}
     steps:
@@ -93,8 +110,31 @@ jobs:
           python -m venv skill-eval-venv
           skill-eval-venv/bin/python -m pip install --quiet --no-compile ./skill-eval-source
 
+      # Any other run that lacks the key is set up wrongly, and goes on to fail.
+      - name: Choose the evals
+        id: evals
+        env:
+          FUNCTIONAL: ${{ inputs.run_functional }}
+          TRIGGER: ${{ inputs.run_trigger }}
+          COMPARE: ${{ inputs.run_compare }}
+          HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+        run: |
+          outsider=false skipped=false
+          if [ "$GITHUB_EVENT_NAME" = pull_request ] && [ "$HEAD_REPOSITORY" != "$GITHUB_REPOSITORY" ]; then outsider=true; fi
+          if [ "$GITHUB_ACTOR" = 'dependabot[bot]' ]; then outsider=true; fi
+          if [ "$outsider" = true ] && [ -z "$ANTHROPIC_API_KEY" ] && [[ "$FUNCTIONAL$TRIGGER$COMPARE" = *true* ]]; then
+            FUNCTIONAL=false TRIGGER=false COMPARE=false skipped=true
+            said="The evals were skipped, since GitHub gives no key to a fork or to Dependabot. Only the audit ran."
+            echo "::warning::$said"
+            printf '> **%s**\n\n' "$said" >> "$GITHUB_STEP_SUMMARY"
+          fi
+          # Empty for off, since a condition takes the text "false" for true.
+          printf '%s\n' "functional=${FUNCTIONAL#false}" "trigger=${TRIGGER#false}" "compare=${COMPARE#false}" \
+            "skipped=$skipped" >> "$GITHUB_OUTPUT"
+
       - name: Install Claude Code
-        if: inputs.run_functional || inputs.run_trigger || inputs.run_compare
+        if: steps.evals.outputs.functional || steps.evals.outputs.trigger || steps.evals.outputs.compare
         working-directory: ${{ runner.temp }}
         # One exact version, the one that the runner is tested with, in place of a lock file.
         run: npm install --global @anthropic-ai/claude-code@2.1.358 # zizmor: ignore[adhoc-packages]
@@ -109,8 +149,11 @@ jobs:
         id: gate
         env:
           GATE_SKILL_PATH: ${{ inputs.skill_path }}
-          GATE_RUN_FUNCTIONAL: ${{ inputs.run_functional }}
-          GATE_RUN_TRIGGER: ${{ inputs.run_trigger }}
+          GATE_RUN_FUNCTIONAL: ${{ steps.evals.outputs.functional }}
+          GATE_RUN_TRIGGER: ${{ steps.evals.outputs.trigger }}
+          GATE_MODEL: ${{ inputs.model }}
+          GATE_MAX_COST: ${{ inputs.max_cost }}
+          GATE_TIMEOUT: ${{ inputs.timeout }}
           GATE_FAIL_ON_WARNING: ${{ inputs.fail_on_warning }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
@@ -118,10 +161,12 @@ jobs:
 
       - name: Compare the changed skills with the base
         id: compare
-        if: inputs.run_compare
+        if: steps.evals.outputs.compare
         env:
           SKILL_PATH: ${{ inputs.skill_path }}
-          MAX_COST: ${{ inputs.compare_max_cost }}
+          MODEL: ${{ inputs.model }}
+          MAX_COST: ${{ inputs.max_cost }}
+          TIMEOUT: ${{ inputs.timeout }}
           RESULTS: ${{ steps.gate.outputs.results }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         # The store is outside the checkout, since a pull request could bring trials of its own making.
@@ -133,7 +178,8 @@ jobs:
           code=0
           echo >> "$RESULTS/compare.md"
           "$RUNNER_TEMP/skill-eval-venv/bin/python" -I -m skill_eval compare --against='HEAD^1' --fail-if-worse \
-            --jobs=4 --store="$RUNNER_TEMP/skill-eval-trials" ${MAX_COST:+"--max-cost=$MAX_COST"} \
+            --jobs=4 --store="$RUNNER_TEMP/skill-eval-trials" \
+            ${MODEL:+"--model=$MODEL"} ${MAX_COST:+"--max-cost=$MAX_COST"} ${TIMEOUT:+"--timeout=$TIMEOUT"} \
             --format=markdown --output="$RESULTS/compare_results.json" -- "$SKILL_PATH" \
             >> "$RESULTS/compare.md" || code=$?
           if [ ! -e "$RESULTS/compare_results.json" ]; then

@@ -47,7 +47,7 @@ def test_the_workflow_keeps_the_interface_of_the_replaced_tool():
         *((name, ("boolean", False)) for name in ("run_functional", "run_trigger", "fail_on_warning")),
     }
     assert [name for name, each in INTERFACE["inputs"].items() if each.get("required")] == ["skill_path"]
-    assert set(INTERFACE["outputs"]) == {"passed", "score", "grade"}
+    assert set(INTERFACE["outputs"]) >= {"passed", "score", "grade"}
 
 
 def test_the_workflow_installs_the_agent_version_that_is_tested():
@@ -73,6 +73,7 @@ def test_the_workflow_installs_this_tool_and_reports_without_failing(cli, workfl
     assert job.run(evaluate["steps"]), job.log
 
     outputs = {name: job.expand(value) for name, value in evaluate["outputs"].items()}
+    assert outputs.pop("evals_skipped") == "false"
     assert outputs == {"passed": "false", "score": str(report["score"]), "grade": report["grade"]}
     assert job.artifacts == {"skill-eval-results": RESULTS}
     assert not (job.workspace / "skill-eval-source").exists()
@@ -103,9 +104,8 @@ def test_the_workflow_gates_a_pull_request_on_its_cases(tmp_path, caller):
         )
         job.give(INTERFACE["inputs"], skill_path="skills", run_compare=True, fail_job=True)
         job.context |= {"steps.gate.outputs.passed": "true", "steps.gate.outputs.results": str(job.temp)}
-        steps = [
-            step for step in WORKFLOW["jobs"]["evaluate"]["steps"] if step.get("id") in ("compare", "verdict")
-        ]
+        wanted = ("evals", "compare", "verdict")
+        steps = [step for step in WORKFLOW["jobs"]["evaluate"]["steps"] if step.get("id") in wanted]
         with mock.patch.dict(os.environ, user, clear=True):
             assert not job.run(steps)
     assert job.context["steps.verdict.outputs.passed"] == "false"
