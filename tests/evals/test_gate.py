@@ -1,5 +1,6 @@
 """`compare --against` and `--fail-if-worse`, on real git and a scripted agent."""
 
+import hashlib
 import itertools
 import random
 import shlex
@@ -184,6 +185,32 @@ def test_the_old_side_has_its_modes_its_shared_files_and_what_git_ignores(gate, 
     assert gate().json["gate"]["status"] == "unchanged"
     write(repo / "references/style.md", "no")
     agent.work = lambda request: says(next(iter(request.shared.values())).read_text())
+    assert gate("--case=0").code == 1
+
+
+@pytest.mark.parametrize("converted_by", ["config", "attributes", "the author"])
+def test_line_ends_are_a_change_unless_git_converts_them(gate, demo, converted_by):
+    if converted_by == "config":
+        git(demo, "config", "core.autocrlf", "true")
+    elif converted_by == "attributes":
+        write(demo.parent / ".gitattributes", "* text=auto\n")
+    (demo / "SKILL.md").write_bytes((demo / "SKILL.md").read_bytes().replace(b"\n", b"\r\n"))
+    expected = "compared" if converted_by == "the author" else "unchanged"
+    assert gate("--case=0").json["gate"]["status"] == expected
+
+
+def test_the_old_side_gets_a_large_file_and_not_its_pointer(gate, demo, agent):
+    repo, digest = demo.parents[1], hashlib.sha256(b"yes sir").hexdigest()
+    write(demo / "form.docx", f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize 7\n")
+    commit_all(repo)
+    assert gate().json["gate"]["status"] == "unchanged"  # a clone without Git LFS
+    write(demo / "form.docx", "yes sir")
+    assert gate().json["gate"]["status"] == "unchanged"
+    agent.work = lambda request: says((request.skills[0] / "form.docx").read_text())
+    write(demo / "form.docx", "broken")
+    ran = gate()
+    assert ran.code == 2 and "git lfs fetch" in ran.err
+    write(repo / ".git/lfs/objects" / digest[:2] / digest[2:4] / digest, "yes sir")
     assert gate("--case=0").code == 1
 
 

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from skill_eval.commands.shared.checkout import as_checked_out
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cases import CASES_FILE
 from skill_eval.evals.shared_files import LARGEST_FILE, referred_to
@@ -82,7 +83,7 @@ class EarlierTree:
         today = {
             path.relative_to(top).as_posix()
             for place in places
-            if os.path.exists(place) and place.resolve() == place
+            if os.path.lexists(place) and place.resolve() == place
             for path in (installed_files(place, ()) if place.is_dir() else [place])
         }
         added = today - before.keys()
@@ -115,6 +116,7 @@ class EarlierTree:
         taken = [name for name in self._waiting if name in names or name.startswith(folders)]
         entries = [self._waiting.pop(name) for name in taken]
         self._revision.export(entries, self.top)
+        as_checked_out(self._revision, entries, self.top)
         for entry in entries:
             if entry.mode == _EXECUTABLE:
                 (self.top / entry.path).chmod(0o755)
@@ -143,7 +145,7 @@ def _marks(skill: Path) -> dict[str, str]:
 def _holds(path: Path, entry: Entry) -> bool:
     """Whether it is that blob, perhaps checked out with other line ends."""
     if path.is_symlink():
-        content = os.fsencode(os.readlink(path))
+        content = os.fsencode(os.readlink(path))  # noqa: PTH115  (a Path would drop a leading ./)
     elif path.is_file() and path.stat().st_size <= 2 * entry.size:
         content = path.read_bytes()
     else:

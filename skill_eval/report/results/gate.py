@@ -125,8 +125,8 @@ class Gate(Description[GateResult]):
         files = self.result.not_gated
         names = ", ".join(cell(name, 120) for name in files[:_MOST_FILES])
         more = f" and {len(files) - _MOST_FILES} more" if len(files) > _MOST_FILES else ""
-        said = f"Not gated: {names}{more} changed too. The skill may rely on that, and no trial tests the change."
-        return [said] if files else []
+        why = "The skill may rely on that, and no trial tests the change."
+        return [f"Not gated: {names}{more} changed too. {why}"] if files else []
 
     def _headline(self) -> Figure:
         result = self.result
