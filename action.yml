@@ -63,18 +63,27 @@ runs:
         update-environment: false
 
     # -I keeps the modules of the repository under audit from being imported.
+    # Away from GitHub's own runners, that Python finds its library only through LD_LIBRARY_PATH.
     - name: Install skill-eval
+      id: install
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -I -m venv "$RUNNER_TEMP/skill-eval-venv"
-        "$RUNNER_TEMP/skill-eval-venv/bin/python" -I -m pip install --quiet --no-compile "$GITHUB_ACTION_PATH"
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        venv="$RUNNER_TEMP/skill-eval-venv"
+        "$PYTHON" -I -m venv "$venv"
+        python="$venv/bin/python"
+        if [ -d "$venv/Scripts" ]; then python="$venv/Scripts/python.exe"; fi
+        "$python" -I -m pip install --quiet --no-compile "$GITHUB_ACTION_PATH"
+        printf 'python=%s\nlibraries=%s\n' "$python" "$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
 
     - name: Evaluate
       id: gate
       shell: bash
       env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         GATE_SKILL_PATH: ${{ inputs.skill_path }}
         GATE_AGAINST: ${{ inputs.against }}
         GATE_CONFIG: ${{ inputs.config }}
@@ -86,4 +95,4 @@ runs:
         GATE_FAIL_ON_NEW_SUPPRESSION: ${{ inputs.fail_on_new_suppression }}
         GATE_FAIL_JOB: ${{ inputs.fail_job }}
       run: |
-        "$RUNNER_TEMP/skill-eval-venv/bin/python" -I "$GITHUB_ACTION_PATH/ci/github_gate.py"
+        "$PYTHON" -I "$GITHUB_ACTION_PATH/ci/github_gate.py"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skill_eval.audit.mirror import Mirror
 from skill_eval.errors import SkillEvalError
-from skill_eval.history.git_tree import Revision
+from skill_eval.history.git_tree import Revision, outermost
 from skill_eval.history.old_tree import OldTree
 
 
@@ -16,7 +16,7 @@ def mirror_of(inside: Path, ref: str, config: Path | None, lock: Path | None, cl
     if not ref:
         raise SkillEvalError("--policy-from is empty.", "Name a branch, a tag or a commit.")
     scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="skill-eval-"))
-    tree = OldTree(Revision(inside, ref), Path(scratch), config)
+    tree = OldTree(Revision(outermost(inside), ref), Path(scratch), config)
     if lock:
         tree.export_file(lock)
     return tree.mirror

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from skill_eval.errors import SkillEvalError
+from skill_eval.skill.target import Target
 from skill_eval.skill.zip_source import check_size
 
 _LINK, _SUBMODULE = "120000", "160000"
@@ -49,7 +50,7 @@ class Revision:
                 f'"{ref}" is not a commit in {self.top}.',
                 "Name a branch, a tag or a commit. In a shallow clone, fetch it or set fetch-depth: 0.",
             )
-        self.missing_submodules: list[str] = []
+        self.missing_submodules: dict[str, str] = {}  # each with its commit
         self.entries = self._list(self.top, commit.stdout.decode().strip(), "")
 
     def _list(self, repository: Path, commit: str, prefix: str) -> list[Entry]:
@@ -73,7 +74,7 @@ class Revision:
             ).returncode:
                 entries += self._list(repository / name, blob, f"{prefix}{name}/")
             else:
-                self.missing_submodules.append(prefix + name)
+                self.missing_submodules[prefix + name] = blob
         return entries
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
@@ -116,6 +117,39 @@ class Revision:
         if len(header) != 3:
             raise SkillEvalError(f"{entry.path} at {self.ref} is not in this clone.", "Fetch that revision.")
         return git.stdout.read(int(header[2]) + 1)[:-1]
+
+
+def absent_submodules(folder: Path) -> dict[Path, str]:
+    """Those at or below it that are not checked out, each with its commit. Each looks like an empty folder."""
+    if not any((above / ".gitmodules").exists() for above in (folder, *folder.parents)):
+        return {}
+    if not shutil.which("git"):
+        raise SkillEvalError(f"{folder} may hold submodules, and git is not installed.", "Install it.")
+    absent = {}
+    for line in os.fsdecode(_git(folder, "ls-files", "--stage", "-z").stdout).split("\0"):
+        if line.startswith(_SUBMODULE):
+            facts, _, name = line.partition("\t")
+            if (folder / name / ".git").exists():
+                absent |= absent_submodules(folder / name) if folder / name != folder else {}
+            elif (folder / name).is_dir() and not any((folder / name).iterdir()):
+                absent[folder / name] = facts.split()[1]
+    return absent
+
+
+def unread_submodule(folder: Path, given: Path) -> Target:
+    problem = "is a submodule that is not checked out; run `git submodule update --init --recursive`"
+    return Target(folder, str(folder), given=given, problem=problem)
+
+
+def outermost(inside: Path) -> Path:
+    """A folder of the repository that is being judged, where `inside` lies in a submodule of it."""
+    while shutil.which("git"):
+        lines = _git(inside, "rev-parse", "--show-toplevel", "--show-superproject-working-tree").stdout
+        tops = [Path(os.fsdecode(line)) for line in lines.splitlines()]
+        if len(tops) != 2 or Path.cwd().is_relative_to(tops[0]):
+            break
+        inside = tops[1]
+    return inside
 
 
 def _command(folder: Path, *arguments: str) -> list[str]:

@@ -26,7 +26,7 @@ def files_of(
 
     A skill with no link and no file beyond its folder is not read further if its files are as `approved`.
     """
-    files = _listed(target, others)
+    files = _listed(target, others, lock)
     if sys.platform == "win32":  # which has no run bits
         files |= {
             path: was for path, was in (approved or {}).items() if f"{files.get(path)}{_EXECUTABLE}" == was
@@ -38,9 +38,10 @@ def files_of(
     return dict(sorted(files.items()))
 
 
-def _listed(target: Target, others: Collection[str]) -> dict[str, str]:
+def _listed(target: Target, others: Collection[str], lock: Path) -> dict[str, str]:
     root, files = str(target.folder), {}
-    pending = list(target.parts) if target.subject == "settings" else os.listdir(root)  # noqa: PTH208
+    pending = list(target.parts) if target.subject == "settings" else sorted(os.listdir(root))  # noqa: PTH208
+    followed: set[Path] = set()
     while pending:
         name = pending.pop()
         path = os.path.join(root, name)  # noqa: PTH118  # a Path for each file would double the time
@@ -49,11 +50,28 @@ def _listed(target: Target, others: Collection[str]) -> dict[str, str]:
         mode = os.lstat(path).st_mode
         if not stat.S_ISDIR(mode):
             files[stored_name(name)] = _state(path, mode)
+            real = _linked_folder(Path(path), target, lock) if stat.S_ISLNK(mode) else None
+            if real and real not in followed:
+                followed.add(real)
+                pending += sorted(f"{name}/{child.name}" for child in real.iterdir())
         elif path not in others:
-            pending += (f"{name.rstrip('/')}/{child}" for child in os.listdir(path))  # noqa: PTH208
+            pending += sorted(f"{name.rstrip('/')}/{child}" for child in os.listdir(path))  # noqa: PTH208
         if len(files) + len(pending) > limits.SOURCE_FILES:
             raise SkillEvalError(f"{target.label} holds more than {limits.SOURCE_FILES:,} files.")
     return files
+
+
+def _linked_folder(link: Path, target: Target, lock: Path) -> Path | None:
+    """Where a link leads, if that is a folder of the same project which is not listed anyway."""
+    real = Path(os.path.realpath(link))
+    if target.stranger or target.subject == "settings" or not real.is_dir():
+        return None
+    own = target.folder.resolve()
+    if real.is_relative_to(own) or own.is_relative_to(real) or lock.is_relative_to(real):
+        return None
+    projects = [folder.resolve() for folder in (lock.parent, target.given) if folder]
+    is_near = any(real.is_relative_to(each) and not Path.home().is_relative_to(each) for each in projects)
+    return real if is_near else None
 
 
 def _state(path: str, mode: int) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from skill_eval.audit.policy import AuditOptions
 from skill_eval.audit.selection import Configs
 from skill_eval.errors import SkillEvalError
+from skill_eval.history.git_tree import absent_submodules, unread_submodule
 from skill_eval.history.lock import Approval, Key
 from skill_eval.history.lock_files import files_of
 from skill_eval.skill import markers
@@ -43,6 +44,9 @@ class Scope:
                 self._add(root + target.label.removeprefix(label), target)
             elif target.given or target.parts or target.problem:
                 self._add(self._source_of(target.folder), target)
+        if not is_git_url(name) and named.is_dir():
+            for folder in absent_submodules(named):
+                self._add(self._source_of(folder), unread_submodule(folder, named))
         self._roots[root] = name
 
     def _find(self, name: str, everywhere: bool, cleanup: ExitStack) -> list[Target]:
@@ -97,7 +101,10 @@ class Scope:
         """Whether this run would have found it."""
         if approval.installed:
             return self._has_installed
-        return any(_lies_at(approval.source, root) for root in self._roots)
+        return self.holds(approval.source)
+
+    def holds(self, source: str) -> bool:
+        return any(_lies_at(source, root) for root in self._roots)
 
     def check_paths(self, approvals: Mapping[Key, Approval]) -> None:
         """A mistyped path must not pass for one with no changes."""

@@ -16,7 +16,7 @@ from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.checks import audit_one, audited, labels_of, not_compared, subjects_at
 from skill_eval.history.comparison import Gate, compare, compare_with_nothing
-from skill_eval.history.git_tree import Revision
+from skill_eval.history.git_tree import Revision, absent_submodules, unread_submodule
 from skill_eval.history.old_tree import Key, OldTree, Place
 from skill_eval.history.policy_changes import PolicyRecord, place_of, record_of
 from skill_eval.history.results import RegressionReport, SkillChange
@@ -65,7 +65,12 @@ class _Policies:
 
 def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate) -> RegressionReport:
     root, found = subjects_at(path, options)
-    revision = Revision(root.folder, ref)
+    revision = Revision(options.mirror.top if options.mirror else root.folder, ref)
+    found += (
+        unread_submodule(folder, root.folder)
+        for folder, commit in absent_submodules(root.folder).items()
+        if revision.missing_submodules.get(str(_place(revision, folder))) != commit
+    )
     scope = _place(revision, root.folder) or Place()
     with tempfile.TemporaryDirectory(prefix="skill-eval-") as scratch:
         tree = OldTree(revision, Path(scratch), options.config)

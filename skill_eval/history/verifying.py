@@ -8,6 +8,7 @@ from dataclasses import replace
 from skill_eval.audit.policy import AuditOptions
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
+from skill_eval.history import lock
 from skill_eval.history.capabilities import compare_capabilities
 from skill_eval.history.differences import compare_files, compare_versions
 from skill_eval.history.lock import Accepted, Approval, Key
@@ -31,7 +32,22 @@ def verify(scope: Scope, approvals: Mapping[Key, Approval], options: AuditOption
         if key not in results and scope.covers(approval):
             source = mask_secrets(approval.source)
             results[key] = Verified(source, source, approval.subject, "missing")
+    if options.mirror:
+        _add_lock_changes(results, scope, approvals)
     return VerifyReport(str(scope.lock), [results[key] for key in sorted(results)], scope.excluded)
+
+
+def _add_lock_changes(results: dict[Key, Verified], scope: Scope, approvals: Mapping[Key, Approval]) -> None:
+    """Otherwise one change could approve in advance what the next one brings."""
+    proposed = lock.read(scope.lock)
+    for key in proposed.keys() | approvals.keys():
+        entry = proposed.get(key) or approvals[key]
+        if proposed.get(key) != approvals.get(key) and (scope.covers(entry) or scope.holds(entry.source)):
+            source = mask_secrets(entry.source)
+            result = results.setdefault(key, Verified(source, source, entry.subject, "new"))
+            if result.status == "approved":
+                result.status = "changed"
+            result.error = result.error or "This change edits its entry in the lock, and cannot approve that."
 
 
 def _by_files(scope: Scope, key: Key, approval: Approval | None) -> Verified:

@@ -194,3 +194,45 @@ def test_an_unchanged_subject_needs_no_rule_and_no_package(demo):
         [sys.executable, "-S", "-c", program, ROOT], capture_output=True, text=True, check=True
     )
     assert done.stdout.endswith("0 []\n")
+
+
+def test_a_change_cannot_approve_in_advance(demo):
+    commit(Path.cwd())
+    assert verified("skills", "--policy-from=HEAD") == (0, {})
+    shutil.copytree(demo, "skills/later")
+    assert run("approve", "skills").code == 0
+    shutil.rmtree("skills/later")
+    code, found = verified("skills", "--policy-from=HEAD")
+    assert (code, list(found)) == (1, ["skills/later"])
+
+
+def test_a_linked_folder_counts_whole(demo):
+    write(Path("shared/data.bin"), "\0\1")
+    Path("shared/again").symlink_to(".")
+    (demo / "lib").symlink_to("../../shared")
+    assert run("approve", "skills", "--reason=Ours.").code == 0
+    assert verified() == (0, {})
+    write(Path("shared/data.bin"), "\0\2")
+    assert verified()[1]["skills/demo"]["files"]["modified"] == ["lib/data.bin"]
+
+
+@pytest.mark.parametrize("path", ["skills/theirs", "skills/demo/vendor"])
+def test_a_submodule_that_is_not_checked_out_is_not_passed(demo, path):
+    commit(Path.cwd())
+    write(Path(".gitmodules"), f'[submodule "a"]\n\tpath = {path}\n\turl = ../a\n')
+    Path(path).mkdir()
+    git(Path.cwd(), "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},{path}")
+    code, found = verified()
+    assert (code, list(found)) == (2, [path])
+    assert run("regression", "skills", "--against=HEAD").code == 2
+
+
+def test_a_submodule_in_place_of_the_path_does_not_choose_the_lock(demo):
+    commit(Path.cwd())
+    git(Path.cwd(), "rm", "-r", "--quiet", "--cached", "skills")
+    append(demo / "scripts/a.sh", "date\n")
+    git(Path("skills"), "init", "--quiet")
+    commit(Path("skills").resolve())
+    git(Path.cwd(), "add", "skills")
+    assert run("approve", "skills").code == 0
+    assert verified("skills", "--policy-from=HEAD")[0] == 1

@@ -113,6 +113,17 @@ def test_the_workflow_gates_a_pull_request_on_its_cases(tmp_path, caller):
     assert not Path("skills/demo/evals/.trials").exists()
 
 
+def test_the_action_finds_its_python_on_windows_and_that_pythons_library(tmp_path):
+    in_venv = write(tmp_path / "in-venv", '#!/bin/sh\necho "$2 with $LD_LIBRARY_PATH"\n')
+    makes_venv = f'#!/bin/sh\nmkdir -p "$4/Scripts"\ninstall "{in_venv}" "$4/Scripts/python.exe"\n'
+    python = write(tmp_path / "cache/bin/python", makes_venv)
+    python.chmod(0o755)
+    job = Job(tmp_path, tmp_path, GITHUB_ACTION_PATH="action")
+    job.context["steps.python.outputs.python-path"] = str(python)
+    assert job.run(ACTION["runs"]["steps"][1:]), job.log
+    assert f"github_gate.py with {python.parent}/../lib" in job.log
+
+
 def test_the_action_fails_on_what_got_worse(cli, tmp_path, project, caller):
     make_skill("old", f"Run `{PIPE}`.")
     commit_all(caller)
