@@ -74,7 +74,7 @@ def detect_changes(skill_path: str | Path, baseline_path: str | Path | None = No
     stored = versions.load(target.folder, Path(baseline_path) if baseline_path else None)
     current, audit = _current(target, AuditOptions(), stored)
     report = versions.changes(
-        stored[-1] if stored else VersionEntry("", "", "", hidden_hashes={}), current, audit
+        stored[-1] if stored else VersionEntry("", "", "", hidden_hashes={}), current, audit, target.folder
     )
     return {
         "changed": report.status == "changed" or not stored,
@@ -145,7 +145,7 @@ def _compare(target: Target, check: Check) -> LifecycleReport:
         if versions.append(target.folder, current, check.history, only_first=True):
             return LifecycleReport(audit.skill_name, audit.skill_path, "initial", current.fingerprint)
         stored = versions.load(target.folder, check.history)
-    return versions.changes(stored[-1], current, audit)
+    return versions.changes(stored[-1], current, audit, target.folder)
 
 
 def _current(

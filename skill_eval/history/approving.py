@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from skill_eval.audit.batch import audit_each
-from skill_eval.audit.policy import AuditOptions
+from skill_eval.audit.config import config_path
+from skill_eval.audit.policy import AuditOptions, config_path_for
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import lock
 from skill_eval.history.lock import Accepted, Approval, Key
 from skill_eval.history.lock_scope import Scope
 from skill_eval.schemas import AuditReport, Severity
+from skill_eval.skill.target import Target
 
 
 class Outcome(NamedTuple):
@@ -46,7 +48,7 @@ def approve(scope: Scope, options: AuditOptions, reason: str) -> Outcome:
             report.versions,
             _accepted(report),
         )
-        obstacles = _obstacles(report)
+        obstacles = list(dict.fromkeys(_obstacles(report) + _under_displaced_config(target, options)))
         # A reason was given for these very files and findings, and does not carry over to others.
         if new == old and (old.reason or not obstacles):
             continue
@@ -70,6 +72,15 @@ def _approvals(scope: Scope) -> Mapping[Key, Approval]:
 def _accepted(report: AuditReport) -> list[Accepted]:
     findings = [*report.findings, *(entry.finding for entry in report.suppressed)]
     return sorted({Accepted.at(finding, place) for finding in findings for place in finding.locations})
+
+
+def _under_displaced_config(target: Target, options: AuditOptions) -> list[str]:
+    """A subject's own config takes the place of the team's in an audit, and must not in a review."""
+    own, top = config_path_for(target, options), target.plugin_root or target.folder
+    if options.config or not (own and own.is_relative_to(top)) or not (teams := config_path(top.parent)):
+        return []
+    (report,) = audit_each([target], options._replace(config=teams), [[]])
+    return _obstacles(report)
 
 
 def _obstacles(report: AuditReport) -> list[str]:

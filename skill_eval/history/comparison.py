@@ -13,6 +13,8 @@ from skill_eval.history import matching
 from skill_eval.history.capabilities import compare_capabilities, count_of
 from skill_eval.history.differences import compare_files, compare_versions
 from skill_eval.history.first_format import sort_against_first_format
+from skill_eval.history.git_tree import converts_line_endings
+from skill_eval.history.line_endings import respelt
 from skill_eval.history.matching import Site, Sorted, pair_off, partition, sites
 from skill_eval.history.measures import compare_results
 from skill_eval.history.policy_changes import PolicyRecord, compare_policies
@@ -22,6 +24,7 @@ from skill_eval.schemas import AuditReport, Finding, NotRead, Severity
 from skill_eval.skill.fingerprint import stored_name
 
 TOLERATED_POINTS = 5
+_WEAKER = "a weaker policy"
 _NEW = {"skill": "a new skill", "plugin": "a new plugin", "settings": "new settings"}
 
 
@@ -65,7 +68,10 @@ def compare(
     report, after = now.report, now.snapshot
     is_ours = before.format_version > 0
     same_rules = (before.rule_set, before.include_all) == (after.rule_set, after.include_all)
-    files = _Files(before, after, before.file_hashes or known_hashes or {})
+    hashes = dict(before.file_hashes or known_hashes or {})
+    if (alike := respelt(now.folder, hashes, after.file_hashes)) and converts_line_endings(now.folder):
+        hashes |= alike
+    files = _Files(before, after, hashes)
     gaps = _new_gaps(before, now, files)
     found = _sort_findings(before, now, files, same_rules, {stored_name(gap.path) for gap in gaps})
 
@@ -92,7 +98,7 @@ def compare(
         new_gaps=gaps,
         subject=report.subject,
         results=compare_results(before.results, after.results, skill_changed=not files.all_same),
-        files=compare_files(before.file_hashes, after.file_hashes) if is_ours else None,
+        files=compare_files(hashes, after.file_hashes) if is_ours else None,
         versions=compare_versions(before.versions, after.versions),
     )
     if before.policy is not None and after.policy is not None:
@@ -102,9 +108,10 @@ def compare(
             "The baseline records no policy, so a weaker one is not seen. Take a new snapshot."
         )
     if is_ours:
-        change.capabilities, change.notes = compare_capabilities(
+        change.capabilities, notes = compare_capabilities(
             before.capabilities, after.capabilities, same_rules, files.all_same
         )
+        change.notes += notes
     elif gate.new_capability:
         raise SkillEvalError(
             f'The baseline "{before.version}" records no capabilities, so none can be told to be new.',
@@ -151,8 +158,13 @@ def _judge(change: SkillChange, points_lost: int, gate: Gate) -> None:
         change.failures.append(gained)
     if gate.new_suppression and change.new_suppressions:
         change.failures.append(f"{len(change.new_suppressions)} new suppression(s)")
-    if gate.new_suppression and any(entry.weaker for entry in change.policy):
-        change.failures.append("a weaker policy")
+    judge_policy(change, gate)
+
+
+def judge_policy(change: SkillChange, gate: Gate) -> None:
+    is_weaker = any(entry.weaker for entry in change.policy)
+    if gate.new_suppression and is_weaker and _WEAKER not in change.failures:
+        change.failures.append(_WEAKER)
 
 
 def _new_gaps(before: Snapshot, now: Audited, files: _Files) -> list[NotRead]:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -77,6 +79,13 @@ class Revision:
                 self.missing_submodules[prefix + name] = blob
         return entries
 
+    def files_named(self, names: Sequence[str]) -> set[Path]:
+        """In the revision, or in the work tree and not ignored."""
+        globs = [f":(glob)**/{name}" for name in names]
+        listing = _git(self.top, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *globs)
+        earlier = [entry.path for entry in self.entries if entry.path.rpartition("/")[2] in names]
+        return {self.top / path for path in (*os.fsdecode(listing.stdout).split("\0")[:-1], *earlier)}
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that git ignores. A tracked file is never among them."""
         submodules = {entry.repository for entry in self.entries} | {
@@ -106,8 +115,13 @@ class Revision:
                     else:
                         (folder / entry.path).unlink(missing_ok=True)
                         (folder / entry.path).write_bytes(content)
+        has_links = not links or _setting(self.top, "--type=bool", "core.symlinks") != "false"
         for link, target in links:
-            link.symlink_to(target)
+            with suppress(OSError):  # Windows refuses most users
+                if has_links:
+                    link.symlink_to(target)
+            if not link.is_symlink():  # as git checks one out there
+                link.write_bytes(os.fsencode(target))
 
     def _blob(self, git: subprocess.Popen[bytes], entry: Entry) -> bytes:
         assert git.stdin and git.stdout
@@ -120,12 +134,12 @@ class Revision:
 
 
 def absent_submodules(folder: Path) -> dict[Path, str]:
-    """Those at or below it that are not checked out, each with its commit. Each looks like an empty folder."""
+    """Those at or below it that are not checked out, each with its commit. They look empty."""
     if not any((above / ".gitmodules").exists() for above in (folder, *folder.parents)):
         return {}
     if not shutil.which("git"):
         raise SkillEvalError(f"{folder} may hold submodules, and git is not installed.", "Install it.")
-    absent = {}
+    absent: dict[Path, str] = {}
     for line in os.fsdecode(_git(folder, "ls-files", "--stage", "-z").stdout).split("\0"):
         if line.startswith(_SUBMODULE):
             facts, _, name = line.partition("\t")
@@ -150,6 +164,39 @@ def outermost(inside: Path) -> Path:
             break
         inside = tops[1]
     return inside
+
+
+def converts_line_endings(folder: Path) -> bool:
+    """By this machine's settings, which no commit can change."""
+    if not (any((above / ".git").exists() for above in (folder, *folder.parents)) and shutil.which("git")):
+        return False
+    return (
+        sys.platform == "win32"
+        or _setting(folder, "--type=bool", "core.autocrlf") == "true"
+        or _setting(folder, "core.eol") == "crlf"
+    )
+
+
+def converted_files(folder: Path) -> set[Path]:
+    """Those at or below it that have CRLF here, and LF in a checkout on another machine."""
+    if not converts_line_endings(folder):
+        return set()
+    listing = _git(folder, "ls-files", "--eol", "-z", "--cached", "--others", "--exclude-standard")
+    converted = set()
+    for line in os.fsdecode(listing.stdout).split("\0")[:-1]:
+        facts, _, name = line.partition("\t")
+        stored, here, *attributes = facts.split()
+        path = folder / name
+        if here == "w/crlf":
+            if stored in ("i/lf", "i/") and {"attr/-text", "eol=crlf"}.isdisjoint(attributes):
+                converted.add(path)
+        elif here == "w/" and path != folder and not path.is_symlink() and (path / ".git").exists():
+            converted |= converted_files(path)
+    return converted
+
+
+def _setting(folder: Path, *arguments: str) -> str:
+    return _git(folder, "config", *arguments).stdout.decode(errors="replace").strip()
 
 
 def _command(folder: Path, *arguments: str) -> list[str]:

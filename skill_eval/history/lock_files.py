@@ -10,8 +10,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from skill_eval.errors import SkillEvalError
+from skill_eval.history.line_endings import Checkout
 from skill_eval.skill import limits
-from skill_eval.skill.fingerprint import file_digest, stored_name
+from skill_eval.skill.fingerprint import stored_name
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.target import Target
 
@@ -20,25 +21,29 @@ _LINK, _EXECUTABLE = "link to ", " executable"
 
 
 def files_of(
-    target: Target, others: Collection[str], lock: Path, approved: Mapping[str, str] | None = None
+    target: Target,
+    others: Collection[str],
+    lock: Path,
+    checkout: Checkout,
+    approved: Mapping[str, str] | None,
 ) -> dict[str, str]:
     """All in its folder but the folders of `others`, and what it loads from beyond it.
 
     A skill with no link and no file beyond its folder is not read further if its files are as `approved`.
     """
-    files = _listed(target, others, lock)
+    files = _listed(target, others, lock, checkout)
     if sys.platform == "win32":  # which has no run bits
         files |= {
             path: was for path, was in (approved or {}).items() if f"{files.get(path)}{_EXECUTABLE}" == was
         }
     has_links = any(state.startswith(_LINK) for state in files.values())
     if target.subject != "skill" or has_links or files != approved:
-        _add_loaded(files, target, approved or {})
+        _add_loaded(files, target, checkout, approved or {})
         files.pop(os.path.relpath(lock, target.folder).replace(os.sep, "/"), None)
     return dict(sorted(files.items()))
 
 
-def _listed(target: Target, others: Collection[str], lock: Path) -> dict[str, str]:
+def _listed(target: Target, others: Collection[str], lock: Path, checkout: Checkout) -> dict[str, str]:
     root, files = str(target.folder), {}
     pending = list(target.parts) if target.subject == "settings" else sorted(os.listdir(root))  # noqa: PTH208
     followed: set[Path] = set()
@@ -49,7 +54,7 @@ def _listed(target: Target, others: Collection[str], lock: Path) -> dict[str, st
             continue
         mode = os.lstat(path).st_mode
         if not stat.S_ISDIR(mode):
-            files[stored_name(name)] = _state(path, mode)
+            files[stored_name(name)] = _state(path, mode, checkout)
             real = _linked_folder(Path(path), target, lock) if stat.S_ISLNK(mode) else None
             if real and real not in followed:
                 followed.add(real)
@@ -74,23 +79,25 @@ def _linked_folder(link: Path, target: Target, lock: Path) -> Path | None:
     return real if is_near else None
 
 
-def _state(path: str, mode: int) -> str:
+def _state(path: str, mode: int, checkout: Checkout) -> str:
     if stat.S_ISLNK(mode):
         return _LINK + stored_name(Path(path).readlink().as_posix())
     if not stat.S_ISREG(mode):
         return "a pipe, a socket or a device"
     is_executable = mode & stat.S_IXUSR and sys.platform != "win32"
-    return f"sha256:{file_digest(Path(path))}" + (_EXECUTABLE if is_executable else "")
+    return f"sha256:{checkout.digest(Path(path))}" + (_EXECUTABLE if is_executable else "")
 
 
-def _add_loaded(files: dict[str, str], target: Target, approved: Mapping[str, str]) -> None:
+def _add_loaded(
+    files: dict[str, str], target: Target, checkout: Checkout, approved: Mapping[str, str]
+) -> None:
     skill = Skill(target)
     read = {stored_name(file.path) for file in skill.files}
     # How far beyond the folder an audit may read depends on the path that it was given.
     for name in read | {name for name in approved if name.startswith("../")}:
         path = target.folder / name
         if (name not in files or files[name].startswith(_LINK)) and path.is_file():
-            content = _state(str(path.resolve()), path.stat().st_mode)
+            content = _state(str(path.resolve()), path.stat().st_mode, checkout)
             files[name] = f"{files[name]}, {content}" if name in files else content
     # A file that it names beyond its folder may appear later, so then each check has to read the skill.
     real = target.folder.resolve()

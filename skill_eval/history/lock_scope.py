@@ -12,6 +12,7 @@ from skill_eval.audit.policy import AuditOptions
 from skill_eval.audit.selection import Configs
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.git_tree import absent_submodules, unread_submodule
+from skill_eval.history.line_endings import Checkout
 from skill_eval.history.lock import Approval, Key
 from skill_eval.history.lock_files import files_of
 from skill_eval.skill import markers
@@ -28,6 +29,7 @@ class Scope:
         self._roots: dict[str, str] = {}  # each with the path as it was given
         self._has_installed = False
         self._folders: set[str] = set()
+        self._checkout = Checkout()
 
     def add_path(self, name: str, everywhere: bool, cleanup: ExitStack) -> None:
         """A path that holds nothing is no error here, since what was approved there may be missing."""
@@ -45,6 +47,7 @@ class Scope:
             elif target.given or target.parts or target.problem:
                 self._add(self._source_of(target.folder), target)
         if not is_git_url(name) and named.is_dir():
+            self._checkout.add(named)
             for folder in absent_submodules(named):
                 self._add(self._source_of(folder), unread_submodule(folder, named))
         self._roots[root] = name
@@ -120,7 +123,9 @@ class Scope:
         if target.problem:
             raise SkillEvalError(f"{target.label} {target.problem}.")
         try:
-            return files_of(target, self._folders, self.lock, approval.files if approval else None)
+            return files_of(
+                target, self._folders, self.lock, self._checkout, approval.files if approval else None
+            )
         except OSError as error:
             raise SkillEvalError(f"{error.filename} cannot be read: {error.strerror}.") from error
 

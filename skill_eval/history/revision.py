@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_eval.audit.batch import audit_each, matches_among
-from skill_eval.audit.config import config_path
+from skill_eval.audit.config import CONFIG_NAMES, config_path
 from skill_eval.audit.engine import AuditOptions
 from skill_eval.audit.selection import Configs
 from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.checks import audit_one, audited, labels_of, not_compared, subjects_at
-from skill_eval.history.comparison import Gate, compare, compare_with_nothing
+from skill_eval.history.comparison import Gate, compare, compare_with_nothing, judge_policy
 from skill_eval.history.git_tree import Revision, absent_submodules, unread_submodule
 from skill_eval.history.old_tree import Key, OldTree, Place
-from skill_eval.history.policy_changes import PolicyRecord, place_of, record_of
-from skill_eval.history.results import RegressionReport, SkillChange
+from skill_eval.history.policy_changes import PolicyRecord, compare_policies, place_of, record_of
+from skill_eval.history.results import PolicyChange, RegressionReport, SkillChange
 from skill_eval.schemas import AuditReport
 from skill_eval.skill.discovery import Target
 from skill_eval.skill.manifest import MANIFEST, read_manifest
@@ -61,6 +61,17 @@ class _Policies:
             here = place_of(config_path(target.folder, self._mirror), target.folder)
             before["file"] = {"": place_of(was, old_folder) if moved_along else here}
         return before, record_of(self._now.of(target), target.folder, self._is_named)
+
+    def unused_changes(self, revision: Revision, root: Path, found: list[Target]) -> Iterator[PolicyChange]:
+        """A config with no subject below it yet will judge what the next change puts there."""
+        used = {configs.of(target).path for target in found for configs in (self._now, self._then)}
+        used = {path.parent.resolve() for path in used if path}
+        for folder in sorted({path.parent for path in revision.files_named(CONFIG_NAMES)} - used):
+            place = Target(folder / "new", "", given=root)
+            if not self._is_named and folder.is_relative_to(root) and not self.always_exclude(place):
+                name = mask_secrets(folder.relative_to(revision.top).as_posix())
+                for summary, weaker in compare_policies(*self.of(place, None)):
+                    yield PolicyChange(f"For new subjects in {name}/, {summary}", weaker)
 
 
 def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate) -> RegressionReport:
@@ -130,6 +141,10 @@ def check_against(path: str | Path, ref: str, options: AuditOptions, gate: Gate)
             change.notes += _blind_spots(revision, places[target.key]) if target.subject != "settings" else []
             changes.append(change)
         changes += [_removal(old[target.key][1], ref) for target in gone]
+        # Such a config is no subject's, so it is reported with the first.
+        seen = [*found, *(target._replace(folder=tree.mirror.original_of(target.folder)) for target in gone)]
+        changes[0].policy += policies.unused_changes(revision, root.folder.resolve(), seen)
+        judge_policy(changes[0], gate)
     return RegressionReport(mask_secrets(root.label), changes, ref, is_batch, labels_of(excluded))
 
 

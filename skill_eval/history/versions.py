@@ -15,6 +15,7 @@ from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.errors import SkillEvalError
 from skill_eval.history import shapes, store
 from skill_eval.history.capabilities import compare_capabilities
+from skill_eval.history.line_endings import respelt
 from skill_eval.history.results import Capabilities, LifecycleReport
 from skill_eval.history.snapshot import current_rule_set, hashes_of
 from skill_eval.schemas import AuditReport
@@ -136,7 +137,7 @@ def _files(entry: VersionEntry) -> dict[str, str]:
     return {path: digest for path, digest in named.items() if not is_stored_result(path)}
 
 
-def changes(before: VersionEntry, after: VersionEntry, report: AuditReport) -> LifecycleReport:
+def changes(before: VersionEntry, after: VersionEntry, report: AuditReport, folder: Path) -> LifecycleReport:
     old, new = _files(before), _files(after)
     result = LifecycleReport(
         report.skill_name,
@@ -146,6 +147,9 @@ def changes(before: VersionEntry, after: VersionEntry, report: AuditReport) -> L
         mask_secrets(before.label),
         before.fingerprint,
     )
+    if alike := respelt(folder, old, new):
+        old |= alike
+        result.notes.append(f"{len(alike):,} file(s) differ in line endings alone, which is no change.")
     if before.hidden_hashes is None:
         unknown = {
             path

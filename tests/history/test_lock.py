@@ -236,3 +236,36 @@ def test_a_submodule_in_place_of_the_path_does_not_choose_the_lock(demo):
     git(Path.cwd(), "add", "skills")
     assert run("approve", "skills").code == 0
     assert verified("skills", "--policy-from=HEAD")[0] == 1
+
+
+def test_a_subjects_own_config_does_not_lift_the_teams_limits(demo):
+    write(Path(".skilleval.yaml"), "audit: {capabilities: {programs: {deny: [npx]}}}")
+    write(demo / ".skilleval.yaml", "audit: {}")
+    ran = run("approve", "skills")
+    assert (ran.code, "POL-001" in ran.err) == (1, True)
+
+
+def test_a_checkout_that_git_gave_crlf_is_the_same(demo, tmp_path, monkeypatch):
+    write(demo / "data/always.txt", "a\r\n")
+    run("lifecycle", demo, "--save")
+    shutil.rmtree(demo / "evals/.skill-eval")  # which git ignores
+    run("approve", "skills")
+    approved = LOCK.read_bytes()
+    commit(Path.cwd())
+    git(tmp_path, "clone", "--quiet", "--config=core.autocrlf=true", "team", "windows")
+    monkeypatch.chdir(tmp_path / "windows")
+    assert b"\r\n" in Path("skills/demo/scripts/a.sh").read_bytes()
+    assert verified() == (0, {})
+    assert run("lifecycle", "skills/demo").code == 0
+    assert "Modified" not in run("regression", "skills", "--against=HEAD").out
+    LOCK.unlink()
+    run("approve", "skills")
+    assert LOCK.read_bytes() == approved
+    append(Path("skills/demo/scripts/a.sh"), "date\r")
+    assert verified()[0] == run("lifecycle", "skills/demo").code == 1
+
+
+def test_crlf_that_git_did_not_make_is_a_change(demo):
+    commit(Path.cwd())
+    edit(demo / "scripts/a.sh", "\n", "\r\n")
+    assert verified()[1]["skills/demo"]["files"]["modified"] == ["scripts/a.sh"]

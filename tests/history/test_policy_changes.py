@@ -10,6 +10,7 @@ from tests.history.support import (
     codes,
     commit,
     edit,
+    git,
     make_skill,
     regression,
     run,
@@ -114,3 +115,26 @@ def test_a_version_bump_is_listed_with_its_file(demo, tmp_path, path):
     out = run("regression", demo.parent, "--against=HEAD").out
     assert "npm:tool: 0.5.5 to 0.7.4" in out
     assert f"Modified: {path}" in out
+
+
+def test_a_config_for_subjects_to_come_is_a_change_of_policy(demo, tmp_path):
+    configure(tmp_path, RULE)
+    commit(tmp_path)
+    configure(tmp_path / "skills/later", "")
+    (change,) = regression(demo.parent, *GATE)["skills"]
+    assert change["failures"] == ["a weaker policy"]
+    assert "skills/later/" in change["policy"][0]["summary"]
+    commit(tmp_path)
+    assert regression(demo.parent, *GATE)["skills"][0]["policy"] == []
+
+
+def test_a_revision_with_a_link_is_read_where_links_are_refused(demo, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError("A required privilege is not held by the client")
+
+    (demo / "notes.md").symlink_to("SKILL.md")
+    commit(tmp_path)
+    git(tmp_path, "clone", "--quiet", "--config=core.symlinks=false", ".", "windows")
+    monkeypatch.setattr("pathlib.Path.symlink_to", refuse)
+    assert regression(demo, *GATE)["passed"]
+    assert regression(tmp_path / "windows/skills/demo", *GATE)["files"]["modified"] == []
