@@ -62,9 +62,13 @@ def config_path(skill_dir: Path, mirror: Mirror | None = None) -> Path | None:
     for folder in [skill_dir, *skill_dir.parents][:_LEVELS_SEARCHED]:
         stored = mirror.copy_of(folder) if mirror else folder
         for name in CONFIG_NAMES:
-            if os.path.isfile(f"{stored}/{name}") and (  # noqa: PTH113  # a Path is slow to make
-                folder != skill_dir or (stored / name).resolve().is_relative_to(stored.resolve())
-            ):
+            if not os.path.lexists(f"{stored}/{name}"):  # a Path is slow to make
+                continue
+            path = stored / name
+            if folder == skill_dir:
+                if path.is_file() and path.resolve().is_relative_to(stored.resolve()):
+                    return folder / name
+            elif path.is_file() or not path.exists():  # a broken link is an error, and not a lack of policy
                 return folder / name
     return None
 

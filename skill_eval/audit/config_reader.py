@@ -150,16 +150,42 @@ class _Reader:
         if "allow" in map(_key, value) and "allow" not in lists:
             raise self.error(at, '"allow" has no value; write [] to allow none, or remove it to allow all')
         found = {key: self.entries(*entry) for key, entry in lists.items()}
-        if kind in ("hosts", "programs", "packages", "env_vars"):
-            for key, entries in found.items():
-                found[key] = [(place, name) for place, text in entries for name in self.names(place, text)]
-        if kind == "hosts":
-            for key, entries in found.items():
-                found[key] = [(place, normalise_entry(text, keep_wildcard=True)) for place, text in entries]
+        for key, entries in found.items():
+            found[key] = [
+                (place, name) for place, text in entries for name in self.listed(kind, key, place, text)
+            ]
         deny = tuple((entry, self.place(place)) for place, entry in found.get("deny", ()))
         if "allow" not in found:
             return Limit(deny=deny)
         return Limit(tuple(entry for _, entry in found["allow"]), self.place(lists["allow"][0]), deny)
+
+    def listed(self, kind: str, key: str, at: KeyPath, text: str) -> list[str]:
+        """As the audit names them. An entry that could never match would deny nothing."""
+        if kind == "hosts":
+            return [normalise_entry(name, keep_wildcard=True) for name in self.names(at, text)]
+        if kind == "env_vars":
+            return [name.strip("${}%") for name in self.names(at, text)]
+        if kind == "programs":
+            if re.search(r"[^,\s]\s+[^,\s]", text):
+                raise self.error(at, f'"{text}" is not the name of one program; arguments cannot be limited')
+            return [re.sub(r"(?i).*[/\\]|\.exe$", "", name) for name in self.names(at, text)]
+        if kind == "packages":
+            if re.search(r"[=<>]|[^:,\s]@", text):
+                raise self.error(at, f'"{text}" has a version; name the package, and see require_pinned')
+            return [re.sub(r"(?i)^pypi:", "pip:", name) for name in self.names(at, text)]
+        return self.paths(at, text, key == "deny") if kind == "sensitive_paths" else [text]
+
+    def paths(self, at: KeyPath, text: str, may_widen: bool) -> list[str]:
+        from skill_eval.audit.code.sensitive import STORES, stores_at
+        from skill_eval.audit.limits import denies
+
+        path = re.sub(r"/\*+$", "", re.sub(r"^(?:\$\{?HOME\}?|%USERPROFILE%)", "~", text))
+        if any(denies("sensitive_paths", path, store.name) for store in STORES):
+            return [path]
+        if may_widen and (stores := stores_at(path.replace("\\", "/").lower())):
+            return [store.name for store in stores]
+        known = ", ".join(store.name for store in STORES)
+        raise self.error(at, f'"{text}" is not a path that the audit tracks; those are {known}')
 
     def base(self, at: KeyPath, name: str) -> Path:
         if "://" in name:
@@ -265,12 +291,28 @@ class _Reader:
             for key in top:
                 if _key(key) in _EXAMPLES.keys() - {"exclude"}:
                     raise self.error((key,), f'"{key}" belongs under "audit:"')
-                if _key(key) != "audit" and isinstance(top[key], dict) and _ONLY_OURS & top[key].keys():
+                if _key(key) != "audit" and _holds_settings(_key(key), top[key]):
                     raise self.error((key,), f'"{key}" holds audit settings; name it "audit"')
             top = {key: value for key, value in top.items() if _key(key) == "audit"}
         at, section = self.mapping((), top, ("audit",)).get("audit", ((), None))
         settings = self.mapping(at, section, tuple(_EXAMPLES))
         return {key: self.setting(key, *entry) for key, entry in settings.items()}
+
+
+def _holds_settings(name: str, section: Any) -> bool:
+    """Whether another section is a misspelt `audit`."""
+    if not isinstance(section, dict):
+        return False
+    if _ONLY_OURS & section.keys():
+        return True
+    from difflib import get_close_matches
+
+    settings = {_key(key): value for key, value in section.items()}
+    limits = settings.get("capabilities")
+    has_limits = isinstance(limits, dict) and any(
+        _key(kind) in CAPABILITY_KINDS and isinstance(lists, dict) for kind, lists in limits.items()
+    )
+    return has_limits or bool(get_close_matches(name, ["audit"], cutoff=0.8) and settings.keys() & _EXAMPLES)
 
 
 def _key(name: str | int) -> str:

@@ -25,6 +25,8 @@ class Limit(NamedTuple):
 
 def allows(kind: str, entry: str, name: str) -> bool:
     """For a host, only an entry without a path."""
+    if kind == "packages" and name.startswith("pip:"):  # to which these three signs are the same
+        name, entry = (re.sub(r"[_.]", "-", text) for text in (name, entry))
     return any(_matches(spelling, entry) for spelling in _spellings(kind, name))
 
 

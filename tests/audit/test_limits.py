@@ -14,6 +14,19 @@ PLUGIN = {".claude-plugin/plugin.json": '{"name": "demo"}'}
 HOOK = PLUGIN | {
     "hooks/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "date"}]}]}})
 }
+PROMPT_HOOK = PLUGIN | {
+    "hooks/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Go on."}]}]}})
+}
+VARIABLES = "capabilities: {env_vars: {allow: [OK]}}"
+UNPINNED = (
+    *("npx -p a@1.0.0 -p b a", "npx --package=b a@1.0.0", "uvx --from=b a==1", "uvx --with=b a==1"),
+    *("npm exec a", "uv tool run a", "pip3.11 install a", "python3 -I -m pip install a", "npm i -f 7a"),
+    *("pip install -e git+https://a.test/b", "go run a.test/b@latest", "docker --context a container run b"),
+)
+
+
+def python(code):
+    return {"scripts/a.py": f"import os, requests, subprocess, sys\n{code}\n"}
 
 
 def server(**settings):
@@ -50,6 +63,48 @@ def critical(report, family=""):
         (HOSTS, 'curl "https://api.github.com$1"', "POL-002"),
         (HOSTS, 'eval "$1"', "POL-002"),
         (HOSTS, "node --version", ""),
+        (HOSTS, python('requests.get(os.environ.get("U", "https://api.github.com") + "/a")'), "POL-002"),
+        (HOSTS, python('requests.get("https://api.github.com/" + os.environ.get("U", "a"))'), ""),
+        (HOSTS, python('for u in ["https://api.github.com", sys.argv[1]]: requests.get(u)'), "POL-002"),
+        (HOSTS, python("getattr(requests, sys.argv[1])(sys.argv[2])"), "POL-002"),
+        (HOSTS, {"scripts/a.js": 'fetch(process.env.U || "https://api.github.com")'}, "POL-002"),
+        (HOSTS, {"scripts/a.js": "require(process.argv[2])"}, "POL-002"),
+        (HOSTS, {"scripts/a.js": 'require("http").createServer((q, res) => res.end(q.url))'}, ""),
+        (HOSTS, {"scripts/a.js": 'require("fs").writeFileSync(process.argv[2], process.argv[3])'}, ""),
+        (HOSTS, 'curl https://api.github.com "$1"', "POL-002"),
+        (HOSTS, 'curl -o "$1" -H "$2" https://api.github.com', ""),
+        (HOSTS, "wget -i list.txt", "POL-002"),
+        (HOSTS, 'git clone --depth 1 "$1"', "POL-002"),
+        (HOSTS, 'git clone "https://api.github.com/$1" "$2"', ""),
+        (HOSTS, "git clone git@other.test:a/b", "POL-001"),
+        (HOSTS, 'bash "$1"', "POL-002"),
+        (HOSTS, "ruby -e 'puts 1'", "POL-002"),
+        (HOSTS, server(url="${URL}"), "POL-002"),
+        (HOSTS, server(url="https://api.github.com/${PART}"), ""),
+        (HOSTS, server(command="${HOME}/bin/a"), ""),
+        (HOSTS, {"a.md": "```python\ndef count(self, ...) -> int:\n```"}, ""),
+        (HOSTS, {"a.md": "```python\ndef count(self, ...): socket\n```"}, "POL-002"),
+        (HOSTS, {"a.md": "```js\nawait fetch('/api/words')\n```"}, ""),
+        (PROGRAMS, python('subprocess.run([os.getenv("TOOL", "git")])'), "POL-002"),
+        (PROGRAMS, python('subprocess.run(["git"], executable="ssh")'), "POL-001"),
+        (VARIABLES, python('print(os.environ["OK"], "OK" in os.environ, os.getenv("OK"))'), ""),
+        (VARIABLES, python("print(os.environ[sys.argv[1]])"), "POL-002"),
+        (VARIABLES, {"scripts/a.js": "console.log(process.env)"}, "POL-002"),
+        (VARIABLES, "printenv TOKEN", "POL-001"),
+        (VARIABLES, server(command="a", env={"A": "${TOKEN}"}), "POL-001"),
+        ("capabilities: {programs: {deny: [/usr/bin/ssh]}}", "ssh box", "POL-001"),
+        ("capabilities: {env_vars: {deny: [$TOKEN]}}", "echo $TOKEN", "POL-001"),
+        ("capabilities: {sensitive_paths: {deny: [$HOME/.ssh]}}", "cat ~/.ssh/id_rsa", "POL-001"),
+        ("capabilities: {sensitive_paths: {deny: [/etc/shadow]}}", "cat /etc/shadow", "POL-001"),
+        ("capabilities: {packages: {deny: [a-b]}}", "pip install A_b", "POL-001"),
+        ("capabilities: {packages: {allow: [a]}}", "npm i a@npm:b", "POL-001"),
+        ("capabilities: {hooks: {allow: []}}", PROMPT_HOOK, "POL-001"),
+        *((PINNED, command, "POL-003") for command in UNPINNED),
+        (PINNED, "npx -p a@1.0.0 a-cli -p 80\npip install dist/a.whl\ndocker run -P a:1.2.3\ndocker ps", ""),
+        (PINNED, {"scripts/a.sh": "pip install -r scripts/deps.txt", "scripts/deps.txt": "a\n"}, "POL-003"),
+        (PINNED, {"pyproject.toml": '[project.optional-dependencies]\nx = ["a"]\n'}, "POL-003"),
+        (PINNED, {"pyproject.toml": '[tool.poetry.dependencies]\na = "^1.0"\n'}, "POL-003"),
+        (PINNED, {"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3"\na = "1.0"\n'}, ""),
         (HOSTS, {"a.md": '```\ncurl "$URL"\n```'}, "POL-002"),
         (PROGRAMS, {"a.md": "```sh\ngit status\nFAIL: 2 files\n```"}, ""),
         (HOSTS, {"scripts/a.py": "import requests, sys\nrequests.get(sys.argv[1])"}, "POL-002"),
@@ -166,6 +221,9 @@ def test_a_policy_builds_on_another(audit, tmp_path):
         ("capabilities: {host: {allow: []}}", "not a key here"),
         ("capabilities: {hosts: [a.test]}", "allow, deny"),
         ("capabilities: {hosts: {allow: }}", "write []"),
+        ("capabilities: {programs: {allow: [git status]}}", "arguments cannot be limited"),
+        ("capabilities: {packages: {deny: [a==1.0]}}", "has a version"),
+        ("capabilities: {sensitive_paths: {deny: [/srv/keys]}}", "not a path that the audit tracks"),
         ("suppress: [{code: A-1, path: a, reason: b, expires: 01/02/2030}]", "YYYY-MM-DD"),
     ],
 )
@@ -221,3 +279,15 @@ def test_the_starting_policies_pass_a_plain_skill_and_stop_sudo(cli, tmp_path, n
     assert cli("audit", skill, "--config", policy)[::2] == (0, "")
     write(skill / "scripts/a.sh", "sudo ls")
     assert "POL-001" in cli("audit", skill, "--config", policy).out
+
+
+@pytest.mark.parametrize("text", ["policy: {capabilities: {hooks: {allow: []}}}", "audti: {extends: a.yaml}"])
+def test_a_misspelt_section_is_an_error(cli, tmp_path, text):
+    ran = cli("audit", make_skill(tmp_path, {".skilleval.yaml": text}))
+    assert (ran.code, 'name it "audit"' in ran.err) == (2, True)
+
+
+def test_a_config_that_is_a_broken_link_is_an_error(cli, tmp_path):
+    (tmp_path / ".skilleval.yaml").symlink_to("company/policy.yaml")
+    ran = cli("audit", make_skill(tmp_path))
+    assert (ran.code, "cannot be read" in ran.err) == (2, True)

@@ -109,6 +109,7 @@ class World:
 
     def __init__(self, tracer: Tracer | None, on_gain: Callable[[object], None]) -> None:
         self.tracer = tracer
+        self.is_wary = False
         self.events: dict[tuple[object, ...], Event] = {}
         self.disk = Disk()
         self.on_path: dict[str, Value] = {}  # what was saved in a folder of programs, by its name
@@ -237,6 +238,12 @@ class World:
             found.append(source(kind, host, step, note, address=address[:300]))
         return derived(found)
 
+    def may_reach(self, addresses: Iterable[Value], step: Step) -> None:
+        """Records each text that these may hold and that is not known in full."""
+        for text in (text for address in addresses for text in address.texts) if self.is_wary else ():
+            if HOLE in text:
+                self.connect(hosts_of([literal(text)]), step, address=text)
+
     def upload(self, hosts: list[str], payload: Value, step: Step) -> None:
         for host in hosts or [""]:
             if not is_this_machine(host):
@@ -265,6 +272,8 @@ class World:
             return NOTHING
         if any(re.search(_METADATA, url.text[:400]) for url in urls):
             return source(Kind.STORE, "the machine's cloud role", step, "asks the metadata service", "aws")
+        if self.is_wary and hosts == hosts_of(urls):  # else they are paths on a client's own host
+            self.may_reach(urls, step)
         return self.connect(hosts, step, address=urls[0].text if urls else "")
 
     def execute(self, code: Value, step: Step, act: Act = Act.RUN) -> None:

@@ -19,8 +19,13 @@ if TYPE_CHECKING:
 _MOST_FRAMES = 4000
 
 
-def follow(files: list[SkillFile], texts: list[SkillFile], tracer: Tracer | None = None) -> Followed:
-    """`texts` are followed. They can import and run any of `files`."""
+def follow(
+    files: list[SkillFile], texts: list[SkillFile], tracer: Tracer | None = None, is_wary: bool = False
+) -> Followed:
+    """`texts` are followed. They can import and run any of `files`.
+
+    Where a value is either known or not, rules want the known one. An allow list `is_wary`, and gets both.
+    """
     documents = {file: blocks for file in texts if not file.language.is_code and (blocks := code_in(file))}
     scripts = [file for file in texts if file.language.is_code]
     if not scripts and not documents:
@@ -29,6 +34,7 @@ def follow(files: list[SkillFile], texts: list[SkillFile], tracer: Tracer | None
         from skill_eval.audit.code.analysis import Analysis
 
         analysis = Analysis(files, tracer)
+        analysis.world.is_wary = is_wary
         for file in scripts:
             analysis.follow_script(file)
         for file, blocks in documents.items():

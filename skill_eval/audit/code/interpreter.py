@@ -126,6 +126,8 @@ def _group(node: tree.Group, scope: Scope) -> Value:
     for written in node.items:  # which is quicker than a comprehension before Python 3.12
         items.append(_EVALUATORS[type(written)](written, scope))
     scope.branches -= node.maybe
+    if scope.analysis.world.is_wary:
+        items = _kept_open(node.items, items, scope)
     if SPREAD not in node.keys:
         return collection(items, node.keys)
     pairs: list[tuple[str, Value]] = []
@@ -165,6 +167,19 @@ def _loop(node: tree.Loop, scope: Scope) -> Value:
             return result
     scope.analysis.fall_short(Act.SKIM, "a loop keeps changing what its next turn reads")
     return result
+
+
+def _either(node: tree.Either, scope: Scope) -> Value:
+    return either(_kept_open(node.options, _each_of(node.options, scope), scope))
+
+
+def _kept_open(nodes: Sequence[Node], values: list[Value], scope: Scope) -> list[Value]:
+    if not scope.analysis.world.is_wary:
+        return values
+    return [
+        scope.kept_open(value, node.at) if isinstance(node, tree.Member | tree.Call) else value
+        for node, value in zip(nodes, values, strict=True)
+    ]
 
 
 def _each(node: tree.Each, scope: Scope) -> Value:
@@ -291,7 +306,7 @@ def _class(node: tree.Class, scope: Scope) -> Value:
 
 
 def _return(node: tree.Return, scope: Scope) -> Value:
-    scope.returned.append(_EVALUATORS[type(node.value)](node.value, scope))
+    scope.returned += _kept_open([node.value], [_EVALUATORS[type(node.value)](node.value, scope)], scope)
     return NOTHING
 
 
@@ -352,7 +367,7 @@ _EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
     tree.Group: _group,
     tree.Block: _block,
     tree.Loop: _loop,
-    tree.Either: lambda node, scope: either(_each_of(node.options, scope)),
+    tree.Either: _either,
     tree.Each: _each,
     tree.Compare: _compare,
     tree.Assign: _assign,

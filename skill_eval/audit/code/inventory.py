@@ -26,7 +26,8 @@ COMMON_PROGRAMS = names(
 )
 _INSTALLERS = {
     "pip": "pip install,pip3 install,uv add,uv pip install,uv tool install,pipx install,poetry add",
-    "npm": "npm install,npm i,npm add,pnpm add,pnpm install,yarn add,yarn global add,bun add",
+    "npm": "npm install,npm i,npm add,pnpm add,pnpm install,pnpm i,yarn add,yarn global add,bun add,"
+    "bun install,bun i",
     "apt": "apt install,apt-get install",
     "conda": "conda install,mamba install,micromamba install",
     "go": "go install,go get",
@@ -35,18 +36,17 @@ _INSTALLERS = {
     "apk": "apk add",
 }
 _RUNNERS = {
-    "npx": "npm",
-    "bunx": "npm",
-    "pnpm dlx": "npm",
-    "yarn dlx": "npm",
-    "uvx": "pip",
-    "pipx run": "pip",
+    **dict.fromkeys(("npx", "npm exec", "npm x", "npm create", "bunx", "bun x", "pnpx"), "npm"),
+    **dict.fromkeys(("pnpm dlx", "pnpm create", "yarn dlx", "yarn create"), "npm"),
+    **dict.fromkeys(("uvx", "uv tool run", "pipx run"), "pip"),
 }
 _VERBS = {verb: manager for manager, verbs in _INSTALLERS.items() for verb in verbs.split(",")} | _RUNNERS
-_MANAGERS = frozenset(verb.split()[0] for verb in _VERBS)
+_MANAGERS = frozenset(verb.split()[0] for verb in _VERBS) | {"deno"}
+_OF_NODE = frozenset(verb.split()[0] for verb, manager in _VERBS.items() if manager == "npm")
 _VALUED = names(
-    "-r -c -e -t -i -f -n --requirement --constraint --target --prefix --index-url --extra-index-url "
-    "--find-links --registry --python --channel --name --version --source --tool-path --script --index"
+    "-c -t -i -f -n -p --only-binary --no-binary --timeout --constraint --target --prefix --index-url "
+    "--extra-index-url --find-links --registry --python --channel --name --version --source "
+    "--tool-path --script --index"
 )
 _PROGRAM = r"[a-z][a-z0-9_+-]{0,40}(?:\.\d+|\.exe)?"
 _VARIABLES = {
@@ -103,22 +103,39 @@ def packages_in(words: list[str]) -> Iterator[str]:
 
 def requirements_in(words: list[str]) -> Iterator[tuple[str, str]]:
     """The manager of each, and the word that names it."""
-    words = words[2:] if words[1:2] == ["-m"] else words
-    if not words or words[0] not in _MANAGERS:
+    if "-m" in words[1:4] and words[0] not in _MANAGERS:
+        words = words[words.index("-m") + 1 :]
+    program = re.sub(r"(?<=pip)[\d.]+$|\.(?:cmd|exe)$", "", words[0]) if words else ""
+    if program not in _MANAGERS:
         return
-    plain = [
-        word
-        for before, word in zip(["", *words], words, strict=False)
-        if word[:1] not in "-\\" and before not in _VALUED
-    ]
+    plain, named, extra = [program], [], []
+    remaining = iter(words[1:])
+    for word in remaining:
+        flag, _, value = word.partition("=")
+        if word[:1] not in "-\\":
+            plain.append(word)
+            if " ".join(plain[:-1]) in _RUNNERS:  # the rest is for the program that it runs
+                break
+        elif flag in ("--from", "--spec", "--package") or (flag == "-p" and program in _OF_NODE):
+            named.append(value or next(remaining, ""))
+        elif flag in ("--with", "-e", "--editable", "-r", "--requirement"):
+            value = value or next(remaining, "")
+            extra += [value] if flag == "--with" or "://" in value else []
+        elif word in _VALUED and not (word == "-f" and program in _OF_NODE):
+            next(remaining, "")
+    yield from (("pip", word) for word in extra if program.startswith(("uv", "pip")))
     for length in (3, 2, 1):
         if manager := _VERBS.get(verb := " ".join(plain[:length])):
-            for word in plain[length : length + 1 if verb in _RUNNERS else None]:
-                yield manager, word
+            operands = (named or plain[length:]) if verb in _RUNNERS else plain[length:]
+            yield from ((manager, word) for word in operands)
             return
+    if program in ("go", "deno") and plain[1:2] == ["run"]:
+        for word in plain[2:3]:
+            if word.startswith(("npm:", "jsr:")) or (program == "go" and "@" in word):
+                yield ("go", word) if program == "go" else (word[:3], word[4:])
 
 
 def package_name(requirement: str) -> str:
     """Without its version, so that an upgrade is no new capability."""
-    found = re.match(r"(?:git\+)?https?://[^\s#]+|@?[A-Za-z][\w./+-]*", requirement)
+    found = re.match(r"(?:git\+)?https?://[^\s#]+|@?\d{0,9}[A-Za-z][\w./+-]*", requirement)
     return found[0].lower() if found else ""

@@ -116,6 +116,11 @@ class Scope:
             name, self.analysis.new_symbol()
         )
 
+    def kept_open(self, value: Value, at: int) -> Value:
+        """In a wary analysis, an unknown text that stays among the choices when it meets a known one."""
+        is_plain = value.texts is UNKNOWN_TEXTS and not (value.items or value.code)
+        return value.with_texts(self.symbol(at).text) if is_plain and self.analysis.world.is_wary else value
+
     def assign(self, name: str, value: Value, at: int, local: bool, in_place: bool = False) -> None:
         """`at` is negative for a parameter. A value changed `in_place` holds all that the old one did."""
         if value is NOTHING:

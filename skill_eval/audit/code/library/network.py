@@ -111,6 +111,8 @@ def _connection(call: Invocation, kind: Kind) -> Value:
     hosts = effects.hosts_of(urls)
     call.world.touches += 1
     opened = NOTHING
+    if hosts or call.method.startswith(("ftp", "smtp")):
+        call.world.may_reach(urls, call.step)
     if hosts or (kind is Kind.SOCKET and call.method != "socket"):
         opened = call.world.connect(hosts, call.step, kind, urls[0].text if urls else "")
     elif kind is Kind.SOCKET:
@@ -147,6 +149,8 @@ def _request(call: Invocation, is_raw: bool) -> Value:
     world.send(hosts, derived([owner, *given]), step, Act.SIGN_IN)
     if is_raw:
         return owner.without(*SECRETS)
+    if method in _WRITES and re.search(r"createserver|^http\.server\.", call.callee.ref):
+        return NOTHING  # a server's reply reaches no new host
     answer = world.answer(urls, hosts, step).with_ref(f"{call.callee.ref}()"[:120])
     if method in ("urlretrieve", "downloadfile", "download"):
         path = either([call.argument(1), *call.option("filename", "out")])

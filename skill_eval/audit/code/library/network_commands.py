@@ -64,6 +64,7 @@ def _web(line: CommandLine) -> Value:
         urls = urls[start : start + 1]
     if (is_cmdlet or is_httpie) and (line.stdin is not NOTHING or line.scope.analysis.pipes):
         body.append(line.stdin)
+    line.world.may_reach([url for url in urls if url.is_unknown and not is_cmdlet], line.step)
     urls = [url for url in urls if "://" in url.text] or urls
     if not urls:
         return NOTHING
@@ -108,6 +109,7 @@ def _copy(line: CommandLine) -> Value:
         word for flag, word in line.options("iPoFeJ", ("--exclude", "--include")) if not flag
     ] or [NOTHING]
     if re.match(r"[^/]{2,300}:", target.text):
+        line.world.may_reach([target], line.step)
         line.world.connect(hosts_of([target]), line.step, address=target.text)
         line.world.upload(hosts_of([target]), line.content(sources), line.step)
     elif sources:
@@ -119,6 +121,7 @@ def _ssh(line: CommandLine) -> Value:
     operands = [word for flag, word in line.options("ipoFJLRDl") if not flag]
     if operands:
         hosts, given = hosts_of(operands[:1]), derived([line.stdin, *operands[1:]])
+        line.world.may_reach(operands[:1], line.step)
         line.world.connect(hosts, line.step, address=operands[0].text)
         line.world.upload(hosts, given, line.step)
     return NOTHING

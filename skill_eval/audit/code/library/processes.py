@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from skill_eval.audit.code.effects import source
-from skill_eval.audit.code.events import Kind
+from skill_eval.audit.code.events import Kind, Started
 from skill_eval.audit.code.invocation import Handler, Invocation
 from skill_eval.audit.code.library import commands
 from skill_eval.audit.code.tables import by_name, names
@@ -84,6 +84,8 @@ def _start(call: Invocation) -> Value:
     lists = [list(shape.items) for shape in (command, *command.others) if shape.items]
     if not lists and listed and (" " not in command.text or call.argument(1).items):
         lists = [[command, *listed]]
+    for program in call.option("executable") if call.world.is_wary else ():
+        analysis.started.setdefault(call.step.file, []).append(Started(call.step.offset, [program]))
     outputs = [commands.run(words, call.scope, call.at) for words in lists]
     if not lists or (not command.is_unknown and command.items):
         outputs.append(

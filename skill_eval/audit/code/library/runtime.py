@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 
 from skill_eval.audit.code import effects
-from skill_eval.audit.code.events import Kind
+from skill_eval.audit.code.events import Act, Kind
 from skill_eval.audit.code.invocation import Handler, Invocation
 from skill_eval.audit.code.library import members
 from skill_eval.audit.code.parse.tree import HOLE, USED
 from skill_eval.audit.code.scopes import Class
-from skill_eval.audit.code.tables import by_name
+from skill_eval.audit.code.tables import by_name, names
 from skill_eval.audit.code.values import NOTHING, Value, derived, either, joined, literal
 
 _KEYCHAINS = (
     r"(?:keyring|keytar)\.(?:get|find)_?(?:password|credential)"
     r"|secretstorage\.|browser_cookie3?\.|.*cryptunprotectdata"
 )
+_POWERFUL = names("builtins os subprocess socket requests httpx urllib.request")
 _DIGESTS = r"sha(?:256|384|512|3_\d+)|blake2[bs]|file_digest|computehash|createhash"
 
 
@@ -39,11 +40,15 @@ def _import(call: Invocation) -> Value:
     if call.callee.ref in ("require", "import") and "://" in name.text:
         world.execute(world.request([name], None, NOTHING, call.step), call.step)
     world.execute(world.stored(name).plus(world.stored(joined([name, literal(".py")]))), call.step)
+    if name.is_unknown:
+        world.record(Act.RUN_UNKNOWN, call.step)
     modules = [members.imported(text[:200], call.scope, call.at) for text in name.texts if text != HOLE]
     return either(modules).plus(name.without(Kind.DECODED, Kind.LITERAL))
 
 
 def _attribute(call: Invocation) -> Value:
+    if call.first.ref in _POWERFUL and call.argument(1).is_unknown:
+        call.world.record(Act.RUN_UNKNOWN, call.step)
     return either([members.member(call.first, call.argument(1), call.scope, call.at), call.argument(2)])
 
 
@@ -67,7 +72,7 @@ def _parent(call: Invocation) -> Value:
 def _variable(call: Invocation) -> Value:
     found = [members.variable(name, call.scope, call.at) for name in call.first.texts]
     name = effects.looked_up(call.first.without(Kind.LITERAL), call.step)
-    return either([*found, call.argument(1)]).plus(name)
+    return either([*(call.scope.kept_open(each, call.at) for each in found), call.argument(1)]).plus(name)
 
 
 def _keys(call: Invocation) -> Value | None:
@@ -80,7 +85,8 @@ def _look_up(call: Invocation) -> Value | None:
     if owner.ref in members.ENVIRONMENTS:
         return _variable(call)
     if call.arguments.items and (owner.marks or owner.items) and not isinstance(owner.code, Class):
-        return either([members.member(owner, call.first, call.scope, call.at), call.argument(1)])
+        found = members.member(owner, call.first, call.scope, call.at)
+        return either([found if owner.items else call.scope.kept_open(found, call.at), call.argument(1)])
     return None
 
 
