@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator
 
 from skill_eval.agents.calls import AgentCalls
 from skill_eval.agents.prices import listed_as, price_needed, rates_for
 from skill_eval.agents.registry import built_in, is_blocking
 from skill_eval.errors import SkillEvalError
+
+# Claude Code's aliases, and Claude's names with each provider.
+_CLAUDES_OWN = re.compile(r"(?:default|best|fable|opus|sonnet|haiku)|(?:[\w.]+\.)?claude-", re.I)
 
 
 def budget_obstacles(calls: AgentCalls, agent: str, model: str | None) -> Iterator[SkillEvalError]:
@@ -20,12 +25,32 @@ def budget_obstacles(calls: AgentCalls, agent: str, model: str | None) -> Iterat
 
 
 def budget_cautions(calls: AgentCalls, agent: str, model: str | None) -> Iterator[str]:
-    """A custom runner reports no model, and perhaps no tokens."""
-    if calls.max_cost is not None and is_blocking(agent) and not rates_for(calls.costs, model, agent):
-        yield (
-            f"{price_needed(model or agent)}, or the run stops after the first call that reports tokens. "
-            + _example(model or agent)
-        )
+    """Where only a call can show that the price is unknown."""
+    if calls.max_cost is None:
+        return
+    judge = (calls.judge_agent, calls.judge_model)
+    callers = [] if any(budget_obstacles(calls, agent, model)) else [(agent, model)]
+    for name, its_model in callers + ([judge] if judge != (agent, model) else []):
+        if caution := _caution(calls, name, its_model):
+            yield f"{caution}. {_example(its_model or name)}"
+
+
+def _caution(calls: AgentCalls, agent: str, model: str | None) -> str:
+    if rates_for(calls.costs, model, agent):
+        return ""
+    kind, needed = built_in(agent), price_needed(model or agent)
+    stop = "the run stops after the first call that reports tokens"
+    if is_blocking(agent):  # it reports no model
+        return f"{needed}, or {stop}"
+    if not kind or listed_as(model):
+        return ""
+    if not kind.ESTIMATES_COST:
+        return f"{needed}, or {stop}"
+    if agent == "claude" and _CLAUDES_OWN.match(model or os.environ.get("ANTHROPIC_MODEL") or "default"):
+        return ""
+    return (
+        f"unless {agent} knows the price of {model or 'its model'}, --max-cost needs --model-costs, or {stop}"
+    )
 
 
 def _example(name: str) -> str:

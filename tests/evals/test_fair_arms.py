@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from skill_eval.agent_runner import AgentRunner
+from skill_eval.agent_runner import AgentRunner, ClaudeRunner
 from skill_eval.agents import registry
 from skill_eval.agents.prices import price_of
 from skill_eval.agents.protocol import AgentRun, Usage
@@ -85,6 +85,30 @@ def test_a_budget_that_cannot_be_kept_is_refused_before_any_call(cli, tmp_path, 
     assert "the price of m is unknown" in cli(*words, "--max-cost=5").out
     costs = write(tmp_path / "costs.yaml", "m: {input: 1, output: 1}")
     assert "is unknown" not in cli(*words).out + cli(*words, "--max-cost=5", "--model-costs", costs).out
+
+
+@pytest.mark.parametrize(
+    ("words", "warned"),
+    [
+        ("--agent=claude --model=ollama/qwen3", True),
+        ("--agent=opencode --model=ollama/qwen3", True),
+        ("--agent=codex --model=ollama/qwen3 --model-costs=costs.yaml", True),
+        ("--agent=claude --judge-agent=gemini --judge-model=ollama/qwen3", True),
+        ("--agent=claude --model=haiku", False),
+        ("--agent=claude", False),
+        ("--agent=opencode --model=anthropic/claude-sonnet-4-5", False),
+        ("--agent=opencode --model=m --model-costs=costs.yaml", False),
+    ],
+)
+def test_a_price_in_doubt_is_named_before_any_call(cli, tmp_path, monkeypatch, words, warned):
+    monkeypatch.setitem(registry._runners, "claude", ClaudeRunner)
+    monkeypatch.delenv("ANTHROPIC_MODEL", raising=False)
+    monkeypatch.chdir(write(tmp_path / "costs.yaml", "m: {input: 1, output: 1}").parent)
+    plan = cli(
+        "functional", make_skill(tmp_path, cases=cases(1)), *words.split(), "--max-cost=5", "--dry-run"
+    )
+    said = " ".join(plan.out.split())
+    assert ("--max-cost needs" in said, "price of ollama/qwen3" in said) == (warned, warned)
 
 
 def test_a_custom_runner_is_scored_with_no_load_and_priced_by_its_name(cli, tmp_path, monkeypatch):
