@@ -11,9 +11,12 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
+from skill_eval.grading.formulas import column_of, moved
+
 MOST_UNPACKED = 32 * 1024 * 1024
 MOST_CHARACTERS = 16 * 1024 * 1024
 _WIDEST_GAP = 100  # empty rows or columns that are kept between two cells
+_BODY = re.compile(r"word/document\d*\.xml")  # Word for the web writes document2.xml
 _SIDE_PARTS = re.compile(
     r"\w+/(?:\w+/)?(?:header|footer|footnotes|endnotes|comments?|modernComment|threadedComment"
     r"|chart|data|drawing)[\d_A-F]*\.xml"
@@ -35,8 +38,8 @@ class Unreadable(Exception):
 def office_text(content: bytes) -> str:
     try:
         package = _Package(content)
-        if "word/document.xml" in package.names:
-            return _joined(_document(package))
+        if bodies := sorted(filter(_BODY.fullmatch, package.names)):
+            return _joined(_document(package, bodies[0]))
         if "xl/workbook.xml" in package.names:
             return _joined(_workbook(package))
         if "ppt/presentation.xml" in package.names:
@@ -116,8 +119,8 @@ def _link_id(element: Element) -> str:
     return {name.rpartition("}")[2]: value for name, value in element.items() if "}" in name}["id"]
 
 
-def _document(package: _Package) -> Iterator[str]:
-    yield from _text(package.part("word/document.xml"))
+def _document(package: _Package, body: str) -> Iterator[str]:
+    yield from _text(package.part(body))
     yield from package.side_text()
 
 
@@ -142,7 +145,7 @@ def _workbook(package: _Package) -> Iterator[str]:
         for row in content.iter("row"):
             previous, number = number, int(row.get("r", number + 1))
             yield "\n" * min(number - previous - 1, _WIDEST_GAP)
-            yield from cells.of_row(row)
+            yield from cells.of_row(row, number)
         for element in content.iter():
             if element.text and _AROUND_THE_CELLS.fullmatch(element.tag):
                 yield f"{element.text}\n"
@@ -167,15 +170,26 @@ class _Cells:
         }
         from_1904 = any(each.get("date1904") in ("1", "true") for each in book.iter("workbookPr"))
         self._day_zero = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30)
+        self._filled: dict[str, tuple[str, int, int]] = {}  # each shared formula, with its row and column
 
-    def of_row(self, row: Element) -> Iterator[str]:
+    def of_row(self, row: Element, number: int) -> Iterator[str]:
         column = 0
         for cell in row.iterfind("c"):
-            previous, column = column, _column(cell.get("r", "")) or column + 1
+            previous, column = column, column_of(cell.get("r", "")) or column + 1
             yield "\t" * min(column - max(previous, 1), _WIDEST_GAP)
-            formula = cell.findtext("f")
+            formula = self._formula(cell, number, column)
             yield f"{self._value(cell)} ={formula}".lstrip() if formula else self._value(cell)
         yield "\n"
+
+    def _formula(self, cell: Element, row: int, column: int) -> str:
+        element = cell.find("f")
+        if element is None or element.get("t") != "shared":
+            return cell.findtext("f") or ""
+        if element.text:
+            self._filled[element.attrib["si"]] = (element.text, row, column)
+            return element.text
+        formula, first_row, first_column = self._filled[element.attrib["si"]]
+        return moved(formula, row - first_row, column - first_column)
 
     def _value(self, cell: Element) -> str:
         kind, value = cell.get("t", "n"), cell.findtext("v") or ""
@@ -202,10 +216,3 @@ def _string(item: Element) -> str:
 
 def _shows_a_date(format_code: str) -> bool:
     return bool(re.search("[dy]", re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", format_code[:255]), re.I))
-
-
-def _column(reference: str) -> int:
-    number = 0
-    for letter in reference.rstrip("0123456789")[:3]:
-        number = number * 26 + ord(letter) - ord("A") + 1
-    return number

@@ -5,11 +5,13 @@ import gzip
 import hashlib
 import io
 import zipfile
+from xml.sax.saxutils import escape
 
 import docx
 import openpyxl
 import pptx
 import pytest
+from openpyxl.formula.translate import Translator
 from openpyxl.worksheet.datavalidation import DataValidation
 from reportlab.pdfgen.canvas import Canvas
 
@@ -77,6 +79,24 @@ def test_a_workbook_has_its_headers_rules_and_line_breaks():
     book.active.oddHeader.center.text = "Draft"
     book.active.add_data_validation(DataValidation(type="list", formula1="#REF!", sqref="B1"))
     assert text_of(saved(book)) == "Sheet\none\ntwo\n#REF!\n&CDraft\n"
+
+
+@pytest.mark.parametrize(
+    "formula", ["A1*$B$1+Z$2", "SUM(A:A,1:1,$A1:B2)", 'LOG10(A1)&"A1"', "'Q1 A1'!A1+Sheet1!A1+1E3+T1[Q1]"]
+)
+def test_a_formula_that_is_filled_down_or_across_is_in_each_cell(formula):
+    with zipfile.ZipFile(io.BytesIO(saved(openpyxl.Workbook()))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts["xl/worksheets/sheet1.xml"] = (
+        f'<worksheet><row r="1"><c r="A1"><f t="shared" ref="A1:B2" si="0">{escape(formula)}</f></c></row>'
+        '<row r="2"><c r="B2"><f t="shared" si="0"/><v>7</v></c></row></worksheet>'
+    )
+    in_b2 = Translator(f"={formula}", "A1").translate_formula("B2")
+    assert text_of(zipped(parts)) == f"Sheet\n={formula}\n\t7 {in_b2}\n"
+
+
+def test_a_document_of_word_for_the_web_is_read():
+    assert text_of(zipped({"word/document2.xml": "<body><p><t>Dear</t></p></body>"})) == "Dear\n"
 
 
 def test_a_ban_holds_across_a_pdfs_lines_and_in_its_notes(left):
