@@ -38,6 +38,9 @@ class Entry:
             raise SkillEvalError(f'{self.where}: "{used[0]}" and "{used[1]}" mean the same.', "Keep one.")
         return next((name for name in (*used, *names) if name in self._fields), names[0])
 
+    def as_dict(self) -> dict[str, Any]:
+        return dict(self._own)
+
     def has(self, key: str) -> bool:
         return key in self._fields
 

@@ -13,7 +13,8 @@ _TOOLS = {
     "claude": {"skill", "read", "glob", "grep", "write", "edit", "bash"},
     "inspect": {"skill", "read", "glob", "grep", "bash"},
 }
-_LACKED = {"codex": {"skill", "read", "glob", "grep"}}  # it does these through its shell
+_LACKED = {"codex": {"skill", "read", "glob", "grep", "write"}}  # it uses its shell, and writes by an edit
+_NEVER_GIVEN = {"webfetch", "websearch", "task", "agent"}
 
 
 def missing_tool_warnings(cases: Iterable[Case], agent: str) -> list[str]:
@@ -34,4 +35,6 @@ def missing_tool_warnings(cases: Iterable[Case], agent: str) -> list[str]:
 
 
 def _lacks(agent: str, tool: str) -> bool:
-    return tool.startswith("mcp__") or tool in _LACKED.get(agent, ()) or tool not in _TOOLS.get(agent, [tool])
+    if tool.startswith("mcp__") or tool in _NEVER_GIVEN:
+        return True
+    return tool in _LACKED.get(agent, ()) or tool not in _TOOLS.get(agent, [tool])

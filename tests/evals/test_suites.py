@@ -1,5 +1,7 @@
 """Suites in the layouts of other tools."""
 
+import re
+
 import pytest
 
 from skill_eval.agents.protocol import ToolCall
@@ -207,13 +209,19 @@ def test_no_link_leads_out(repo, demo, tmp_path):
         load_cases(repo / "evals", demo)
 
 
-def test_a_tool_that_no_trial_has_is_named():
-    case = Case("a", "Count", ("calls tool Read before mcp__x__y", "does not call tool WebFetch"))
-    assert [line.split()[9] for line in missing_tool_warnings([case], "claude")] == [
-        "mcp__x__y,",
-        "WebFetch,",
-    ]
-    assert [line.split()[9] for line in missing_tool_warnings([case], "codex")] == ["Read,", "mcp__x__y,"]
+@pytest.mark.parametrize(
+    ("agent", "lacked"),
+    [
+        ("claude", "mcp__x__y WebFetch"),
+        ("gemini", "mcp__x__y WebFetch"),
+        ("codex", "Read mcp__x__y WebFetch Write"),
+    ],
+)
+def test_a_tool_that_no_trial_has_is_named(agent, lacked):
+    assertions = ("calls tool Read before mcp__x__y", "does not call tool WebFetch", "calls tool Write")
+    case = Case("a", "Count", assertions)
+    named = [line.split()[9] for line in missing_tool_warnings([case], agent)]
+    assert named == [f"{tool}," for tool in lacked.split()]
 
 
 def test_the_judge_is_told_that_a_sentence_is_a_ban(demo):
@@ -242,3 +250,45 @@ def test_a_scenario_brings_its_folders_and_its_setup(demo):
 def test_loading_the_skill_earns_no_score_in_any_spelling(demo):
     [case] = only_case(demo, assertions=["contains 'x'", {"type": "tool_used", "tool": "skill"}]).items
     assert case.weights == {"calls tool skill": 0}
+
+
+def test_keys_and_types_are_read_in_any_case(repo, demo):
+    folder = plugin_case(repo)
+    write(folder / "graders/made.md", "---\ntype: file_exists\npath: a.md\n---\nA note.\n")
+    clean = load_cases(folder, demo)
+    for path in (*folder.glob("*.*"), *folder.glob("graders/*")):
+        typed = re.sub(r"(?m)^ *\w+:|type: \w+", lambda key: key[0].upper(), path.read_text())
+        write(path, re.sub(r"TYPE: \w+", lambda line: line[0].upper(), typed))
+    assert load_cases(folder, demo) == clean
+    listed = write(repo / "evals/demo.eval.json", {"Skill_Name": "demo", "Evals": cases(1)})
+    assert suite_for(demo, "cases") == listed
+
+
+@pytest.mark.parametrize("kind", ["type: llm_rubric\n", "type: quality\n", ""])
+def test_a_graders_body_is_not_lost_to_its_description(repo, demo, kind):
+    write(plugin_case(repo) / "graders/tone.md", f"---\n{kind}description: Tone\n---\nIt is polite.\n")
+    assert "judge: It is polite. Tone" in load_cases(repo / "evals", demo).items[0].assertions
+
+
+@pytest.mark.parametrize(("mock", "is_scored"), [("tracker/get.md", False), ("server.py", True)])
+def test_a_case_in_a_group_is_not_scored_without_its_suites_mocks(repo, demo, mock, is_scored):
+    (repo / "evals/group").mkdir(parents=True)
+    plugin_case(repo).rename(repo / "evals/group/sum")
+    write(repo / "evals/mocks" / mock, "open")
+    assert bool(load_cases(repo / "evals", demo).items) == is_scored
+
+
+@pytest.mark.parametrize("others", [[], ["other"]])
+def test_a_plugin_may_name_its_suites_folder(repo, demo, others):
+    for name in others:
+        make_skill(repo / "skills", name)
+    (repo / "qa").mkdir()
+    home = plugin_case(repo).parent.rename(repo / "qa/cases")
+    for name, found in (("qa/cases", home), ("qa/../qa/cases", demo / "evals/evals.json")):
+        write(repo / ".claude-plugin/plugin.json", {"name": "kit", "experimental": {"evals": name}})
+        assert suite_for(demo, "cases", or_its_plugins=True) == found
+
+
+def test_queries_with_a_note_on_the_answer_are_not_run_as_cases(demo):
+    write(demo / "evals/eval_queries.json", [QUERIES[0] | {"expected_output": "The skill loads"}])
+    assert not suite_for(demo, "cases").exists()

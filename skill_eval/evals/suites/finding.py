@@ -21,11 +21,14 @@ QUERIES_FILE = "evals/eval_queries.json"
 LARGEST_FILE = 16 * 1024 * 1024
 CASE_LISTS = ("evals", "cases", "test_cases", "tests")
 QUERY_LISTS = ("queries", *CASE_LISTS)
+GRADED_KEYS = ("assertions", "expectations", "expected_output", "expected_behavior", "graders")
 CASE_MARKERS = ("case.yaml", "prompt.md", "task.md")
 _USUAL: dict[Kind, str] = {"cases": CASES_FILE, "queries": QUERIES_FILE}
 _HOMES = ("evals", "eval", "evaluations", "tests", "test", "testing")
 _SUITE_NAME = re.compile(r"(?!.*(?:result|report|baseline)).*(?:eval|trigger|quer|cases).*\.json", re.I)
-_CASE_DEPTH = 3
+_QUERIES_NAME = re.compile("trigger|quer", re.I)
+CASE_DEPTH = 3
+_PLAIN_PATH = re.compile(r"(?:\./)?\w[\w./-]{0,200}")
 
 
 def suite_for(skill: Path, kind: Kind, or_its_plugins: bool = False) -> Path:
@@ -43,8 +46,19 @@ def plugin_suites(skill: Path) -> list[Path]:
     plugins = [
         above for above in skill.parents if above.is_relative_to(root) and (above / PLUGIN_MANIFEST).is_file()
     ]
-    homes = [plugin / "evals" for plugin in plugins[:1] if not _has_no_other_skill(plugin, skill)]
+    shared = [plugin for plugin in plugins[:1] if not _has_no_other_skill(plugin, skill)]
+    homes = [_declared_home(plugin) or plugin / "evals" for plugin in shared]
     return [home for home in homes if home.is_dir() and not home.is_symlink() and _has_graded_cases(home)]
+
+
+def _declared_home(plugin: Path) -> Path | None:
+    """The folder that a plugin's manifest names in place of evals/."""
+    experimental = _field(_document(plugin / PLUGIN_MANIFEST), "experimental")
+    name = _field(experimental, "evals")
+    if not isinstance(name, str) or not _PLAIN_PATH.fullmatch(name):
+        return None
+    home = plugin / name
+    return home if home.is_dir() and home.resolve() == home else None
 
 
 def suites_of(skill: Path, kind: Kind) -> list[Path]:
@@ -61,17 +75,17 @@ def suites_of(skill: Path, kind: Kind) -> list[Path]:
         for path in sorted(folder.iterdir(), key=lambda path: (path.name != "evals.json", path.name)):
             if _SUITE_NAME.fullmatch(path.name) and path.resolve().is_relative_to(root):
                 document = _document(path)
-                owner = document.get("skill_name") if isinstance(document, dict) else None
+                owner = _field(document, "skill_name")
                 # A broken evals.json is found too, so that its error is shown.
                 guess = "cases" if path.name == "evals.json" else None
-                if (_kind(document) or guess) == kind and (is_its_own or owner in names):
+                if (_kind(document, path) or guess) == kind and (is_its_own or owner in names):
                     found.append(path)
         if kind == "cases" and is_its_own and folder != skill and _has_graded_cases(folder):
             found.append(folder)
     return list(dict.fromkeys(found))
 
 
-def case_folders(suite: Path, depth: int = _CASE_DEPTH) -> list[Path]:
+def case_folders(suite: Path, depth: int = CASE_DEPTH) -> list[Path]:
     if any((suite / marker).is_file() for marker in CASE_MARKERS):
         return [suite]
     inner = [
@@ -90,7 +104,7 @@ def _has_graded_cases(folder: Path) -> bool:
 
 
 def kind_of_file(path: Path) -> Kind | None:
-    return _kind(_document(path))
+    return _kind(_document(path), path)
 
 
 def _root(skill: Path) -> Path:
@@ -105,11 +119,15 @@ def _root(skill: Path) -> Path:
 def _folders(skill: Path, root: Path, names: list[str]) -> Iterator[tuple[Path, bool]]:
     """Each with whether all that it holds is this skill's. Otherwise a file must name the skill."""
     yield from ((skill / home, True) for home in _HOMES)
+    if home := _declared_home(skill):
+        yield home, True
     yield skill, True
     plain = [name for name in names if re.fullmatch(r"\w[\w. -]{0,99}", name)]
     for above in skill.parents:
         if not above.is_relative_to(root):
             return
+        if home := _declared_home(above):
+            yield home, _has_no_other_skill(above, skill)
         for home in filter(Path.is_dir, (above / name for name in _HOMES)):
             for place in dict.fromkeys([skill.relative_to(above).as_posix(), *plain]):
                 for folder in (home / place, home / "skills" / place):
@@ -130,12 +148,17 @@ def _document(path: Path) -> Any:
     return None
 
 
-def _kind(document: Any) -> Kind | None:
+def _field(document: Any, name: str) -> Any:
+    fields = document.items() if isinstance(document, dict) else ()
+    return next((value for key, value in fields if key.strip().lower() == name), None)
+
+
+def _kind(document: Any, path: Path) -> Kind | None:
     if isinstance(document, dict):
-        document = next((document[key] for key in QUERY_LISTS if key in document), None)
+        document = next(filter(None, (_field(document, key) for key in QUERY_LISTS)), None)
     entries = [entry for entry in document if isinstance(entry, dict)] if isinstance(document, list) else []
     keys = {key.strip().lower() for entry in entries for key in entry}
-    graded = keys & {"assertions", "expectations", "expected_output", "expected_behavior", "graders"}
-    if "should_trigger" in keys and not graded:
+    graded = keys.intersection(GRADED_KEYS)
+    if "should_trigger" in keys and (not graded or _QUERIES_NAME.search(path.name)):
         return "queries"
     return "cases" if graded and keys & {"prompt", "query", "input", "task"} else None

@@ -13,9 +13,10 @@ from typing import Any
 from skill_eval.core import storage
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.entries import Entry
-from skill_eval.evals.suites.finding import CASE_MARKERS, LARGEST_FILE
-from skill_eval.evals.suites.graders import CannotHonour
-from skill_eval.skill.manifest import Manifest, decode
+from skill_eval.evals.inputs import PLUGIN_MANIFEST
+from skill_eval.evals.suites.finding import CASE_DEPTH, CASE_MARKERS, LARGEST_FILE
+from skill_eval.evals.suites.graders import CannotHonour, key_for_body, type_name
+from skill_eval.skill.manifest import MANIFEST, Manifest, decode
 from skill_eval.skill.yaml_scalars import YamlError
 from skill_eval.skill.yaml_subset import Document, without_opening_marker
 
@@ -52,7 +53,8 @@ def _plugin_case(folder: Path) -> FolderCase:
     fields = case.fields
     if (path := folder / "case.yaml").is_file():
         top = Entry(document := _yaml(path), str(path))
-        fields |= document | top.table("context", "{}") | top.table("execution", "{}")
+        for part in (document, top.table("context", "{}"), top.table("execution", "{}")):
+            fields |= _plain(part, path)
     if (path := folder / "prompt.md").is_file():
         header, body = _markdown(path)
         fields |= header | ({"prompt": body} if body else {})
@@ -62,10 +64,10 @@ def _plugin_case(folder: Path) -> FolderCase:
     for key in ("history_file", "append_system_prompt"):
         if fields.get(key):
             raise CannotHonour(f'it needs "{key}", which is not supported')
-    if (folder / "mocks").is_dir() or (folder.parent / "mocks").is_dir():
+    if _has_mocks(folder):
         raise CannotHonour('it needs the servers in mocks/, which are not read: declare them in "mcp_mocks"')
     graders = [*given.items("graders", "[]"), *_grader_files(folder, case)]
-    fields["graders"] = list(map(_with_defaults, graders))
+    fields["graders"] = [_with_defaults(each, folder) if isinstance(each, dict) else each for each in graders]
     if not graders and (path := folder / "rubric.md").is_file():
         fields["graders"] = [{"type": "llm", "criteria": f"The work meets all of this rubric: {_text(path)}"}]
         case.remarks.append("rubric.md is judged as a whole, and passes only if all of it is met")
@@ -79,9 +81,25 @@ def _plugin_case(folder: Path) -> FolderCase:
     return case
 
 
-def _with_defaults(grader: Any) -> Any:
+def _has_mocks(folder: Path) -> bool:
+    """Its own, or those of its suite, in which it may lie in a group."""
+    for home in (folder, *folder.parents[:CASE_DEPTH]):
+        if any((home / marker).exists() for marker in (MANIFEST, PLUGIN_MANIFEST, ".git")):
+            break
+        if any(home.glob("mocks/*/*.md")):
+            return True
+    return False
+
+
+def _plain(fields: dict[str, Any], where: Path) -> dict[str, Any]:
+    """With its keys in lower case."""
+    return Entry(fields, str(where)).as_dict()
+
+
+def _with_defaults(grader: dict[str, Any], folder: Path) -> dict[str, Any]:
     defaults: dict[str, Any] = {"llm": {"focus": "last_message"}, "file_exists": {"exists": True}}
-    return defaults.get(str(grader.get("type")), {}) | grader if isinstance(grader, dict) else grader
+    plain = _plain(grader, folder)
+    return defaults.get(type_name(plain.get("type")), {}) | plain
 
 
 def _grader_files(folder: Path, case: FolderCase) -> list[dict[str, Any]]:
@@ -91,7 +109,7 @@ def _grader_files(folder: Path, case: FolderCase) -> list[dict[str, Any]]:
         if not header:
             case.remarks.append(f"graders/{path.name} has no frontmatter, so it is no grader")
             continue
-        meaning = {"regex": "pattern", "llm": "criteria"}.get(str(header.get("type")))
+        meaning = key_for_body(type_name(header.get("type")))
         graders.append({"name": path.stem, **({meaning: body} if meaning and body else {}), **header})
     return graders
 
@@ -106,7 +124,9 @@ def _checklist_case(folder: Path) -> FolderCase:
             criteria.key("checklist", "criteria"),
             '[{"name": "Total", "description": "...", "max_score": 10}]',
         )
-        case.fields["graders"] = [_criterion(item) if isinstance(item, dict) else item for item in items]
+        case.fields["graders"] = [
+            _criterion(_plain(item, folder)) if isinstance(item, dict) else item for item in items
+        ]
         case.remarks.append("a criterion gets all of its max_score or none, and its context is not used")
     if (folder / "setup.sh").is_file():
         case.fields["scaffold_script"] = "setup.sh"
@@ -194,7 +214,7 @@ def _markdown(path: Path) -> tuple[dict[str, Any], str]:
         raise _not_yaml(path, page.errors[0])
     if not page.has_frontmatter and re.match(r"---\s*\n[\w-]+:", text):
         raise SkillEvalError(f"{path}: its frontmatter does not end.", "Close it with a line of ---.")
-    return page.fields, page.body.strip()
+    return _plain(page.fields, path), page.body.strip()
 
 
 def _not_yaml(path: Path, error: YamlError) -> SkillEvalError:

@@ -6,7 +6,6 @@ approximated: the whole case goes unscored, and says why.
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable
 
@@ -19,6 +18,7 @@ from skill_eval.grading.mistakes import reads_as_prose
 from skill_eval.grading.regex import regex_fault
 
 _EXAMPLE = """["contains '2026-01-31'"]"""
+_HEAVIEST = 1_000_000
 _PROSE = ("criteria", "text", "assertion", "expectation", "check", "criterion", "rubric", "description")
 _LABELS = ("id", "name", "category", "severity", "priority", "tags", "note", "notes", "reason", "rationale")
 _JUDGED = ("llm", "llm_rubric", "llm_judge", "judge", "rubric")
@@ -61,8 +61,19 @@ def read_assertions(entry: Entry) -> dict[str, float]:
     return weights
 
 
+def type_name(typed: object) -> str:
+    return str(typed or "").strip().lower().replace("-", "_")
+
+
+def key_for_body(kind: str) -> str | None:
+    """What the body of a grader's Markdown file stands for. None where it is only a note."""
+    if kind.endswith("regex") and kind in _EXACT:
+        return "pattern"
+    return None if kind in _EXACT else "criteria"
+
+
 def _translated(grader: Entry) -> tuple[str, float]:
-    kind = str(grader.get("type") or "").strip().lower().replace("-", "_")
+    kind = type_name(grader.get("type"))
     grader.asked.update((*_LABELS, *_PROSE))
     label = shorten(str(grader.get("name") or grader.get("id") or kind or "with no name"), 60)
     try:
@@ -105,8 +116,8 @@ def _weight(grader: Entry, kind: str) -> float:
         weight = float(str(grader.get(key))) if grader.has(key) else 1.0
     except ValueError:
         weight = -1
-    if not 0 <= weight < math.inf:
-        raise grader.wrong(key, "a number, not below 0", str(grader.get(key)), "2")
+    if not 0 <= weight <= _HEAVIEST:
+        raise grader.wrong(key, f"a number from 0 to {_HEAVIEST:,}", str(grader.get(key)), "2")
     # No baseline can load the skill, so scoring that would make a lift out of nothing.
     is_a_load = kind == "tool_used" and same_tool(str(grader.get("tool")).strip(), "Skill")
     arm = grader.get("arm") or ("with-only" if is_a_load else "both")
