@@ -129,9 +129,9 @@ class InputFinder:
         if placed.content is not None:
             return {str(place): _file_holding(placed.content, place.name)}
         source = self._find(placed.source, where)
-        return self._members(
-            placed.source, source, place if place.name or source.is_dir() else _flat(source), where
-        )
+        if not source.is_dir() and (not place.name or placed.path.endswith(("/", "\\"))):
+            place /= _flat(source)
+        return self._members(placed.source, source, place, where)
 
     def _members(self, name: str, source: Path, place: PurePosixPath, where: str) -> dict[str, Path]:
         members = {}

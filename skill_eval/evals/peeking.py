@@ -9,6 +9,7 @@ from skill_eval.agents.protocol import AgentRun, ToolCall
 from skill_eval.agents.tool_names import input_text
 from skill_eval.evals.cases import Case
 from skill_eval.evals.spec import TrialSpec
+from skill_eval.evals.suites.finding import GRADED_KEYS
 from skill_eval.skill.manifest import MANIFEST, read_manifest
 
 _TELLING = 20  # characters: a shorter description could turn up by chance
@@ -19,9 +20,11 @@ def peeked_at(spec: TrialSpec, run: AgentRun) -> Path | None:
     if run.confined or not run.tool_calls:
         return None
     for path in spec.off_limits:
-        marks = _marks(path, spec) if path.name == MANIFEST else _marks_of_the_case(spec.case)
+        signs = [_marks(path, spec)] if path.name == MANIFEST else _signs_of_the_case(spec.case)
         for call in run.tool_calls:
-            if _names(call, path) or (marks and all(mark in call.output for mark in marks)):
+            if _names(call, path) or any(
+                marks and all(mark in call.output for mark in marks) for marks in signs
+            ):
                 return path
     return None
 
@@ -41,5 +44,10 @@ def _marks(manifest: Path, spec: TrialSpec) -> list[str]:
     return [] if len(description) < _TELLING or description in own else ["description:", description]
 
 
-def _marks_of_the_case(case: Case) -> list[str]:
-    return [json.dumps(text, ensure_ascii=False) for text in (case.prompt, *case.assertions)]
+def _signs_of_the_case(case: Case) -> list[list[str]]:
+    """Its prompt with its checks, or with their key, since we reword a check that is an object."""
+    checks = [json.dumps(text, ensure_ascii=False) for text in case.assertions]
+    prompts = {json.dumps(case.prompt, ensure_ascii=escaped) for escaped in (False, True)}
+    return [
+        [prompt, *rest] for prompt in prompts for rest in (checks, *([f'"{key}"'] for key in GRADED_KEYS))
+    ]

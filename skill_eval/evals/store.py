@@ -96,8 +96,7 @@ class TrialStore:
             return False
         if earlier is None or earlier.run.ending is Ending.ERRORED:
             return False
-        is_scored = earlier.score is not None and earlier.context == trial.context
-        return is_scored or trial.run.ending is Ending.ERRORED
+        return earlier.score is not None or trial.run.ending is Ending.ERRORED
 
     def keep_files(self, workspace: Path, inputs: Mapping[str, str]) -> dict[str, SavedFile]:
         """Store what is in `workspace`. `inputs` has the digests of what was there at the start."""

@@ -7,10 +7,10 @@ import pytest
 
 from skill_eval.agent_runner import AgentRunner
 from skill_eval.agents import mock_server, registry
-from skill_eval.agents.protocol import ToolCall, UserTurn
+from skill_eval.agents.protocol import Fault, ToolCall, UserTurn
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cases import load_cases
-from tests.evals.fakes import PIPE, cases, make_skill, says, write
+from tests.evals.fakes import PIPE, cases, fails, make_skill, says, write
 from tests.sandbox.support import needs_bubblewrap
 
 JSON, ALLOW = "--format=json", "--allow-check-scripts"
@@ -41,6 +41,7 @@ def watch(agent, look):
         ([".claude/settings.json"], ["settings.json"]),
         ([{"source": "data", "path": "."}], ["a.txt", "in/a.txt"]),
         ([{"source": "data/a.txt", "path": "src/b.txt"}], ["src/b.txt"]),
+        ([{"source": "data/a.txt", "path": "src/"}], ["src/a.txt"]),
         ([{"path": "src/b.txt", "content": "b"}, {"path": "empty", "content": ""}], ["empty", "src/b.txt"]),
     ],
 )
@@ -136,6 +137,7 @@ def test_a_strangers_file_runs_nothing_unasked(cli, agent, tmp_path, command, ke
         ({"Assertions": ["contains 'no'"]}, "two spellings"),
         ({"mcp_mocks": [{"name": "external", "tools": {"directory": {"return": 1}}}]}, "keeps for itself"),
         *(({"files": [{"path": name, "content": ""}]}, "name of a file") for name in ("\ud800", "a" * 300)),
+        ({"graders": [{"text": "It is short", "weight": 1e308}]}, "a number from 0 to"),
         ({"env": ["A"]}, '"env" must be an object'),
         ({"setup": {"run": "x"}}, '"setup" must be a list of strings'),
         ({"timeout": "soon"}, '"timeout" must be seconds'),
@@ -277,6 +279,17 @@ def test_a_trial_from_before_paths_worked_is_regraded_but_not_resumed(cli, agent
     assert cli("functional", skill, "--resume", JSON).json["trials"]["reused"] == 0
 
 
+def test_an_outage_of_the_judge_leaves_a_trial_from_before_paths_worked(cli, agent, tmp_path):
+    skill = with_case(tmp_path, "It is polite", prompt="Read in/a.txt", files=["in/a.txt"])
+    write(skill / "evals/in/a.txt", "a")
+    cli("functional", skill)
+    for path in (skill / "evals/.trials").glob("*.json"):
+        write(path, json.loads(path.read_text()) | {"context": ""})
+    agent.judge = lambda _: fails(Fault.TRANSIENT)
+    assert cli("functional", skill, "--resume", "--retries=0").code == 2
+    assert cli("functional", skill, "--regrade").code == 0
+
+
 @pytest.mark.parametrize("by_path", [True, False])
 @pytest.mark.parametrize(("name", "errored"), [("SKILL.md", 1), ("evals/evals.json", 2)])
 def test_a_trial_that_reads_the_answers_has_no_score(cli, agent, tmp_path, name, errored, by_path):
@@ -289,6 +302,21 @@ def test_a_trial_that_reads_the_answers_has_no_score(cli, agent, tmp_path, name,
     assert f"read {skill / name}" in errors[-1]["error"]
     agent.work = lambda _: says("yes")
     assert cli("functional", skill, "--resume", JSON).json["trials"]["reused"] == 2 - errored
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        {"prompt": "Count", "expected_output": "It says 4"},
+        {"prompt": "Count", "assertions": [{"type": "contains", "value": "4"}]},
+        {"prompt": "Z\u00e4hle", "assertions": ["contains '4'"]},
+    ],
+)
+def test_reading_the_answers_is_seen_however_they_are_written(cli, agent, tmp_path, case):
+    skill = make_skill(tmp_path, cases=[case])
+    read = ToolCall("Bash", {"command": "cat ~/*/*/evals.json"}, "1", json.dumps([case]), "ok")
+    agent.work = lambda _: says("4", calls=[read])
+    assert cli("functional", skill, JSON).json["trials"]["errored"] == 2
 
 
 def test_load_always_is_said_and_keeps_its_trials_apart(cli, agent, skill):
