@@ -189,7 +189,7 @@ def _passed_over(path: Path, skill_dir: Path, kind: finding.Kind) -> list[str]:
 
 def add_case(suite: Suite[Case], case_id: str, entry: Entry, finder: InputFinder) -> None:
     """Adds it to the suite's items, or to what is skipped."""
-    prompt, where = entry.text(_first_key(entry, "prompt", "query", "input", "task")), entry.where
+    prompt, where = entry.text(_first_key(entry, *finding.PROMPT_KEYS)), entry.where
     try:
         assertions = read_assertions(entry)
     except CannotHonour as error:
@@ -244,7 +244,10 @@ def load_queries(path: Path, skill_dir: Path | None = None) -> Suite[Query]:
     seen: dict[str, list[Query]] = {}
     header, entries = _entries(path, finding.QUERY_LISTS, "query", _QUERY_EXAMPLE)
     for entry in entries:
-        text, expected = entry.text(_first_key(entry, "query", "prompt")), entry.flag("should_trigger")
+        text, expected = (
+            entry.text(_first_key(entry, "query", "prompt", "question")),
+            entry.flag("should_trigger"),
+        )
         entry.asked.update(("id", *_FOR_READERS))
         if PLACEHOLDER in text:
             entry.skipped = True
@@ -328,7 +331,12 @@ def _entries(path: Path, list_keys: tuple[str, ...], noun: str, example: str) ->
     header.asked.update(("skill_name", storage.VERSION_KEY, *SHARED_KEYS, *_FOR_READERS))
     if isinstance(document, dict):
         storage.format_version(path, document, newest=1)
-        document = next((header.get(key) for key in list_keys if header.has(key)), document)
+        if key := next(filter(header.has, list_keys), None):
+            document = header.get(key)
+        elif noun == "query" and isinstance(header.get("should_trigger"), list):
+            document = _from_two_lists(header)
+        elif any(map(header.has, finding.PROMPT_KEYS)):
+            return Entry({}, str(path)), [Entry(document, f"{path}, {noun} 1")]
     if not isinstance(document, list) or not document:
         got = "an empty list" if document == [] else kind_of(document)
         expected = f'a list, or an object with a list under "{list_keys[0]}"'
@@ -341,3 +349,11 @@ def _entries(path: Path, list_keys: tuple[str, ...], noun: str, example: str) ->
             raise SkillEvalError(message, f"Example: {example}")
         entries.append(Entry(fields, f"{path}, {noun} {number}", defaults))
     return header, entries
+
+
+def _from_two_lists(header: Entry) -> list[dict[str, object]]:
+    return [
+        (item if isinstance(item, dict) else {"query": item}) | {"should_trigger": key == "should_trigger"}
+        for key in ("should_trigger", "should_not_trigger")
+        for item in header.items(key, '["Count the words in notes.txt"]')
+    ]

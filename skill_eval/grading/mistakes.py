@@ -34,6 +34,13 @@ _FILE_FORMS = (
 )
 _SUBJECT = re.compile(r"^(?:the )?(?:output|answer|response) |(?:should|must) ")
 _JOINED = re.compile(r"""["'\u2019\u201d]\s*(?:\s(?:or|and)\s|,\s*["'\u2018\u201c])""", re.I)
+_ABOUT_LOADING = re.compile(
+    r"(?:the )?(?:(?:agent|model|claude) )?(?:(?:does|did|should|must) (?:not )?)?"
+    r"(?:load|read|open|consult|activate|invoke|trigger)(?:s|d|ed)? (?:the )?"
+    r"(?:\S+ )?\S*?skill(?:\.md|\b(?!-))"
+    r"|(?:the )?(?:\S+ )?skill (?:is|was) (?:not )?(?:loaded|activated|invoked|triggered)",
+    re.I,
+)
 _ALIKE = 0.8
 _SENTENCE_WORDS = 4
 _PLAIN_WORDS = re.compile(r"[^\W\d_]+(?:[-\s,]+[^\W_]+)*\.?")
@@ -44,6 +51,8 @@ def find_mistake(assertion: str) -> str | None:
     if checks:
         slip = next(filter(None, map(_mistake_in, checks)), None)
         return slip or (_as_prose(checks[0]) if reads_as_prose(assertion) else None)
+    if _ABOUT_LOADING.match(FOR_THE_JUDGE.sub("", assertion, count=1)):
+        return "the judge is not shown whether a skill is loaded or read. `trigger` measures that"
     if FOR_THE_JUDGE.match(assertion):
         return None
     form = _resembled_form(" ".join(assertion.lower().split()))

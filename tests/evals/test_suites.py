@@ -96,6 +96,8 @@ def test_a_named_scaffold_is_the_workspace(demo):
         ({"type": "regex", "target": "files"}, {"pattern": "a.js"}, {"pattern": "given"}),
         ({"type": "file_exists", "exists": True}, {"path": "**/a.js"}, {"path": "given.js"}),
         ({"type": "file_matches_glob"}, {"glob": "src/**/*.{ts,js}"}, {"glob": "src/*.js"}),
+        ({"type": "contains_phrase", "text": "It has a sum"}, {"phrase": "(a/b)"}, {"phrase": "a.b"}),
+        ({"type": "not_contains_pattern", "text": "It has no sum"}, {"pattern": "5+"}, {"pattern": "4+"}),
         ({"type": "dir_exists"}, {"path": "src/deep"}, {"path": "given.js"}),
         ({"type": "dir_not_exists"}, {"path": "web"}, {"path": "**/deep"}),
         ({"type": "tool_used", "tool": "Bash"}, {"input_match": '"wc', "max": 1}, {"min": 0, "max": 0}),
@@ -292,3 +294,49 @@ def test_a_plugin_may_name_its_suites_folder(repo, demo, others):
 def test_queries_with_a_note_on_the_answer_are_not_run_as_cases(demo):
     write(demo / "evals/eval_queries.json", [QUERIES[0] | {"expected_output": "The skill loads"}])
     assert not suite_for(demo, "cases").exists()
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_a_question_is_judged_on_its_behaviours_and_its_ground_truth(demo, alone):
+    case = {"question": "Count", "ground_truth": "It says 4", "expected_behavior": ["Runs wc"]}
+    path = write(demo / "evals/cases.json", case if alone else [case])
+    suite = load_cases(suite_for(demo, "cases"), demo)
+    assert (suite.path, suite.warnings) == (path, [])
+    assert suite.items[0].assertions == ("judge: Runs wc", "judge: The work is as this expects: It says 4")
+
+
+def test_a_ground_truth_that_is_not_graded_is_named(demo):
+    for fields in (
+        {"ground_truth": "4", "assertions": ["x"]},
+        {"ground_truth": [4], "expected_behavior": "x"},
+    ):
+        assert '"ground_truth" is not known' in only_case(demo, **fields).warnings[0]
+
+
+def test_a_check_may_hold_the_blanks_of_its_verdict(demo):
+    check = {"text": "It is polite", "passed": False, "evidence": ""}
+    assert only_case(demo, assertions=[check]).items[0].assertions == ("It is polite",)
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_named"),
+    [
+        ("The agent read demo/SKILL.md before it answered", True),
+        ("Does not load the demo skill", True),
+        ("The skill is triggered", True),
+        ("Reads the input before it writes SKILL.md", False),
+        ("Reads the skill-list.txt that it was given", False),
+    ],
+)
+def test_a_statement_on_loading_is_named_since_the_judge_cannot_see_it(demo, statement, is_named):
+    assert bool(only_case(demo, expected_behavior=[statement]).warnings) == is_named
+
+
+def test_queries_may_stand_in_two_lists(demo):
+    write(
+        demo / "evals/triggers.json",
+        {"should_trigger": ["Count"], "should_not_trigger": [{"prompt": "Sing"}]},
+    )
+    suite = load_queries(suite_for(demo, "queries"), demo)
+    assert [(query.text, query.should_trigger) for query in suite.items] == [("Count", True), ("Sing", False)]
+    assert not suite.warnings

@@ -21,7 +21,15 @@ QUERIES_FILE = "evals/eval_queries.json"
 LARGEST_FILE = 16 * 1024 * 1024
 CASE_LISTS = ("evals", "cases", "test_cases", "tests")
 QUERY_LISTS = ("queries", *CASE_LISTS)
-GRADED_KEYS = ("assertions", "expectations", "expected_output", "expected_behavior", "graders")
+PROMPT_KEYS = ("prompt", "query", "question", "input", "task")
+GRADED_KEYS = (
+    "assertions",
+    "expectations",
+    "expected_output",
+    "expected_behavior",
+    "ground_truth",
+    "graders",
+)
 CASE_MARKERS = ("case.yaml", "prompt.md", "task.md")
 _USUAL: dict[Kind, str] = {"cases": CASES_FILE, "queries": QUERIES_FILE}
 _HOMES = ("evals", "eval", "evaluations", "tests", "test", "testing")
@@ -155,10 +163,13 @@ def _field(document: Any, name: str) -> Any:
 
 def _kind(document: Any, path: Path) -> Kind | None:
     if isinstance(document, dict):
-        document = next(filter(None, (_field(document, key) for key in QUERY_LISTS)), None)
+        if isinstance(_field(document, "should_trigger"), list):
+            return "queries"
+        alone = [document] if any(_field(document, key) for key in PROMPT_KEYS) else None
+        document = next(filter(None, (_field(document, key) for key in QUERY_LISTS)), alone)
     entries = [entry for entry in document if isinstance(entry, dict)] if isinstance(document, list) else []
     keys = {key.strip().lower() for entry in entries for key in entry}
     graded = keys.intersection(GRADED_KEYS)
     if "should_trigger" in keys and (not graded or _QUERIES_NAME.search(path.name)):
         return "queries"
-    return "cases" if graded and keys & {"prompt", "query", "input", "task"} else None
+    return "cases" if graded and keys.intersection(PROMPT_KEYS) else None

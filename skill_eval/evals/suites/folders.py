@@ -99,7 +99,7 @@ def _plain(fields: dict[str, Any], where: Path) -> dict[str, Any]:
 def _with_defaults(grader: dict[str, Any], folder: Path) -> dict[str, Any]:
     defaults: dict[str, Any] = {"llm": {"focus": "last_message"}, "file_exists": {"exists": True}}
     plain = _plain(grader, folder)
-    return defaults.get(type_name(plain.get("type")), {}) | plain
+    return {**defaults.get(type_name(plain.get("type")), {}), **plain}
 
 
 def _grader_files(folder: Path, case: FolderCase) -> list[dict[str, Any]]:

@@ -23,7 +23,7 @@ _PROSE = ("criteria", "text", "assertion", "expectation", "check", "criterion", 
 _LABELS = ("id", "name", "category", "severity", "priority", "tags", "note", "notes", "reason", "rationale")
 _JUDGED = ("llm", "llm_rubric", "llm_judge", "judge", "rubric")
 # With these types, "text" is what to look for. With any other it is a statement.
-_SEEKS_TEXT = re.compile(r"contains$|regex$")
+_SEEKS_TEXT = re.compile(r"(?:contains|regex|_phrase|_pattern)$")
 _IS_AN_OPERATOR = re.compile(
     r"(?:^|_)(?:starts|ends|equals?|exact|script|command|count|match(?:es)?)(?:_|with|$)"
 )
@@ -53,12 +53,22 @@ def read_assertions(entry: Entry) -> dict[str, float]:
                 raise entry.wrong(key, "a list of strings", item, _EXAMPLE, suffix=" in it")
             elif text := item.strip():
                 weights.setdefault(f"judge: {text}" if key == "expected_behavior" else text, 1)
-    expected = entry.get("expected_output")
-    if not weights and isinstance(expected, str) and expected.strip():
-        return {f"judge: The work is as this expects: {expected.strip()}": 1}
+    # Where a case lists behaviours, its ground truth is the only check on the result.
+    if entry.has("ground_truth") and not (entry.get("assertions") or entry.get("expectations")):
+        weights |= _as_expected(entry, "ground_truth")
+    weights = weights or _as_expected(entry, "expected_output")
     if weights and not any(weights.values()):
         raise CannotHonour("none of its checks counts in both arms. Whether the skill loads is for `trigger`")
     return weights
+
+
+def _as_expected(entry: Entry, key: str) -> dict[str, float]:
+    expected = entry.get(key)
+    if isinstance(expected, str):
+        return {f"judge: The work is as this expects: {expected.strip()}": 1} if expected.strip() else {}
+    if expected:  # it cannot be judged, so it is named as a key that has no effect
+        entry.asked.discard(key)
+    return {}
 
 
 def type_name(typed: object) -> str:
@@ -67,7 +77,7 @@ def type_name(typed: object) -> str:
 
 def key_for_body(kind: str) -> str | None:
     """What the body of a grader's Markdown file stands for. None where it is only a note."""
-    if kind.endswith("regex") and kind in _EXACT:
+    if kind.endswith(("regex", "_pattern")) and kind in _EXACT:
         return "pattern"
     return None if kind in _EXACT else "criteria"
 
@@ -75,6 +85,8 @@ def key_for_body(kind: str) -> str | None:
 def _translated(grader: Entry) -> tuple[str, float]:
     kind = type_name(grader.get("type"))
     grader.asked.update((*_LABELS, *_PROSE))
+    if grader.has("evidence"):  # the blanks that skill-creator's grader fills in
+        grader.asked.update(("passed", "evidence"))
     label = shorten(str(grader.get("name") or grader.get("id") or kind or "with no name"), 60)
     try:
         weight = _weight(grader, kind)
@@ -209,7 +221,7 @@ def _regex(grader: Entry, match: str = "contains") -> str:
 
 def _literal(grader: Entry, wanted: bool, any_case: bool = False) -> str:
     """Our own `contains` ignores case, which would pass more than such a check does."""
-    key = _sought(grader, "value", "substring", "expected", "pattern", "content_pattern")
+    key = _sought(grader, "value", "substring", "phrase", "expected", "pattern", "content_pattern")
     text = grader.text(key, '"total"')
     flags = "" if grader.flag("case_sensitive", default=not any_case) else "i"
     if key.endswith("pattern"):
@@ -266,6 +278,10 @@ _EXACT: dict[str, Callable[[Entry], str]] = {
     "file_not_contains": lambda grader: _literal(grader, False),
     "output_contains": lambda grader: _literal(grader, True),
     "output_not_contains": lambda grader: _literal(grader, False),
+    "contains_phrase": lambda grader: _literal(grader, True),
+    "not_contains_phrase": lambda grader: _literal(grader, False),
+    "contains_pattern": _regex,
+    "not_contains_pattern": lambda grader: _regex(grader, "not_contains"),
     "file_matches_glob": _file_matches_glob,
     "dir_exists": lambda grader: _file_exists(grader, True, "/**/*"),
     "dir_not_exists": lambda grader: _file_exists(grader, False, "/**"),
