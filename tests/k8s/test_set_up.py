@@ -7,7 +7,7 @@ pytest.importorskip("k8s_sandbox")
 from contractbench_inspect import sandbox
 from contractbench_inspect.contractbench import contractbench
 from contractbench_inspect.errors import SetupError
-from contractbench_inspect.sandbox import k8s_images, k8s_provider, k8s_settings
+from contractbench_inspect.sandbox import bwrap, k8s_images, k8s_provider, k8s_settings
 
 ONE_TASK = ["--suite", "practice", "--tasks", "sign-raw-body"]
 
@@ -24,6 +24,7 @@ def programs(monkeypatch, tmp_path):
     folder.mkdir()
     write_program(folder / "helm", "echo v4.2.0+conda-forge+g3e5ed4b")
     monkeypatch.setenv("PATH", str(folder))
+    bwrap._probe.cache_clear()  # An earlier test may have found bubblewrap on the real PATH.
     monkeypatch.setenv("CONTRACTBENCH_K8S_REGISTRY", "registry.example.com/evals/")
     monkeypatch.delenv("CONTRACTBENCH_K8S_VALUES", raising=False)
     # The client reads KUBECONFIG when it is imported, and would fall back to the cluster that we run in.
