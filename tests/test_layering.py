@@ -18,7 +18,7 @@ LAYERS = [
     "report",
     "commands",
     "cli functional trigger compare unified_report bench init regression lifecycle agent_runner _claude",
-    "__main__",
+    "__main__ _commit_hook",
 ]
 LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}
 # The last two are programs of their own, which talk to their parent by printing.

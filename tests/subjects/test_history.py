@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from tests.audit.skills import ROOT
 from tests.formats.support import commit_all, git
 from tests.subjects.support import MANIFEST, PIPE, SKILL, build, hooks, skill
 
@@ -72,7 +71,7 @@ def test_lifecycle_of_a_project_follows_only_its_settings(tmp_path, cli):
 @each_change
 def test_the_commit_hook(repository, subject, change):
     def hook():
-        command = [sys.executable, ROOT / "ci/pre_commit_hook.py", "--format=jsonl", *change]
+        command = [sys.executable, "-m", "skill_eval._commit_hook", "--format=jsonl", *change]
         return subprocess.run(command, cwd=repository, capture_output=True, text=True, check=False)
 
     assert hook().returncode == 0

@@ -9,7 +9,6 @@ from pathlib import PurePath
 
 import pytest
 
-from tests.audit.skills import ROOT as REPOSITORY
 from tests.subjects.support import MANIFEST, PIPE, SKILL, build, hooks, skill
 
 ROOT = "${CLAUDE_PLUGIN_ROOT}"
@@ -236,5 +235,5 @@ def test_a_dependency_elsewhere_is_listed_as_not_read(tmp_path, audit, needs, co
 
 def test_the_commit_hook_sees_a_change_behind_a_link(tmp_path):
     build(tmp_path, {".claude/commands": PurePath("../c"), "c/a.md": f"!`{PIPE}`"})
-    command = [sys.executable, REPOSITORY / "ci/pre_commit_hook.py", "c/a.md"]
+    command = [sys.executable, "-m", "skill_eval._commit_hook", "c/a.md"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).returncode == 2
