@@ -67,3 +67,16 @@ def test_resume_repeats_no_finished_trial_and_no_process_is_left(tmp_path, stop)
 
     assert json.loads(subprocess.check_output([*command, "--resume"], **options))["trials"]["reused"] == 2
     assert (tmp_path / "calls").read_text().splitlines() == ["Task 0"] * 2 + ["Task 1"] * 3
+
+
+@pytest.mark.parametrize("folder", ["démo", "demo"])
+def test_a_name_outside_ascii_in_a_strict_ascii_locale(tmp_path, folder):
+    write(tmp_path / "claude", AGENT.replace('"demo"', '"démo"')).chmod(0o755)
+    skill = make_skill(tmp_path, cases=cases(1)).rename(tmp_path / folder)
+    write(skill / "SKILL.md", (skill / "SKILL.md").read_text().replace("name: demo", "name: démo"))
+    env = {"HOME": str(tmp_path), "PATH": f"{tmp_path}{os.pathsep}{os.defpath}"}
+    env |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    command = [sys.executable, "-m", "skill_eval", "functional", str(skill)]
+    done = subprocess.run(command, env=env, capture_output=True, encoding="utf-8", check=False)
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stdout + done.stderr
+    assert "PYTHONUTF8=1" in done.stderr

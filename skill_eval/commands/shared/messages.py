@@ -64,5 +64,12 @@ def command(function: Callable[_Args, int]) -> Callable[_Args, int]:
             where = f"{error.filename}: " if error.filename else ""
             print_error(SkillEvalError(f"{where}{error.strerror or error}."))
             return 2
+        except UnicodeEncodeError as error:
+            if error.encoding == "utf-8":
+                raise
+            letters = error.object[error.start : error.end]
+            problem = f"this system's locale ({error.encoding}) cannot write {letters!r} in a name."
+            print_error(SkillEvalError(problem, "Set PYTHONUTF8=1, or use a UTF-8 locale."))
+            return 2
 
     return run
