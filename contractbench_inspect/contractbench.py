@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
 from inspect_ai import Task, task
-from inspect_ai._util.error import PrerequisiteError
+from inspect_ai._util.error import PrerequisiteError  # inspect-evals-lint: ignore[IECQ001] -- no public name
 from inspect_ai.dataset import MemoryDataset
 from rich.markup import escape
 

@@ -26,7 +26,12 @@ WARNED = {
 
 
 @pytest.mark.parametrize(
-    "command", ["actionlint", "zizmor --offline --persona=pedantic --strict-collection ."]
+    "command",
+    [
+        "actionlint",
+        "zizmor --offline --persona=pedantic --strict-collection .",
+        "inspect-evals-lint --task contractbench_inspect/contractbench.py",
+    ],
 )
 def test_linters_pass(project, command):
     name, *words = command.split()
