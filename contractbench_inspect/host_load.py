@@ -22,8 +22,9 @@ _PROBE = "TIMEFORMAT='%3R %3U %3S'; time for ((i = 0; i < 15000; i++)); do :; do
 
 
 def episodes_at_once() -> int:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return _EPISODES_PER_CORE * (cores or 1)
+    if sys.platform == "linux":
+        return _EPISODES_PER_CORE * len(os.sched_getaffinity(0))
+    return _EPISODES_PER_CORE * (os.cpu_count() or 1)
 
 
 class _Probe:

@@ -64,7 +64,7 @@ async def run(
         try:
             for capture in captures:
                 capture.writer.close()
-                os.set_blocking(capture.reader.fileno(), False)
+                os.set_blocking(capture.reader.fileno(), False)  # type: ignore[attr-defined, unused-ignore]
             with anyio.fail_after(timeout):
                 await _communicate(process, stdin, captures)
         finally:
@@ -105,7 +105,7 @@ async def _stop(nsenter: Process) -> None:
             for process in descendants:
                 process.kill()
         with contextlib.suppress(ProcessLookupError):
-            nsenter.send_signal(signal.SIGCONT)  # It stops when its child does.
+            nsenter.send_signal(signal.SIGCONT)  # type: ignore[attr-defined, unused-ignore]  # It stops when its child does.
         with anyio.move_on_after(0.2):
             await nsenter.wait()
     await nsenter.aclose()
@@ -123,7 +123,7 @@ def _kill_same_command(member: int, nsenter: int) -> None:
                 return
             for pid in marked:
                 with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+                    os.kill(pid, signal.SIGKILL)  # type: ignore[attr-defined, unused-ignore]
 
 
 def _mark_of(pid: int) -> int | None:

@@ -60,7 +60,7 @@ class BubblewrapSandbox(SandboxEnvironment):
         self._process_1 = process_1
         self._env = env
         # Unlike a process id, an open /proc folder can never come to mean some other process.
-        self._proc_descriptor = os.open(f"/proc/{process_1}", os.O_RDONLY | os.O_DIRECTORY)
+        self._proc_descriptor = os.open(f"/proc/{process_1}", os.O_RDONLY | os.O_DIRECTORY)  # type: ignore[attr-defined, unused-ignore]
         self._proc = f"/proc/{os.getpid()}/fd/{self._proc_descriptor}"
         self._closed = False
 
@@ -188,7 +188,7 @@ class BubblewrapSandbox(SandboxEnvironment):
         os.close(self._proc_descriptor)
         if self._bwrap.returncode is None:
             with contextlib.suppress(ProcessLookupError):
-                os.kill(self._process_1, signal.SIGKILL)
+                os.kill(self._process_1, signal.SIGKILL)  # type: ignore[attr-defined, unused-ignore]
         await self._bwrap.aclose()
 
 

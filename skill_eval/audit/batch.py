@@ -47,7 +47,7 @@ def audit_each(
     targets: Sequence[Target], options: AuditOptions, extras: Sequence[Extra], jobs: int = 0
 ) -> Iterator[AuditReport]:
     work = [(target, options, extra) for target, extra in zip(targets, extras, strict=True)]
-    jobs = jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+    jobs = jobs or _cores()
     if jobs == 1 or len(targets) < _WORTH_A_POOL or debug.is_on():
         yield from (_audit_one(*job) for job in work)
         return
@@ -60,6 +60,12 @@ def audit_each(
         )
 
     yield from in_order(_audit_one, work, min(jobs, len(targets) // _FEWEST_PER_WORKER, _MOST_WORKERS), lost)
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _not_audited(target: Target, error: SkillEvalError) -> AuditReport:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -60,9 +61,12 @@ def _cpu_limit(custom: CustomRule) -> Iterator[None]:
             "Remove the nested repeats from its pattern, or pass --no-config.",
         )
 
+    if sys.platform == "win32":  # which has no such timer
+        yield
+        return
     try:
         previous = signal.signal(signal.SIGVTALRM, give_up)
-    except (AttributeError, ValueError):  # Windows, or not the main thread
+    except ValueError:  # not the main thread
         yield
         return
     signal.setitimer(signal.ITIMER_VIRTUAL, _CPU_SECONDS)

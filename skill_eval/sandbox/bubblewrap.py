@@ -34,6 +34,8 @@ _Mount = tuple[Path, list[str]]
 
 
 class Bubblewrap:
+    _program: str
+
     def __init__(self) -> None:
         if sys.platform != "linux":
             raise SkillEvalError(

@@ -132,7 +132,7 @@ class Sandbox:
         self._channel.settimeout(_START_SECONDS)
         with suppress(OSError):
             self._channel.sendall(json.dumps(self._plan).encode() + b"\n")
-            descriptors = socket.recv_fds(self._channel, 1, _MOST_DESCRIPTORS)[1]
+            descriptors = socket.recv_fds(self._channel, 1, _MOST_DESCRIPTORS)[1]  # type: ignore[attr-defined, unused-ignore]
         if not descriptors:
             said = [line.text.strip() for line in self._process.lines(1, threading.Event())]
             reason = shorten(said[-1], 300) if said else "no message"
@@ -143,7 +143,7 @@ class Sandbox:
         owner = self._walls.become
         for place, folder in self.folders.items():
             if owner is not None:
-                os.chown(folder, owner, owner)
+                os.chown(folder, owner, owner)  # type: ignore[attr-defined, unused-ignore]
             if source := self.box.copies.get(place):
                 try:
                     folders.copy(source, folder, self.box.limits, owner)

@@ -17,6 +17,8 @@ import struct
 import sys
 from typing import Any
 
+assert sys.platform == "linux"
+
 _CLONE_NEWUSER = 0x10000000
 _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 4, 36
 _KEYCTL = {"x86_64": 250, "aarch64": 219, "riscv64": 219}

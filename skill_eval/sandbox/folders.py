@@ -69,7 +69,7 @@ def copy(
         else:
             continue
         if owner is not None:
-            os.chown(path, owner, owner, follow_symlinks=False)
+            os.chown(path, owner, owner, follow_symlinks=False)  # type: ignore[attr-defined, unused-ignore]
 
 
 def empty(folder: Path) -> None:

@@ -27,7 +27,7 @@ class Limits:
     def exceeded(self, proc: Path, folders: Iterable[Path], printed: int) -> str:
         """The limit that the sandbox has reached, or "". `proc` is its own /proc."""
         stored = 0
-        for usage in map(os.statvfs, folders):
+        for usage in map(os.statvfs, folders):  # type: ignore[attr-defined, unused-ignore]
             files = usage.f_files - usage.f_ffree
             if not usage.f_bavail:
                 return self.of_disk

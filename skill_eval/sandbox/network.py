@@ -86,7 +86,7 @@ class Network:
             return
         data, sender = found.recvfrom(65536)
         if found.family != socket.AF_INET:
-            if sender[2] != socket.PACKET_OUTGOING:  # on loopback each packet passes twice
+            if sender[2] != socket.PACKET_OUTGOING:  # type: ignore[attr-defined, unused-ignore]  # on loopback each packet passes twice
                 self.on_packet(data)
         elif answer := self._answer(data):
             found.sendto(answer, sender)

@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import pty
 import subprocess
 import sys
 
@@ -178,7 +177,7 @@ def test_a_skill_cannot_drive_the_terminal_or_the_ci_runner(cli, tmp_path):
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
 def test_colour_and_progress_on_a_terminal(no_color, coloured):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     command = [sys.executable, "-m", "skill_eval", "audit", "-q", FIXTURES / "clawhub"]
     subprocess.run(command, cwd=ROOT, stdout=theirs, stderr=theirs, env={"NO_COLOR": no_color}, check=True)
     os.write(theirs, b"END")

@@ -128,6 +128,7 @@ def test_a_linked_folder_within_the_skill_is_read(tmp_path):
     assert flagged(report, "STR-021") == ["scripts/loop"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX pipes or signals")
 def test_a_named_pipe_does_not_hang_the_audit(tmp_path):
     folder = make_skill(tmp_path)
     os.mkfifo(folder / "input")

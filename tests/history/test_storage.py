@@ -132,6 +132,7 @@ def test_a_damaged_log_does_not_change_the_verdict(skill):
     assert str(skill / LOG) in result["notes"][0]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX pipes or signals")
 def test_a_pipe_in_the_place_of_a_file_is_not_waited_for(skill):
     (skill / LOG).parent.mkdir()
     os.mkfifo(skill / LOG)
@@ -167,6 +168,7 @@ def test_versions_saved_at_once_are_all_kept(skill):
 
 
 @pytest.mark.parametrize("moment", range(1, 7))
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX pipes or signals")
 def test_a_kill_at_any_write_leaves_the_earlier_history_whole(skill, moment):
     snapshot(skill, "--version", "1")
     earlier = read(skill / LOG)

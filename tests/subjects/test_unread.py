@@ -192,6 +192,7 @@ def test_a_comment_that_cuts_the_description_shows_what_is_kept(tmp_path, audit)
     assert finding["detail"] == 'YAML keeps "Drafts the weekly summary for the" and drops "#garden channel.".'
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX pipes or signals")
 def test_a_killed_worker_costs_one_skill(tmp_path, audit, monkeypatch):
     for number in range(20):
         make_skill(tmp_path, name=f"s{number:02}")

@@ -26,7 +26,7 @@ class Reads:
 
     def __init__(self, files: Mapping[str, Path]) -> None:
         libc = ctypes.CDLL(None, use_errno=True)
-        self._descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        self._descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)  # type: ignore[attr-defined, unused-ignore]
         self._names = {
             libc.inotify_add_watch(self._descriptor, bytes(path), ctypes.c_uint(_IN_OPEN | _IN_ONESHOT)): name
             for name, path in files.items()
