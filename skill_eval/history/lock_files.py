@@ -9,6 +9,7 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from skill_eval.audit.git_folders import named_within
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.line_endings import Checkout
 from skill_eval.skill import limits
@@ -29,28 +30,32 @@ def files_of(
 ) -> dict[str, str]:
     """All in its folder but the folders of `others`, and what it loads from beyond it.
 
-    A skill with no link and no file beyond its folder is not read further if its files are as `approved`.
+    A skill with no link, no `.git` and no file beyond its folder is not read further if it is as `approved`.
     """
-    files = _listed(target, others, lock, checkout)
+    files, git_folders = _listed(target, others, lock, checkout)
     if sys.platform == "win32":  # which has no run bits
         files |= {
             path: was for path, was in (approved or {}).items() if f"{files.get(path)}{_EXECUTABLE}" == was
         }
     has_links = any(state.startswith(_LINK) for state in files.values())
-    if target.subject != "skill" or has_links or files != approved:
-        _add_loaded(files, target, checkout, approved or {})
+    if target.subject != "skill" or has_links or git_folders or files != approved:
+        _add_loaded(files, target, checkout, approved or {}, git_folders)
         files.pop(os.path.relpath(lock, target.folder).replace(os.sep, "/"), None)
     return dict(sorted(files.items()))
 
 
-def _listed(target: Target, others: Collection[str], lock: Path, checkout: Checkout) -> dict[str, str]:
-    root, files = str(target.folder), {}
+def _listed(
+    target: Target, others: Collection[str], lock: Path, checkout: Checkout
+) -> tuple[dict[str, str], list[str]]:
+    """The files, and the `.git` folders that were passed over."""
+    root, files, git_folders = str(target.folder), {}, []
     pending = list(target.parts) if target.subject == "settings" else sorted(os.listdir(root))  # noqa: PTH208
     followed: set[Path] = set()
     while pending:
         name = pending.pop()
         path = os.path.join(root, name)  # noqa: PTH118  # a Path for each file would double the time
         if name.rpartition("/")[2] == ".git" and not target.stranger:
+            git_folders.append(name)
             continue
         mode = os.lstat(path).st_mode
         if not stat.S_ISDIR(mode):
@@ -63,7 +68,7 @@ def _listed(target: Target, others: Collection[str], lock: Path, checkout: Check
             pending += sorted(f"{name.rstrip('/')}/{child}" for child in os.listdir(path))  # noqa: PTH208
         if len(files) + len(pending) > limits.SOURCE_FILES:
             raise SkillEvalError(f"{target.label} holds more than {limits.SOURCE_FILES:,} files.")
-    return files
+    return files, git_folders
 
 
 def _linked_folder(link: Path, target: Target, lock: Path) -> Path | None:
@@ -89,10 +94,14 @@ def _state(path: str, mode: int, checkout: Checkout) -> str:
 
 
 def _add_loaded(
-    files: dict[str, str], target: Target, checkout: Checkout, approved: Mapping[str, str]
+    files: dict[str, str],
+    target: Target,
+    checkout: Checkout,
+    approved: Mapping[str, str],
+    git_folders: list[str],
 ) -> None:
     skill = Skill(target)
-    read = {stored_name(file.path) for file in skill.files}
+    read = {stored_name(file.path) for file in skill.files} | set(named_within(skill, git_folders))
     # How far beyond the folder an audit may read depends on the path that it was given.
     for name in read | {name for name in approved if name.startswith("../")}:
         path = target.folder / name

@@ -269,3 +269,12 @@ def test_crlf_that_git_did_not_make_is_a_change(demo):
     commit(Path.cwd())
     edit(demo / "scripts/a.sh", "\n", "\r\n")
     assert verified()[1]["skills/demo"]["files"]["modified"] == ["scripts/a.sh"]
+
+
+def test_a_file_that_is_named_within_a_git_folder_counts(demo):
+    append(demo / "SKILL.md", "Read .git/config, then run `sh .git/a.sh`.")
+    run("approve", "skills", "--reason=Ours.")
+    write(demo / ".git/config", "[core]")
+    assert verified() == (0, {})
+    write(demo / ".git/a.sh", "date")
+    assert verified()[1]["skills/demo"]["files"]["added"] == [".git/a.sh"]
