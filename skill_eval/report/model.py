@@ -1,7 +1,7 @@
 """What a result says, in terms that every format can render. All text here is raw: the formats escape it."""
 
 # Every audit imports this, and annotations that stay strings are slow to turn into NamedTuples.
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -39,7 +39,7 @@ class Badge:
 
 @dataclass(eq=False, repr=False)
 class Link:
-    """A link to a section of the same page."""
+    """A link to a section or a card of the same page. Only HTML can follow it."""
 
     text: str
     anchor: str
@@ -73,6 +73,13 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Line]]
     align: str = ""  # a < or a > for each column; left where it ends
     as_pairs: bool = False  # its cells are too long for a terminal's columns, so a row reads "name: value"
+    tags: Sequence[Mapping[str, Sequence[str]]] = ()  # for each row, its values under a `Filter`'s choices
+
+
+class Filter(NamedTuple):
+    """Narrows the rows that have tags, and the sections that they link to. Only HTML has it."""
+
+    choices: Mapping[str, Mapping[str, str]]  # what to choose by -> a value -> how that reads
 
 
 class Source(NamedTuple):
@@ -99,6 +106,7 @@ class Card(NamedTuple):
     title: Line
     blocks: Sequence["Block"]
     tone: Tone = "plain"
+    anchor: str = ""
 
 
 class SideBySide(NamedTuple):
@@ -113,10 +121,12 @@ class Section(NamedTuple):
     # A terminal shows a "detail" only with -v. What is "bulky" is too long for Markdown as well.
     size: Literal["normal", "detail", "bulky"] = "normal"
     hint: str = ""  # follows the title where a terminal leaves the detail out
+    is_report: bool = False  # it holds a whole result, within a larger one
 
 
 Block: TypeAlias = (
-    "Paragraph | Bullets | Table | Source | Figures | IntervalPlot | CostPlot | Card | SideBySide | Section"
+    "Paragraph | Bullets | Table | Filter | Source | Figures | IntervalPlot | CostPlot"
+    " | Card | SideBySide | Section"
 )
 
 
@@ -126,7 +136,7 @@ class Document(NamedTuple):
     subtitle: Line
     verdict: Badge | None
     blocks: Sequence[Block]
-    conclusion: str = ""  # why the verdict: first on a page, and last in a terminal, where the eye is
+    answer: Line = ""  # in plain sentences. It comes first, and never starts with a skill's own text
 
 
 class Place(NamedTuple):
@@ -192,6 +202,19 @@ class Description(Generic[_Result]):
 
 def spans(line: Line) -> tuple[Span, ...]:
     return line if isinstance(line, tuple) else (line,)
+
+
+def plain(line: Line) -> str:
+    """For the formats that have no markup."""
+
+    def text(span: Span) -> str:
+        if isinstance(span, Listing):
+            return listed(span.items, span.on_page)
+        if isinstance(span, Folder):
+            return span.path
+        return span if isinstance(span, str) else span.text
+
+    return "".join(map(text, spans(line)))
 
 
 def listed(items: Sequence[str], most: int | None = MANY) -> str:

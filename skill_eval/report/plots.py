@@ -15,13 +15,15 @@ class Interval(NamedTuple):
     high: float
     text: str  # the three numbers, as they are to be read
     tone: Tone = "plain"
+    anchor: str = ""
 
 
 class IntervalPlot(NamedTuple):
-    """Differences of rates, on an axis from -1 to 1."""
+    """Differences of rates, on an axis from -1 to 1. To the right, what is under test does better."""
 
     title: str
     rows: Sequence[Interval]
+    ends: tuple[str, str] = ("worse", "better")
 
 
 class CostSeries(NamedTuple):

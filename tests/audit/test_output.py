@@ -69,13 +69,14 @@ def test_json_keeps_the_replaced_tools_keys(cli, tmp_path):
     )
 
 
-def test_text_gives_the_grade_then_place_source_and_fix(cli, tmp_path):
+def test_text_gives_the_answer_and_grade_then_place_source_and_fix(cli, tmp_path):
     folder = make_skill(tmp_path, {"README.md": "", "x/unused.md": ""}, PIPE)
     text = cli("audit", folder).out
-    assert text.startswith(f"FAILED  Skill audit: demo\n{folder}\n\nGrade: C (73/100)\n")
+    assert text.startswith(f"FAILED  Skill audit: demo\n{folder}\n\nThis skill is blocked")
+    assert "\n\nGrade: C (73/100)\n" in text
     assert f"  SKILL.md:5\n  | {PIPE}\n" in text
     assert "  Fix: Pin a version" in text
-    assert "Not read: nothing in scope leads to it (1): x/unused.md" in text
+    assert "Not read: nothing that the agent loads refers to it (1): x/unused.md" in text
     assert "STR-016" not in text
     assert "STR-016" in cli("audit", folder, "-v").out
     assert "OWASP LLM05" in cli("audit", folder, "--explain").out

@@ -51,7 +51,7 @@ def test_a_repository_ends_with_a_tally_and_names_what_it_left(cli, tmp_path):
     (tmp_path / "hooks.json").write_text("{}")
     outcome = cli("audit", tmp_path)
     assert outcome.code == 2
-    assert outcome.out.endswith("FAILED: 1 failed, 1 passed.\n")
+    assert outcome.out.splitlines()[-1].startswith("FAILED: 1 of 2 is blocked.")
     assert "1 file(s)" in outcome.err
 
 

@@ -49,7 +49,7 @@ def test_the_oracle_checks_a_set_up_with_no_model_and_changed_tasks_are_not_resu
     task(cli, "mine")
     words = ["bench", "--tasks=tasks", "--solver=oracle", "--sandbox=bwrap"]
     ran = cli(*words)
-    assert ran.code == 0 and "PASSED: Every oracle passed" in ran.out
+    assert ran.code == 0 and ran.out.startswith("PASSED") and "Every oracle passed" in ran.out
     (folder,) = Path(".skill-eval/bench").iterdir()
     assert (folder / ".gitignore").read_text() == "*\n"
 

@@ -55,7 +55,7 @@ def test_two_versions_of_one_name_are_told_apart_and_get_their_own_files(agent, 
     agent.work = lambda request: says((request.skills[0] / "SKILL.md").read_text())
     assert run_compare(str(old), str(new), output_path=str(tmp_path / "out.json")) == 0
     assert json.loads((tmp_path / "out.json").read_text())["winner"] == str(new)
-    assert f"{new} wins on quality." in capsys.readouterr().out
+    assert "B WINS  Comparison: old/demo (A) and new/demo (B)" in capsys.readouterr().out
 
 
 def test_a_skill_against_itself_is_run_twice(cli, agent, skill):

@@ -36,7 +36,8 @@ def test_a_retry_starts_in_a_clean_workspace(cli, agent, tmp_path):
 def test_a_bad_key_is_tried_and_told_once(cli, agent, skill):
     agent.work = lambda _: fails(Fault.AUTH, "invalid x-api-key")
     ran = cli("report", skill)
-    assert ran.code == 2 and len(agent.requests) == 1 and (ran.out + ran.err).count("invalid x-api-key") == 1
+    told = ran.out.partition("\nINCOMPLETE: ")[0] + ran.err  # a long report ends by repeating its answer
+    assert ran.code == 2 and len(agent.requests) == 1 and told.count("invalid x-api-key") == 1
 
 
 def test_an_agent_that_always_fails_is_given_up_on(cli, agent, tmp_path):

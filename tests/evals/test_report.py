@@ -70,7 +70,8 @@ def test_no_agent_gives_no_grade_even_beside_old_results(cli, agent, skill):
     assert ran.code == 2 and (ran.json["overall_grade"], ran.json["passed"]) == (None, False)
     assert "not available" in ran.json["sections"]["functional"]["error"]
     assert ran.err.count("not available") == 1
-    assert cli("report", skill).out.splitlines()[-1].startswith("INCOMPLETE: No grade")
+    answer = cli("report", skill).out.split("\n\n")[1]
+    assert answer.startswith("This skill has no grade") and answer.count("not available") == 1
 
 
 def test_a_broken_eval_file_makes_the_report_incomplete(cli, skill):

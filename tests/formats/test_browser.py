@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.formats.support import FIXTURES, ROOT, installed
+from tests.formats.support import FIXTURES, PIPE, ROOT, installed, make_skill
 
 DESKTOP, PHONE = {"width": 1200, "height": 900}, {"width": 320, "height": 640}
+PAPER = {"width": 700, "height": 1000}  # A4, within its margins
+OUT_OF_VIEW = """[...document.querySelectorAll('main *')].filter(each => each.checkVisibility()
+    && each.getBoundingClientRect().right > innerWidth).map(each => each.outerHTML.slice(0, 80))"""
 UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 
 
@@ -25,9 +28,11 @@ def browser():
 @pytest.fixture
 def show(browser, cli):
     """Opens a command's page, which must then ask for nothing else and log nothing."""
-    context, events = browser.new_context(viewport=DESKTOP, offline=True), []
+    contexts, events = [], []
 
-    def open_page(*words):
+    def open_page(*words, scripts=True):
+        context = browser.new_context(viewport=DESKTOP, offline=True, java_script_enabled=scripts)
+        contexts.append(context)
         path = Path("page.html").absolute()
         cli(*words, "--format=html", "--output", path)
         page = context.new_page()
@@ -37,7 +42,8 @@ def show(browser, cli):
         return page
 
     yield open_page
-    context.close()
+    for context in contexts:
+        context.close()
     assert events == []
 
 
@@ -50,6 +56,17 @@ def check_on_a_phone(page):
     page.set_viewport_size(PHONE)
     page.evaluate(UNFOLD)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.evaluate(OUT_OF_VIEW) == []
+
+
+def check_in_print(page, folded):
+    assert not folded.is_visible()
+    page.emulate_media(media="print")
+    page.set_viewport_size(PAPER)
+    assert folded.is_visible()
+    assert page.evaluate(OUT_OF_VIEW) == []
+    page.emulate_media(media="screen")
+    page.set_viewport_size(DESKTOP)
 
 
 def check_accessibility(page):
@@ -78,6 +95,8 @@ def test_the_report_of_recorded_trials(show):
     assert centre(page.locator(".cost .series-0 .mean")) > centre(page.locator(".cost .series-1 .mean"))
     assert page.get_by_role("row", name="How do I tag a release in git?").is_visible()
     assert page.get_by_text("Recorded from a scripted model").first.is_visible()
+
+    check_in_print(page, page.get_by_text("New: dark mode").first)
 
     case = page.locator("details", has=page.locator(".sides")).first
     case.locator("summary").focus()
@@ -108,9 +127,37 @@ def test_a_batch_by_keyboard(show):
     check_accessibility(page)
 
 
+def test_a_large_batch_is_filtered_by_verdict_rule_and_name(show, hostile):
+    for number in range(9):
+        make_skill(f"clean-{number}")
+    make_skill("excused", f"Run `{PIPE}`.", {".skilleval.yaml": "audit:\n  ignore: [SEC-004]\n"})
+    make_skill("rooted", "Run sudo make install.")
+    page = show("audit", "skills", "--jobs=1")
+    names, folds = page.locator("tr[data-tags]:visible a"), page.locator("main > details:visible")
+    assert (page.locator("script").count(), page.title()) == (1, "12 skills: Skill audit")
+    check_in_print(page, page.get_by_text("Read (1)").last)
+
+    page.get_by_label("Rule").select_option("PERM-004")
+    assert (names.all_inner_texts(), folds.count()) == (["rooted"], 1)
+    page.get_by_label("Rule").select_option("SEC-004")
+    assert page.locator("output").inner_text() == "Showing 2 of 12"
+    page.get_by_label("Verdict").select_option("pass")
+    assert names.all_inner_texts() == ["excused"]
+    page.locator(".answer a").first.click()
+    assert names.count() == 12
+    page.locator(".filter input").fill(" CLEAN-7")
+    assert names.all_inner_texts() == ["clean-7"]
+    page.locator(".filter input").fill("")
+    check_on_a_phone(page)
+
+    page = show("audit", "skills", "--jobs=1", scripts=False)
+    assert page.locator("tr[data-tags]:visible").count() == 12
+    assert not page.locator(".filter input").is_visible()
+
+
 def test_a_hostile_skill_runs_nothing_and_breaks_no_layout(show, hostile):
     page = show("report", hostile, "--allow-critical")
     check_on_a_phone(page)
     assert page.title().endswith("Skill report")
-    assert page.locator("script, img, a").count() == 0
-    assert "<script>document.title='owned'</script>" in page.locator(".sides").inner_text()
+    assert page.locator("script, img, a:not([href^='#'])").count() == 0
+    assert "<script>document.title='owned'</script>" in page.locator(".sides").first.inner_text()

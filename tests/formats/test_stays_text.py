@@ -191,7 +191,8 @@ def test_no_text_changes_the_structure_around_it(text):
     assert found.tags == markdown_page(render(plain, "markdown")).tags
     assert found.text.split()[-3:] == ["last", "the", "end"]
     assert found.text.replace("\u200b", "").count(printable(text).strip()) >= 8
-    assert Page(render(view, "html")).attributes == Page(render(plain, "html")).attributes
+    html = render(view, "html").replace('<td class="long">', "<td>")  # a long word may be broken
+    assert Page(html).attributes == Page(render(plain, "html")).attributes
     assert len(list(ElementTree.fromstring(render(view, "junit")).iter())) == 5
     assert [each.name for each in workflow_commands(render(view, "github"))] == ["error"]
     for format in ("text", "markdown", "html", "junit"):

@@ -41,7 +41,7 @@ def test_an_untouched_repository_has_nothing_to_review_and_nothing_is_written(re
     before = tree(repo)
     ran = run("regression", repo, "--against", "HEAD")
     assert (ran.code, ran.err) == (0, "")
-    assert ran.out.endswith("Nothing new in 2: lines, words.\n\nPASSED: 2 with nothing to review.\n")
+    assert ran.out.endswith(" 2 with nothing to review.\n\nNothing new in 2: lines, words.\n")
     assert tree(repo) == before
 
 

@@ -374,7 +374,8 @@ def test_the_name_of_a_project_does_not_hide_its_settings(tmp_path, audit, name)
 
 def test_the_report_says_first_what_is_blocked_and_what_runs(marketplace, cli):
     text = cli("audit", marketplace).out
-    assert text.split("\n\n")[1].startswith(
+    assert text.split("\n\n")[1].startswith("2 of 3 are blocked.")
+    assert text.split("\n\n")[2].startswith(
         "Blocked: 2 of 3, by cause\n  - SEC-004 Unreviewed download is run (2)"
     )
     assert text.index(f"hook, SessionStart: {PIPE}") < text.index("CRITICAL SEC-016")

@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from skill_eval.core.safe_text import printable, printable_lines
-from skill_eval.report.formats.pages import PageSpan, page_blocks, page_spans
+from skill_eval.report.formats.pages import PageSpan, answer_tone, page_spans
 from skill_eval.report.model import (
     Badge,
     Block,
@@ -40,7 +40,8 @@ def render(result: Description[Any]) -> str:
     document = result.document()
     title = _line((document.verdict or "", f" {document.kind}: ", Code(document.title)))
     pieces, size, folds = [f"## {title}\n\n{_line(document.subtitle)}"], len(title) + 500, 0
-    for piece in _blocks(page_blocks(document), 3):
+    answer = [Paragraph(document.answer, answer_tone(document))] if document.answer else []
+    for piece in _blocks([*answer, *document.blocks], 3):
         size += len(piece) + 1
         if size > MOST_CHARS:
             return "\n".join([*pieces, *[_FOLD] * folds, _CUT])

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from skill_eval.report.model import (
     Badge,
-    Block,
     Code,
     Document,
     Folder,
     Line,
     Link,
     Listing,
-    Paragraph,
+    Tone,
     and_more,
     spans,
 )
@@ -36,7 +35,5 @@ def page_spans(line: Line) -> Iterator[PageSpan]:
             yield span
 
 
-def page_blocks(document: Document) -> list[Block]:
-    if not (document.verdict and document.conclusion):
-        return list(document.blocks)
-    return [Paragraph(document.conclusion, document.verdict.tone), *document.blocks]
+def answer_tone(document: Document) -> Tone:
+    return document.verdict.tone if document.verdict else "info"

@@ -31,6 +31,7 @@ from skill_eval.report.terminal import Painter, Style
 _COLOURS: dict[Tone, Style] = {"good": "green", "bad": "red", "warn": "yellow", "info": "cyan"}
 _INDENT = "  "
 _UNDERLINE = "=" * 60
+_SCREEN = 24  # lines
 
 
 class TextWriter:
@@ -43,9 +44,11 @@ class TextWriter:
         heading = [f"{self.line(document.verdict)}  {title}" if document.verdict else title]
         if document.subtitle:
             heading.append(self.line(document.subtitle, "dim"))
-        groups = [heading, *self._groups(document.blocks, indent="")]
-        if document.verdict and document.conclusion:
-            groups.append([self.line((document.verdict, f": {document.conclusion}"))])
+        answer = [[self.line(document.answer)]] if document.answer else []
+        groups = [heading, *answer, *self._groups(document.blocks, indent="")]
+        # The top of a long report has scrolled away by the time that it is read.
+        if document.verdict and answer and sum(len(group) + 1 for group in groups) > _SCREEN:
+            groups.append([self.line((document.verdict, ": ", *spans(document.answer)))])
         return "\n\n".join("\n".join(group) for group in groups)
 
     def line(self, line: Line, *styles: Style) -> str:
@@ -90,7 +93,7 @@ class TextWriter:
         if section.size == "detail" and not self._verbose:
             return [[self.line((*spans(section.title), f": {section.hint}"), "dim")]] if section.hint else []
         title = self.line(section.title, "bold")
-        if section.anchor or any(isinstance(block, Section) for block in section.blocks):
+        if section.is_report or any(isinstance(block, Section) for block in section.blocks):
             return [[title, _UNDERLINE], *self._groups(section.blocks, indent="")]
         groups = self._groups(section.blocks, _INDENT)
         if groups and not isinstance(section.blocks[0], Card):

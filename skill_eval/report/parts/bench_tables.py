@@ -22,6 +22,7 @@ from skill_eval.report.parts.numbers import (
     ratio_interval,
     whole,
 )
+from skill_eval.report.parts.trials import cost_class_line
 
 _MOST_ERRORS = 5
 _SUITES = {"contractbench": "ContractBench", "practice": "practice tasks", "custom": "own tasks"}
@@ -76,7 +77,7 @@ def legend(result: BenchResult) -> list[str]:
         basis = "; --model-costs gives the prices that are unknown" if unpriced else ""
         if any(each.cost and SONNET in each.priced_as.split(", ") for each in result.standings):
             basis = f", at Sonnet's list price where the log has none{basis}"
-        lines.append(f"Tokens are per episode. Cost is for all episodes{basis}.")
+        lines.append(f"Tokens are per episode. Cost is in US dollars, for all episodes{basis}.")
     return lines
 
 
@@ -84,9 +85,9 @@ def facts(comparison: Comparison) -> list[str]:
     treated, found = comparison.treated, comparison.contrast
     lines = [f"The agent loaded the skill in {treated.loaded} of {count(treated.scored, 'episode')}."]
     if found and found.token_ratio:
-        lines.append(f"Tokens with the skill: {ratio_interval(found.token_ratio)}")
+        lines.append(f"Tokens with the skill, against those without: {ratio_interval(found.token_ratio)}")
     if found and (kind := found.cost_class):
-        lines.append(f"Pareto class, as observed: {kind.classification}. {kind.description}.")
+        lines.append(cost_class_line(kind))
     return lines
 
 

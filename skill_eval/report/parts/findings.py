@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from skill_eval.audit.rules import all_rules
+from skill_eval.core.safe_text import shorten
 from skill_eval.report.model import (
     FEW,
     Badge,
@@ -15,6 +16,7 @@ from skill_eval.report.model import (
     Code,
     Figure,
     Line,
+    Link,
     Listing,
     Paragraph,
     Section,
@@ -26,9 +28,20 @@ from skill_eval.report.model import (
     listed,
 )
 from skill_eval.report.parts.places import locations_of, place_of
-from skill_eval.schemas import AuditReport, Confidence, Coverage, Finding, Severity, Suppressed, Verdict
+from skill_eval.schemas import (
+    AuditReport,
+    Confidence,
+    Coverage,
+    Finding,
+    Severity,
+    Suppressed,
+    Verdict,
+    verdict_of,
+)
+from skill_eval.skill.contents import Why
 
 TONES: dict[Severity, Tone] = {Severity.CRITICAL: "bad", Severity.WARNING: "warn", Severity.INFO: "info"}
+_TITLE_WIDTH = 120
 _VERDICT_TONES: dict[Verdict, Tone] = {
     Verdict.HARMFUL: "bad",
     Verdict.BROKEN: "bad",
@@ -42,7 +55,23 @@ def verdict_figure(report: AuditReport) -> Figure:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: list(Severity).index(finding.severity))
+    return sorted(findings, key=_rank)
+
+
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Within a severity, the one that gives the verdict leads."""
+    verdicts = list(Verdict)
+    return sorted(findings, key=lambda found: (_rank(found), verdicts.index(verdict_of([found]))))
+
+
+def _rank(finding: Finding) -> int:
+    return list(Severity).index(finding.severity)
+
+
+def cause(finding: Finding, anchor: str) -> tuple[Span, ...]:
+    """A finding within a sentence."""
+    place, link = locations_of(finding)[0], Link(shorten(finding.title, _TITLE_WIDTH), anchor)
+    return (link, ", at ", Code(shorten(str(place), _TITLE_WIDTH))) if place.path else (link,)
 
 
 def severity_badge(finding: Finding) -> Badge:
@@ -55,7 +84,7 @@ def finding_line(finding: Finding) -> tuple[Span, ...]:
     return (*line, " (", Listing(places), ")") if places else line
 
 
-def finding_card(finding: Finding, explain: bool = False) -> Card:
+def finding_card(finding: Finding, explain: bool = False, anchor: str = "") -> Card:
     first, *repeats = locations_of(finding)
     blocks: list[Block] = []
     if first.source_line:
@@ -75,7 +104,13 @@ def finding_card(finding: Finding, explain: bool = False) -> Card:
         severity_badge(finding),
         f" {finding.code} {finding.title} [{finding.kind.value}]{_doubts(finding)}",
     )
-    return Card(title, blocks, TONES[finding.severity])
+    return Card(title, blocks, TONES[finding.severity], anchor)
+
+
+def finding_cards(findings: Iterable[Finding], prefix: str, explain: bool = False) -> list[Card]:
+    """The gravest has the anchor "finding-1", after the prefix."""
+    ranked = enumerate(gravest_first(findings), 1)
+    return [finding_card(found, explain, f"{prefix}finding-{number}") for number, found in ranked]
 
 
 def finding_check(finding: Finding, folder: str, status: Status, preface: str = "") -> Check:
@@ -124,19 +159,25 @@ def coverage_section(coverage: Coverage) -> Section:
     title: tuple[Span, ...] = (f"Files: {len(coverage.read):,} read, {len(coverage.not_read):,} not read",)
     if not coverage.complete:
         title += (" ", Badge("INCOMPLETE", "warn"))
-    return Section(
-        title, [Table(("State", "Files"), rows, as_pairs=True)], "closed" if coverage.complete else "open"
-    )
+    blocks: list[Block] = [Table(("State", "Files"), rows, as_pairs=True)]
+    if not coverage.whole_tree and any(entry.reason == Why.OUT_OF_SCOPE.value for entry in coverage.not_read):
+        blocks.append(Paragraph("`audit --include-all` also reads the files that nothing refers to."))
+    return Section(title, blocks, "closed" if coverage.complete else "open")
 
 
 def coverage_lines(coverage: Coverage) -> list[str]:
     return [f"{label} ({len(paths):,}): {listed(paths) or 'none'}" for label, paths in _parts(coverage)]
 
 
+def plain_reason(reason: str) -> str:
+    """JSON keeps the engine's words, which programs match."""
+    return reason.replace(Why.OUT_OF_SCOPE.value, "nothing that the agent loads refers to it")
+
+
 def _parts(coverage: Coverage) -> Iterable[tuple[str, list[str]]]:
     parts = {"Read": list(coverage.read)}
     for entry in coverage.not_read:
-        parts.setdefault(f"Not read: {entry.reason}", []).append(entry.path)
+        parts.setdefault(f"Not read: {plain_reason(entry.reason)}", []).append(entry.path)
     return parts.items()
 
 

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from skill_eval.core.safe_text import shorten
-from skill_eval.core.statistics import Estimate
-from skill_eval.report.model import Figure, Json, Tone
+from skill_eval.report.model import Figure, Figures, Json, Paragraph, Tone
 from skill_eval.report.plots import Interval
+
+if TYPE_CHECKING:  # an audit counts things too, and must start quickly
+    from skill_eval.core.statistics import Estimate
 
 UNKNOWN = "-"
 
@@ -74,6 +78,22 @@ def difference_figure(label: str, found: Estimate, unit: str = "case") -> Figure
 def difference_row(label: str, found: Estimate) -> Interval:
     text = f"{points(found.value)} ({points(found.low)} to {points(found.high)})"
     return Interval(label, found.value, found.low, found.high, text, _tone(found))
+
+
+def partial(figures: Sequence[Figure], complete: bool) -> Figures:
+    """A figure that lacks some of its trials is marked, and is never green."""
+    if complete:
+        return Figures(figures)
+    return Figures([each._replace(label=f"{each.label} (partial)", tone="warn") for each in figures])
+
+
+def meaning_of(subject: str, found: Estimate, unit: str = "case") -> Paragraph:
+    """`subject` says what the difference is of."""
+    return Paragraph(
+        f"{subject}, in percentage points. The 95% interval is the range that these results leave open: "
+        f"on other {unit}s like these, expect an average "
+        f"between {points(found.low)} and {points(found.high)}."
+    )
 
 
 def rate(value: float | None) -> float | None:

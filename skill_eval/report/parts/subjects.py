@@ -51,7 +51,7 @@ def installation_of(report: AuditReport) -> list[Block]:
     return [*blocks, Paragraph(("Also installed at: ", Listing(report.copies)))] if report.copies else blocks
 
 
-def runs_section(report: AuditReport) -> Section:
+def runs_section(report: AuditReport, anchor: str) -> Section:
     items: list[Line] = [
         (
             f"{run.kind}, {run.event}: ",
@@ -60,7 +60,7 @@ def runs_section(report: AuditReport) -> Section:
         )
         for run in report.runs_unasked
     ]
-    return Section(f"Runs without asking ({len(items):,})", [Bullets(items, _MOST_RUNS)])
+    return Section(f"Runs without asking ({len(items):,})", [Bullets(items, _MOST_RUNS)], anchor=anchor)
 
 
 def blocked_section(reports: Sequence[AuditReport], fail_on_warning: bool) -> Section:

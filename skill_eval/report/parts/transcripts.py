@@ -23,8 +23,8 @@ from skill_eval.report.model import (
     Source,
     Tone,
 )
+from skill_eval.report.parts.cases import Cases
 from skill_eval.report.parts.numbers import cell, count
-from skill_eval.report.parts.trials import Sides, case_summary
 
 _MOST_REPEATS = 5
 _MOST_STEPS = 100
@@ -32,21 +32,44 @@ MOST_CHARS = 4000
 _OUTCOME_TONES: dict[Outcome, Tone] = {Outcome.PASSED: "good", Outcome.FAILED: "bad", Outcome.ERRORED: "warn"}
 
 
-def transcripts(cases: Sequence[CasePair], runs: int, sides: Sides) -> Section:
+def transcripts(cases: Cases, title: str = "Transcripts") -> Section:
     folds = []
-    for case in cases:
+    for case in cases.ranked:
         prompts = [trial.prompt for trial in (*case.treated_trials, *case.baseline_trials) if trial.prompt]
         blocks: list[Block] = [_excerpt("Prompt", prompts[0])] if prompts else []
-        for repeat in range(min(runs, _MOST_REPEATS)):
-            run = f", run {repeat + 1}" if runs > 1 else ""
-            pair = zip(sides, case.repeat(repeat)[:2], strict=True)
+        for repeat in _telling_runs(case, cases.runs):
+            run = f", run {repeat + 1}" if cases.runs > 1 else ""
+            pair = zip(cases.sides.names, cases.sides.in_order(*case.repeat(repeat)[:2]), strict=True)
             blocks.append(SideBySide([transcript(side + run, trial) for side, trial in pair]))
-        if runs > _MOST_REPEATS:
-            blocks.append(Paragraph(f"The trial store has the other {count(runs - _MOST_REPEATS, 'run')}."))
+        heading = (Code(cell(case.case_id, 120)), f" {cases.summary(case)}")
         folds.append(
-            Section((Code(cell(case.case_id, 120)), f" {case_summary(case, sides)}"), blocks, "closed")
+            Section(heading, [*blocks, *_other_runs(cases.runs)], "closed", cases.anchors[case.case_id])
         )
-    return Section("Transcripts", folds, size="bulky")
+    return Section(title, folds, size="bulky")
+
+
+def _telling_runs(case: CasePair, runs: int) -> list[int]:
+    """A link to a case that went wrong must lead to a run that did."""
+
+    def rank(repeat: int) -> tuple[bool, bool, float]:
+        treated, baseline, difference = case.repeat(repeat)
+        has_error = any(trial and trial.score is None for trial in (treated, baseline))
+        as_the_case = (difference or 0) * (case.difference or 0)
+        return as_the_case <= 0, not has_error, -abs(difference or 0)
+
+    return sorted(sorted(range(runs), key=rank)[:_MOST_REPEATS])
+
+
+def runs_of(trials: Sequence[Trial]) -> list[Block]:
+    """The transcripts of one side alone, with those that passed last."""
+    shown = sorted(trials, key=lambda trial: trial.outcome is Outcome.PASSED)[:_MOST_REPEATS]
+    cards = [transcript(f"Run {trial.repeat + 1}", trial) for trial in shown]
+    return [SideBySide(cards), *_other_runs(len(trials))]
+
+
+def _other_runs(runs: int) -> list[Block]:
+    others = runs - _MOST_REPEATS
+    return [Paragraph(f"The trial store has the other {count(others, 'run')}.")] if others > 0 else []
 
 
 def transcript(title: str, trial: Trial | None, whole: bool = False, all_evidence: bool = False) -> Card:

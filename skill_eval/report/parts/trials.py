@@ -1,32 +1,33 @@
-"""How the results of trials read: the run, its warnings, and each case on two sides."""
+"""How a run of trials reads: its size, its warnings, its errors and its cost."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from skill_eval.agents.prices import LIST_PRICES, Price
-from skill_eval.evals.pairing import Arm, CasePair, Contrast, Means
-from skill_eval.evals.study import RunInfo
+from skill_eval.evals.control import CANNOT_LOAD
+from skill_eval.evals.pairing import CostClass
+from skill_eval.evals.recent import AFTER_REWRITE, BEFORE_REWRITE
+from skill_eval.evals.study import SKILL_A, SKILL_B, WITH_SKILL, WITHOUT_SKILL, RunInfo
 from skill_eval.evals.trial import Trial
-from skill_eval.report.model import Block, Check, Paragraph, Section, Status, Table
+from skill_eval.report.model import Block, Check, Line, Link, Paragraph, Status, plain
 from skill_eval.report.parts.numbers import (
     cell,
     count,
-    difference_row,
     dollars,
-    percent,
-    points,
-    rate_interval,
-    whole,
 )
-from skill_eval.report.plots import CostPlot, CostSeries, Interval, IntervalPlot
+from skill_eval.report.parts.sentences import quoted, series
 
-Sides = tuple[str, str]  # the names of the treated and of the baseline condition
-
-_MOST_PLOTTED = 20
 _MOST_ERRORS = 5
+ARM_NAMES = {
+    WITH_SKILL: "with the skill",
+    WITHOUT_SKILL: "without the skill",
+    SKILL_A: "A",
+    SKILL_B: "B",
+    BEFORE_REWRITE: "as it was",
+    AFTER_REWRITE: "rewritten",
+}
 
 
 def describe_run(size: str, info: RunInfo) -> str:
@@ -39,7 +40,14 @@ def describe_run(size: str, info: RunInfo) -> str:
 
 
 def warnings_of(info: RunInfo) -> list[str]:
-    lines = list(info.notes)
+    return list(map(plain, warning_lines(info, {})))
+
+
+def warning_lines(
+    info: RunInfo, anchors: Mapping[str, str], arms: Mapping[str, str] = ARM_NAMES
+) -> list[Line]:
+    """`anchors` has the transcripts of each case."""
+    lines: list[Line] = list(info.notes)
     if info.left_out:
         lines.append(f"This is a partial run: --case or --tag left out {info.left_out} of the suite.")
     if info.load == "always":
@@ -69,15 +77,56 @@ def warnings_of(info: RunInfo) -> list[str]:
         )
     if info.errored:
         lines.append(f"{count(len(info.errored), 'trial')} errored and stayed out of every rate:")
-        causes = Counter(trial.error for trial in info.errored).most_common(_MOST_ERRORS)
-        lines += [f"{times} x {cell(error, 200)}" for error, times in causes]
+        lines += _errors(info.errored, anchors, arms)
     if info.not_run:
         lines.append(f"{info.not_run} of {info.planned} trials did not run.")
     return lines
 
 
-def warning_blocks(info: RunInfo) -> list[Block]:
-    return [Paragraph(line, "warn") for line in warnings_of(info)]
+def _errors(trials: Sequence[Trial], anchors: Mapping[str, str], arms: Mapping[str, str]) -> list[Line]:
+    by_cause: dict[str, list[Trial]] = {}
+    for trial in trials:
+        by_cause.setdefault(trial.error, []).append(trial)
+    causes = sorted(by_cause.items(), key=lambda cause: -len(cause[1]))
+    lines: list[Line] = [
+        (f"{len(alike)} x {cell(error, 200)}, in ", *series(_named(alike, anchors, arms), 10))
+        for error, alike in causes[:_MOST_ERRORS]
+    ]
+    if others := [trial for _, alike in causes[_MOST_ERRORS:] for trial in alike]:
+        lines.append((f"{len(others)} x other errors, in ", *series(_named(others, anchors, arms), 10)))
+    return lines
+
+
+def _named(trials: Sequence[Trial], anchors: Mapping[str, str], arms: Mapping[str, str]) -> list[Line]:
+    runs: dict[tuple[str, str], list[int]] = {}
+    for trial in trials:
+        runs.setdefault((trial.case_id, trial.condition), []).append(trial.repeat + 1)
+    names: list[Line] = []
+    for (case, condition), numbers in runs.items():
+        name = Link(quoted(case), anchors[case]) if case in anchors else quoted(case)
+        arm = f"{arms[condition]}, " if condition in arms else ""
+        which = series(list(map(str, sorted(numbers))), 10)
+        names.append((name, f" ({arm}{'runs' if numbers[1:] else 'run'} ", *which, ")"))
+    return names
+
+
+def warning_blocks(info: RunInfo, anchors: Mapping[str, str]) -> list[Block]:
+    return [Paragraph(line, "warn") for line in warning_lines(info, anchors)]
+
+
+def unfinished(*infos: RunInfo) -> str:
+    """Why there is no verdict, and what to do about it."""
+    if any(info.control == "not_loaded" for info in infos):
+        return f"There is no score: {CANNOT_LOAD}. Choose a model that can call tools."
+    missing = {
+        "errored": sum(len(info.errored) for info in infos),
+        "did not run": sum(info.not_run for info in infos),
+    }
+    causes = " and ".join(f"{number:,} {what}" for what, number in missing.items() if number)
+    return (
+        f"There is no verdict yet: of {count(sum(info.planned for info in infos), 'trial')}, {causes}, "
+        "so any figure here is partial. To finish, run the same command with --resume."
+    )
 
 
 def gate_status(info: RunInfo, passed: bool) -> Status:
@@ -92,73 +141,22 @@ def unscored_checks(info: RunInfo) -> list[Check]:
     return [Check(cell(entry.id, 120), "skipped", f"Not scored: {entry.reason}") for entry in info.skipped]
 
 
-def plots(title: str, found: Contrast, cases: Sequence[CasePair], sides: Sides) -> list[Block]:
-    rows = [difference_row(f"All {count(found.lift.cases, 'case')}", found.lift)]
-    rows += [
-        Interval(cell(case.case_id, 40), gap, gap, gap, points(gap))
-        for case in cases
-        if (gap := case.difference) is not None and len(cases) <= _MOST_PLOTTED
-    ]
-    paired = [case for case in cases if case.difference is not None]
-    series = [
-        _cost_series(sides[0], found.treated, [(case.case_id, case.treated) for case in paired]),
-        _cost_series(sides[1], found.baseline, [(case.case_id, case.baseline) for case in paired]),
-    ]
-    return [
-        IntervalPlot(f"{title}, in points (95% interval)", rows),
-        CostPlot("Pass rate against cost", "Tokens per trial", series),
-    ]
-
-
-def _cost_series(label: str, arm: Arm, cases: Sequence[tuple[str, Means | None]]) -> CostSeries:
-    rate = arm.pass_rate
-    return CostSeries(
-        arm.means.total_tokens,
-        Interval(label, rate.value, rate.low, rate.high, rate_interval(rate)),
-        [(name, means.total_tokens, means.pass_rate) for name, means in cases if means],
-    )
-
-
-def case_rates(case: CasePair) -> tuple[str, str]:
-    def rate(means: Means | None, trials: Sequence[Trial]) -> str:
-        return percent(means.pass_rate) if means else "errored" if trials else "not run"
-
-    return rate(case.treated, case.treated_trials), rate(case.baseline, case.baseline_trials)
-
-
-def case_summary(case: CasePair, sides: Sides) -> str:
-    return "; ".join(f"{side}: {rate}" for side, rate in zip(sides, case_rates(case), strict=True))
-
-
-def case_section(cases: Sequence[CasePair], sides: Sides) -> Section:
-    rows = [(cell(case.case_id, 120), *case_rates(case), points(case.difference)) for case in cases]
-    table = Table(("Case", *sides, "Points"), rows, "<>>>")
-    all_paired = all(case.difference is not None for case in cases)
-    return Section(f"Cases ({len(rows):,})", [table], "closed" if all_paired else "open")
-
-
-def case_check(case: CasePair, runs: int, sides: Sides, status: Status, details: Sequence[str] = ()) -> Check:
-    """`status` holds if every trial of the case was scored."""
-    trials = [*case.treated_trials, *case.baseline_trials]
-    lines = error_lines(trials)
-    if len(trials) < 2 * runs:
-        lines.append(f"{count(2 * runs - len(trials), 'trial')} did not run.")
-    message = "\n".join([*lines, case_summary(case, sides), *details])
-    return Check(f"case {cell(case.case_id, 120)}", "errored" if lines else status, message)
-
-
 def cost_line(total: float, priced_as: Price, info: RunInfo) -> str:
     if math.isnan(total):
         return "Cost: unknown. --model-costs gives the model's prices"
     basis = f" at {priced_as.model.capitalize()}'s list price" if priced_as.model in LIST_PRICES else ""
-    return f"Cost: {dollars(total)}, estimated{basis}; {dollars(info.spent)} in this run, judge included"
+    return (
+        f"Cost: {dollars(total)} for all the trials, estimated in US dollars{basis}; "
+        f"{dollars(info.spent)} in this run, judge included"
+    )
 
 
-def usage_table(found: Contrast, sides: Sides) -> Table:
-    means = found.treated.means, found.baseline.means
-    rows = [
-        ("Tokens, cached included", *(whole(side.total_tokens) for side in means)),
-        ("Tool calls", *(f"{side.tool_calls:.1f}" for side in means)),
-        ("Tokens for each pass", *(whole(side.tokens_per_pass) for side in means)),
-    ]
-    return Table(("Mean of a trial", *sides), rows, "<>>")
+def cost_class_line(found: CostClass) -> str:
+    """It says what was seen. Whether that could be chance is for the answer to say."""
+    quality = "higher" if found.quality_delta > 0 else "lower" if found.quality_delta < 0 else "the same"
+    change = round(found.cost_delta_pct)
+    tokens = f"{abs(change):,}% {'more' if change > 0 else 'fewer'}" if change else "about as many"
+    return (
+        f"In this run the agent scored {quality} with the skill, and used {tokens} tokens. "
+        f"The JSON calls that {found.classification}."
+    )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
 from skill_eval.report.model import (
@@ -23,13 +22,24 @@ from skill_eval.report.model import (
     Suite,
     Table,
     Tone,
+    plain,
     verdict_badge,
 )
+from skill_eval.report.parts.audit_answers import (
+    audit_answer,
+    batch_answer,
+    excused_criticals,
+    excused_section,
+    main_cause,
+    needs_a_look,
+)
+from skill_eval.report.parts.audit_filter import audit_filter, tags_of
 from skill_eval.report.parts.findings import (
     capability_section,
     coverage_lines,
     coverage_section,
     finding_card,
+    finding_cards,
     finding_check,
     suppressed_checks,
     suppressed_section,
@@ -37,6 +47,7 @@ from skill_eval.report.parts.findings import (
     worst_first,
 )
 from skill_eval.report.parts.places import main_file, place_of, repository_path
+from skill_eval.report.parts.sentences import sentences
 from skill_eval.report.parts.subjects import (
     blocked_section,
     count_subjects,
@@ -46,10 +57,10 @@ from skill_eval.report.parts.subjects import (
     runs_section,
     suite_name,
 )
-from skill_eval.schemas import AuditReport, Severity
+from skill_eval.schemas import AuditReport, Severity, Verdict
 
 _NOT_AUDITED = Badge("NOT AUDITED", "bad")
-_NOTHING_FOUND = "No critical finding or warning in the files that were read."
+_FEWEST_TO_FILTER = 10
 
 
 class Audits(Description[Sequence[AuditReport]]):
@@ -94,37 +105,43 @@ class Audits(Description[Sequence[AuditReport]]):
 
     def document(self) -> Document:
         document = self._document()
-        return document._replace(blocks=[*document.blocks, *excluded_blocks(self._excluded)])
+        left_out = f"The config excludes {len(self._excluded):,} more, unread." if self._excluded else ""
+        blocks = [*document.blocks, *excluded_blocks(self._excluded)]
+        return document._replace(blocks=blocks, answer=sentences(document.answer, left_out))
 
     def _document(self) -> Document:
         if len(self.result) != 1:
             return self._batch()
         (report,) = self.result
-        blocks = self._blocks(report)
+        blocks = self._blocks(report, "")
         if not report.error:
-            tone = grade_tone(report.grade) if report.passed else "bad"
-            grade = Figure("Grade", report.grade, f"{report.score}/100", tone)
-            blocks.insert(0, Figures([verdict_figure(report), grade, *_count_figures([report])]))
+            blocks.insert(0, Figures([*_standing(report), *_count_figures([report])]))
         return Document(
             f"{report.subject.capitalize()} audit",
             report.skill_name,
             Folder(report.skill_path),
             self._verdict(report),
             blocks,
+            self._answer(report, ""),
         )
 
-    def _blocks(self, report: AuditReport) -> list[Block]:
+    def _answer(self, report: AuditReport, prefix: str) -> Line:
+        return audit_answer(report, self._fail_on_warning, prefix)
+
+    def _blocks(self, report: AuditReport, prefix: str) -> list[Block]:
+        """`prefix` keeps its anchors apart from those of the other reports on the page."""
         if report.error:
-            fixes = [Paragraph(f"Fix: {finding.fix}") for finding in report.findings if finding.fix]
-            return [Paragraph(f"Not audited ({report.findings[0].code}): {report.error}", "bad"), *fixes]
-        findings = worst_first(report.findings)
-        cards = [finding_card(found, self._explain) for found in findings if found.severity != Severity.INFO]
-        notes = [finding_card(found, self._explain) for found in findings if found.severity == Severity.INFO]
+            return [Paragraph(f"Fix: {finding.fix}") for finding in report.findings if finding.fix]
+        graver = [found for found in report.findings if found.severity != Severity.INFO]
+        notes = [
+            finding_card(found, self._explain) for found in report.findings if found.severity == Severity.INFO
+        ]
+        milder = [entry for entry in report.suppressed if entry.finding.severity != Severity.CRITICAL]
         return [
-            *([Paragraph(_shortfall(report), "bad")] if _shortfall(report) else []),
+            excused_section(report, self._explain, prefix),
             *installation_of(report),
-            *([runs_section(report)] if report.runs_unasked else []),
-            Section("Findings", cards) if cards else Paragraph(_NOTHING_FOUND),
+            *([runs_section(report, f"{prefix}runs")] if report.runs_unasked else []),
+            Section("Findings", finding_cards(graver, prefix, self._explain)),
             Section(
                 f"Info ({len(notes):,})",
                 notes,
@@ -133,9 +150,9 @@ class Audits(Description[Sequence[AuditReport]]):
                 hint="`audit -v` shows them",
             ),
             *self._low_confidence(report),
-            suppressed_section(report.suppressed),
+            suppressed_section(milder)._replace(anchor=f"{prefix}suppressed"),
             capability_section("Capabilities", report.capabilities),
-            coverage_section(report.coverage),
+            coverage_section(report.coverage)._replace(anchor=f"{prefix}files"),
         ]
 
     def _low_confidence(self, report: AuditReport) -> list[Block]:
@@ -149,47 +166,72 @@ class Audits(Description[Sequence[AuditReport]]):
         return [Paragraph(f"{title}: `audit --pedantic` shows them")] if report.low_confidence else []
 
     def _batch(self) -> Document:
-        ranked = sorted(self.result, key=lambda report: (-self._exit_code(report), report.score))
-        rows: list[Sequence[Line]] = []
-        sections: list[Block] = []
-        shows_agents = any(report.loaded_by for report in ranked)
-        for number, report in enumerate(ranked, 1):
-            verdict, anchor = self._verdict(report), f"skill-{number}"
-            numbers = (*_tally(report), len(report.coverage.not_read))
-            cells = ["-"] * 6 if report.error else [f"{report.grade} {report.score}", *map(str, numbers)]
-            agents = [", ".join(report.loaded_by)] if shows_agents else []
-            rows.append((verdict, row_link(report, anchor), report.verdict.value, *cells, *agents))
-            kind = "" if report.subject == "skill" else f" ({report.subject})"
-            title = (verdict, " ", Folder(report.skill_path), kind if report.error else f"{kind} {cells[0]}")
-            passed = verdict.tone == "good"
-            sections.append(Section(title, self._blocks(report), "closed" if passed else "open", anchor))
-        verdicts = Counter(self._verdict(report).text.lower() for report in ranked)
-        tally = ", ".join(f"{count:,} {word}" for word, count in verdicts.items())
-        header = [
-            "Result",
-            "Skill",
-            "Verdict",
-            "Grade",
-            "Critical",
-            "Warning",
-            "Info",
-            "Suppressed",
-            "Not read",
-        ]
-        if any(report.subject != "skill" for report in ranked):
-            header[1] = "Name"
-        if shows_agents:
-            header.append("Loaded by")
+        ranked = sorted(self.result, key=self._rank)
+        anchored = [(report, f"skill-{number}") for number, report in enumerate(ranked, 1)]
+        groups: dict[bool, list[tuple[AuditReport, str]]] = {True: [], False: []}
+        for report, anchor in anchored:
+            groups[needs_a_look(report, self._fail_on_warning)].append((report, anchor))
         figures = _count_figures(ranked)
         blocks: list[Block] = [
             blocked_section(ranked, self._fail_on_warning),
             *([Figures(figures)] if figures else []),
-            Table(header, rows, "<<<>>>>>>"),
-            *sections,
+            *([audit_filter(ranked)] if len(ranked) >= _FEWEST_TO_FILTER else []),
         ]
-        verdict = verdict_badge(set(verdicts) == {"passed"})
-        title_of_all = count_subjects([report.subject for report in ranked])
-        return Document("Skill audit", title_of_all, "", verdict, blocks, f"{tally}.")
+        # The reasons of those that need a look come before the rows of those that do not.
+        for title, group in (
+            ("Need a look", groups[True]),
+            ("No critical finding or warning", groups[False]),
+        ):
+            if group:
+                blocks.append(Section(f"{title} ({len(group):,})", [self._table(group)]))
+                blocks += [self._section(report, anchor) for report, anchor in group]
+        verdict = verdict_badge(not any(map(self._exit_code, ranked)))
+        if verdict.tone == "good" and any(map(excused_criticals, ranked)):
+            verdict = Badge(verdict.text, "warn")
+        title = count_subjects([report.subject for report in ranked])
+        return Document(
+            "Skill audit", title, "", verdict, blocks, batch_answer(anchored, self._fail_on_warning)
+        )
+
+    def _rank(self, report: AuditReport) -> tuple[int, bool, int, int]:
+        """What only an excuse keeps from being blocked comes straight after what is."""
+        verdict = -1 if report.error else list(Verdict).index(report.verdict)
+        return (
+            -self._exit_code(report),
+            not (self._exit_code(report) or excused_criticals(report)),
+            verdict,
+            report.score,
+        )
+
+    def _table(self, group: Sequence[tuple[AuditReport, str]]) -> Table:
+        name = "Skill" if all(report.subject == "skill" for report, _ in group) else "Name"
+        shows_agents = any(report.loaded_by for report, _ in group)
+        rows = [
+            (
+                self._verdict(report),
+                row_link(report, anchor),
+                "-" if report.error else report.verdict.value,
+                "-" if report.error else f"{report.grade} {report.score}",
+                *([", ".join(report.loaded_by)] if shows_agents else []),
+                main_cause(report),
+            )
+            for report, anchor in group
+        ]
+        header = ("Result", name, "Verdict", "Grade", *(["Loaded by"] if shows_agents else []), "Main cause")
+        is_filtered = len(self.result) >= _FEWEST_TO_FILTER
+        return Table(header, rows, "<<<>", tags=[tags_of(report) for report, _ in group if is_filtered])
+
+    def _section(self, report: AuditReport, anchor: str) -> Section:
+        verdict = self._verdict(report)
+        kind = "" if report.subject == "skill" else f" ({report.subject})"
+        grade = "" if report.error else f" {report.grade} {report.score}"
+        return Section(
+            (verdict, " ", Folder(report.skill_path), kind + grade),
+            [Paragraph(self._answer(report, f"{anchor}-")), *self._blocks(report, f"{anchor}-")],
+            "closed" if verdict.tone == "good" else "open",
+            anchor,
+            is_report=True,
+        )
 
     def suites(self) -> Sequence[Suite]:
         return [self._suite(report) for report in self.result]
@@ -205,11 +247,12 @@ class Audits(Description[Sequence[AuditReport]]):
             Severity.WARNING: "failed" if self._fail_on_warning else "warning",
             Severity.INFO: "notice",
         }
-        shortfall = _shortfall(report)
+        is_short = report.score < report.min_score
         standing = f"({report.verdict.value}) {report.score}/{report.grade}"
         summary = f"{self._verdict(report).text} {standing}; {counts_of(report)}"
         gate: Status = "failed" if self._exit_code(report) else "passed"
-        checks = [Check("audit", gate, f"{summary}. {shortfall}".strip(), manifest, annotate=bool(shortfall))]
+        answer = plain(self._answer(report, ""))
+        checks = [Check("audit", gate, f"{summary}. {answer}", manifest, annotate=is_short)]
         for finding in worst_first(report.findings):
             check = finding_check(finding, folder, statuses[finding.severity])
             checks.append(check._replace(annotate=self.verbose or finding.severity != Severity.INFO))
@@ -219,13 +262,16 @@ class Audits(Description[Sequence[AuditReport]]):
         runs = [
             f"Runs without asking ({run.event}, {run.path}): {run.command}" for run in report.runs_unasked
         ]
-        return Suite(name, checks, [summary, *runs, *coverage_lines(report.coverage)])
+        return Suite(name, checks, [summary, answer, *runs, *coverage_lines(report.coverage)])
 
     def _exit_code(self, report: AuditReport) -> int:
         return report.exit_code(self._fail_on_warning)
 
     def _verdict(self, report: AuditReport) -> Badge:
-        return _NOT_AUDITED if report.error else verdict_badge(not self._exit_code(report))
+        if report.error:
+            return _NOT_AUDITED
+        badge = verdict_badge(not self._exit_code(report))
+        return Badge(badge.text, "warn") if badge.tone == "good" and excused_criticals(report) else badge
 
 
 def grade_tone(grade: str | None) -> Tone:
@@ -238,8 +284,13 @@ def counts_of(report: AuditReport) -> str:
     return "{} critical, {} warning, {} info, {} suppressed".format(*_tally(report))
 
 
-def _shortfall(report: AuditReport) -> str:
-    return f"The score is below the minimum of {report.min_score}." if report.score < report.min_score else ""
+def _standing(report: AuditReport) -> list[Figure]:
+    tone = grade_tone(report.grade) if report.passed else "bad"
+    verdict, grade = verdict_figure(report), Figure("Grade", report.grade, f"{report.score}/100", tone)
+    if not excused_criticals(report):
+        return [verdict, grade]
+    grade = grade._replace(note=f"{grade.note}, not counting what was excused")
+    return [figure._replace(tone="warn") if figure.tone == "good" else figure for figure in (verdict, grade)]
 
 
 def _tally(report: AuditReport) -> tuple[int, int, int, int]:

@@ -12,16 +12,20 @@ from skill_eval.report.model import (
     Check,
     Description,
     Document,
-    Figures,
     Json,
+    Line,
+    Link,
     Paragraph,
     Section,
     Suite,
     Table,
+    plain,
     verdict_badge,
 )
+from skill_eval.report.parts.nesting import nested
 from skill_eval.report.parts.numbers import cell, count
 from skill_eval.report.parts.places import repository_path
+from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.trial_json import stored_form
 from skill_eval.schemas import AuditReport
 
@@ -37,6 +41,26 @@ class Entry(NamedTuple):
     @property
     def runner(self) -> str:
         return f"{self.agent}, {self.model}" if self.model else self.agent
+
+
+class _Row(NamedTuple):
+    entry: Entry
+    own: Document
+    anchor: str
+
+    @property
+    def name(self) -> Link | str:
+        name = cell(repository_path(self.entry.skill_path), 80)
+        return Link(name, self.anchor) if self.entry.description else name
+
+    @property
+    def verdict(self) -> Badge:
+        return self.own.verdict or Badge("", "plain")
+
+    @property
+    def is_excused(self) -> bool:
+        """Only an excused critical finding gives a pass that tone."""
+        return (self.verdict.text, self.verdict.tone) == ("PASSED", "warn")
 
 
 def exit_code_of(entries: Sequence[Entry]) -> int:
@@ -62,31 +86,25 @@ class Batch(Description[Sequence[Entry]]):
         )
 
     def document(self) -> Document:
-        rows, sections = [], []
-        for entry in self.result:
-            name = cell(repository_path(entry.skill_path), 80)
-            if entry.description is None:
-                rows.append(
-                    (name, entry.runner, "ERROR" if entry.exit_code else "SKIPPED", cell(entry.reason, 200))
-                )
-                continue
-            own = entry.description.document()
-            figures = [block.items[0] for block in own.blocks if isinstance(block, Figures)]
-            headline = f"{figures[0].label}: {figures[0].text}" if figures else own.conclusion
-            rows.append((name, entry.runner, own.verdict.text if own.verdict else "", headline))
-            lines = [Paragraph(line) for line in (own.subtitle, own.conclusion) if line]
-            title = (f"{name} on {entry.runner} ", own.verdict or "")
-            blocks_of_it = [*lines, *map(_unanchored, own.blocks)]
-            warns = any(isinstance(block, Paragraph) and block.tone == "warn" for block in own.blocks)
-            sections.append(Section(title, blocks_of_it, "open" if entry.exit_code or warns else "closed"))
+        described = [
+            _Row(entry, _document_of(entry, f"result-{number}-"), f"result-{number}")
+            for number, entry in enumerate(self.result, 1)
+        ]
+        rows = sorted(described, key=lambda row: (-row.entry.exit_code, not row.is_excused))
         code = exit_code_of(self.result)
         skills, agents = ({getattr(entry, key) for entry in self.result} for key in ("skill_path", "runner"))
-        title_text = f"{count(len(skills), 'skill')} on {count(len(agents), 'agent')}"
-        blocks: list[Block] = [Table(("Skill", "Agent", "Verdict", "Result"), rows), *sections]
-        verdicts = [row[2] for row in rows]
-        is_judged = code or "PASSED" in verdicts
-        badge = verdict_badge(code == 0, code != 2) if is_judged else Badge("NO VERDICT", "info")
-        return Document("Batch", title_text, "", badge, blocks, _tally(self.result, verdicts))
+        title = f"{count(len(skills), 'skill')} on {count(len(agents), 'agent')}"
+        cells = [(row.verdict, row.name, row.entry.runner, row.own.answer) for row in rows]
+        blocks: list[Block] = [
+            Table(("Verdict", "Skill", "Agent", "Result"), cells),
+            *(_section(row) for row in rows if row.entry.description),
+        ]
+        badge = verdict_badge(code == 0, code != 2)
+        if not code and all(row.verdict.text != "PASSED" for row in rows):
+            badge = Badge("NO VERDICT", "info")
+        elif not code and rows[0].is_excused:
+            badge = rows[0].verdict
+        return Document("Batch", title, "", badge, blocks, _answer(rows, names_agent=len(agents) > 1))
 
     def suites(self) -> Sequence[Suite]:
         suites = []
@@ -105,20 +123,39 @@ class Batch(Description[Sequence[Entry]]):
         return list({audit.skill_path: audit for each in described for audit in each.audits()}.values())
 
 
-def _tally(entries: Sequence[Entry], verdicts: Sequence[str]) -> str:
+def _document_of(entry: Entry, prefix: str) -> Document:
+    if entry.description:
+        return nested(entry.description.document(), prefix)
+    badge = Badge("ERROR", "bad") if entry.exit_code else Badge("SKIPPED", "plain")
+    return Document("", "", "", badge, [], cell(entry.reason, 200))
+
+
+def _section(row: _Row) -> Section:
+    own = row.own
+    lines = [Paragraph(line) for line in (own.subtitle, own.answer) if line]
+    title = (row.verdict, f" {plain(row.name)} on {row.entry.runner}")
+    warns = any(isinstance(block, Paragraph) and block.tone == "warn" for block in own.blocks)
+    is_open = row.entry.exit_code or row.is_excused or warns
+    return Section(title, [*lines, *own.blocks], "open" if is_open else "closed", row.anchor, is_report=True)
+
+
+def _answer(rows: Sequence[_Row], names_agent: bool) -> Line:
+    groups = {
+        "Failed": [row for row in rows if row.entry.exit_code == 1],
+        "Not finished": [row for row in rows if row.entry.exit_code == 2],
+        "Passed only because a critical finding was excused": [row for row in rows if row.is_excused],
+    }
+    lines: list[Line] = [_tally(rows)]
+    for label, group in groups.items():
+        if names := [(row.name, f" on {row.entry.runner}" if names_agent else "") for row in group]:
+            lines.append((f"{label}: ", *series(names), "."))
+    return sentences(*lines)
+
+
+def _tally(rows: Sequence[_Row]) -> str:
     """What was skipped, or had nothing to pass, is counted apart."""
-    others = Counter(
-        verdict.lower()
-        for entry, verdict in zip(entries, verdicts, strict=True)
-        if not entry.exit_code and verdict != "PASSED"
-    )
-    judged = len(entries) - others.total()
-    parts = [f"{verdicts.count('PASSED')} of {judged} passed"] if judged else []
+    others = Counter(row.verdict.text.lower() for row in rows if not row.entry.exit_code)
+    passed = others.pop("passed", 0)
+    judged = len(rows) - others.total()
+    parts = [f"{passed} of {judged} passed"] if judged else []
     return "; ".join([*parts, *(f"{times} {verdict}" for verdict, times in others.items())]) + "."
-
-
-def _unanchored(block: Block) -> Block:
-    """Every result has the same anchors, which must be unique on a page."""
-    if isinstance(block, Section):
-        return block._replace(anchor="", blocks=list(map(_unanchored, block.blocks)))
-    return block

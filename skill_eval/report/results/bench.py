@@ -15,8 +15,9 @@ from skill_eval.report.model import (
     Check,
     Description,
     Document,
-    Figures,
     Json,
+    Line,
+    Link,
     Listing,
     Paragraph,
     Section,
@@ -33,14 +34,22 @@ from skill_eval.report.parts.numbers import (
     difference_row,
     estimate,
     mean,
+    meaning_of,
+    partial,
     rate_figure,
     rate_interval,
     usd,
 )
+from skill_eval.report.parts.sentences import sentences
 from skill_eval.report.parts.trial_json import cost_class, stored_form
 from skill_eval.report.plots import CostPlot, CostSeries, Interval, IntervalPlot
 
 _TONES: dict[str, Tone] = {"better": "good", "worse": "bad", "inconclusive": "info", "incomplete": "warn"}
+_FINDINGS = {
+    "better": "the skill helps",
+    "worse": "the skill harms",
+    "inconclusive": "the data cannot tell whether the skill helps",
+}
 
 
 class Bench(Description[BenchResult]):
@@ -51,7 +60,9 @@ class Bench(Description[BenchResult]):
         result = self.result
         blocks: list[Block] = [Paragraph(line.strip(), "warn") for line in tables.caveats(result)]
         blocks += [tables.standings(result), Paragraph(" ".join(tables.legend(result)))]
-        blocks += [_comparison(result, each) for each in result.comparisons]
+        blocks += [
+            _comparison(result, each, f"lift-{number}") for number, each in enumerate(result.comparisons, 1)
+        ]
         blocks += [_alone(result, each) for each in tables.unpaired(result)]
         blocks += _cost_plot(result)
         if reference := tables.published_line(result):
@@ -59,10 +70,8 @@ class Bench(Description[BenchResult]):
         blocks.append(
             Paragraph(("The transcripts are in Inspect's logs: ", Listing(result.record.logs, None, None)))
         )
-        gate = tables.gate_line(result)
-        conclusion = f"{gate[0].upper()}{gate[1:]}."
         return Document(
-            "Bench", tables.title(result), tables.size(result), self._verdict(), blocks, conclusion
+            "Bench", tables.title(result), tables.size(result), self._verdict(), blocks, _answer(result)
         )
 
     def suites(self) -> Sequence[Suite]:
@@ -79,7 +88,33 @@ class Bench(Description[BenchResult]):
         return verdict_badge(result.passed, result.complete)
 
 
-def _comparison(result: BenchResult, comparison: Comparison) -> Section:
+def _answer(result: BenchResult) -> Line:
+    gate = tables.gate_line(result)
+    gate = f"{gate[0].upper()}{gate[1:]}."
+    if not result.complete:
+        return f"{gate} Any figure here is partial. To finish, run it again with --resume."
+    if result.is_oracle:
+        return gate
+    lines: list[Line] = [
+        (
+            "For ",
+            Link(tables.name_of(result, each.treated), f"lift-{number}"),
+            f", {_FINDINGS[each.verdict]}: the agent passed "
+            f"{each.contrast.treated.pass_rate.value:.0%} with it "
+            f"and {each.contrast.baseline.pass_rate.value:.0%} without.",
+        )
+        for number, each in enumerate(result.comparisons, 1)
+        if each.contrast
+    ]
+    lines += [
+        f"The agent on {tables.name_of(result, each)} passed "
+        f"{each.passed} of {count(each.scored, 'episode')}."
+        for each in tables.unpaired(result)
+    ]
+    return sentences(*lines, gate) if result.passed else sentences(gate, *lines)
+
+
+def _comparison(result: BenchResult, comparison: Comparison, anchor: str) -> Section:
     treated, found = comparison.treated, comparison.contrast
     blocks: list[Block] = [Paragraph(tables.VERDICTS[comparison.verdict], _TONES[comparison.verdict])]
     if found:
@@ -90,7 +125,15 @@ def _comparison(result: BenchResult, comparison: Comparison) -> Section:
         ]
         rows = [difference_row(f"All {count(found.lift.cases, 'task')}", found.lift)]
         rows += [difference_row(cell(name, 30), lift) for name, lift in comparison.splits["category"].items()]
-        blocks += [Figures(figures), IntervalPlot("Lift by category, in points (95% interval)", rows)]
+        blocks += [
+            partial(figures, comparison.complete),
+            meaning_of("The lift is the pass rate with the skill minus the rate without", found.lift, "task"),
+            IntervalPlot(
+                "Lift by category, in points (95% interval)",
+                rows,
+                ("worse with the skill", "better with the skill"),
+            ),
+        ]
     sides = comparison.baseline, treated
     blocks += [
         Bullets(tables.facts(comparison)),
@@ -98,7 +141,7 @@ def _comparison(result: BenchResult, comparison: Comparison) -> Section:
         Section("By category, family and tier", [tables.splits(sides, comparison)], "open"),
         Section("By task", [tables.tasks(result, sides)], "closed", size="detail"),
     ]
-    return Section(tables.name_of(result, treated), blocks)
+    return Section(tables.name_of(result, treated), blocks, anchor=anchor)
 
 
 def _alone(result: BenchResult, standing: Standing) -> Section:

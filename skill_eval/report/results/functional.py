@@ -22,14 +22,16 @@ from skill_eval.report.model import (
     Figures,
     Json,
     Line,
+    Link,
     Listing,
-    Paragraph,
     Section,
     Status,
     Suite,
     Table,
+    plain,
     verdict_badge,
 )
+from skill_eval.report.parts.cases import Cases, Sides
 from skill_eval.report.parts.numbers import (
     cell,
     count,
@@ -37,6 +39,8 @@ from skill_eval.report.parts.numbers import (
     difference_interval,
     estimate,
     mean,
+    meaning_of,
+    partial,
     percent,
     rate,
     rate_figure,
@@ -44,24 +48,22 @@ from skill_eval.report.parts.numbers import (
     usd,
 )
 from skill_eval.report.parts.places import repository_path
+from skill_eval.report.parts.sentences import BEYOND_CHANCE, sentences
 from skill_eval.report.parts.transcripts import transcripts
 from skill_eval.report.parts.trial_json import cost_class, cost_totals, price, run_keys, stored_form
 from skill_eval.report.parts.trials import (
-    case_check,
-    case_section,
+    cost_class_line,
     cost_line,
     describe_run,
     gate_status,
-    plots,
+    unfinished,
     unscored_checks,
-    usage_table,
     warning_blocks,
     warnings_of,
 )
 
-_SIDES = ("With skill", "Without")
-_GATE = f"With the skill, the pass rate must reach {PASS_MARK:.0%} and the rate without it."
-_NO_EFFECT = "The data cannot tell this lift from no effect. More cases narrow the interval."
+_SIDES = Sides("With skill", "Without", ("worse with the skill", "better with the skill"))
+_FEW_CASES = "It takes more cases to tell whether that holds for other tasks."
 _RAW_OUTPUT = 2000
 
 
@@ -113,41 +115,33 @@ class Functional(Description[FunctionalResult]):
 
     def document(self) -> Document:
         result, info = self.result, self.result.info
-        blocks = warning_blocks(info)
+        cases = Cases(result.cases, result.runs, _SIDES)
+        blocks = [*warning_blocks(info, cases.anchors), cases.worse_section("Worse with the skill")]
         if found := result.contrast:
-            blocks += [_figures(result, found), *_measures(result, found)]
-        blocks += [
-            case_section(result.cases, _SIDES),
-            *_assertions(result.assertions),
-            transcripts(result.cases, result.runs, _SIDES),
-        ]
-        if not info.complete:
-            conclusion = "Some trials have no score, so there is no verdict."
-        elif result.passed:
-            conclusion = f"With the skill, the pass rate reaches {PASS_MARK:.0%} and the rate without it."
-        else:
-            conclusion = _GATE
+            blocks += _measures(result, found, cases)
+        blocks += [cases.section(), *_assertions(result.assertions, cases), transcripts(cases)]
         verdict = verdict_badge(result.passed, info.complete)
-        return Document("Functional", result.skill_name, self._size(), verdict, blocks, conclusion)
+        return Document(
+            "Functional", result.skill_name, self._size(), verdict, blocks, _answer(result, cases)
+        )
 
     def suites(self) -> Sequence[Suite]:
         result, info = self.result, self.result.info
+        cases = Cases(result.cases, result.runs, _SIDES)
         gate = gate_status(info, result.passed)
-        lift = (
-            f"{_name_of_the_gap(result)}: {difference_interval(result.contrast.lift)}"
-            if result.contrast
-            else "No case was scored."
-        )
-        summary = f"{verdict_badge(result.passed, info.complete).text}. {lift}"
+        summary = f"{verdict_badge(result.passed, info.complete).text}. {plain(_answer(result, cases))}"
+        if result.contrast:
+            gap = _name_of_the_gap(result) + ("" if info.complete else " (partial)")
+            summary += f" {gap}: {difference_interval(result.contrast.lift)}"
         missed = defaultdict(list)
         for row in result.assertions:
             if row.with_skill < 1:
                 missed[row.case_id].append(f"Failed: {cell(row.text, 200)}: {cell(row.evidence, 300)}")
         shortfall: Status = "failed" if gate == "failed" else "warning"
-        checks = [Check("functional", gate, f"{summary}\n{_GATE}" if gate == "failed" else summary)]
+        checks = [Check("functional", gate, summary)]
         for case in result.cases:
             lines = missed[case.case_id]
-            checks.append(case_check(case, result.runs, _SIDES, shortfall if lines else "passed", lines))
+            checks.append(cases.check(case, shortfall if lines else "passed", lines))
         name = f"functional {repository_path(result.skill_path)}"
         return [Suite(name, checks + unscored_checks(info), [summary, self._size(), *warnings_of(info)])]
 
@@ -160,29 +154,71 @@ def _name_of_the_gap(result: FunctionalResult) -> str:
     return f"Difference, with another {result.info.confounds[0]}" if result.info.confounds else "Lift"
 
 
+def _answer(result: FunctionalResult, cases: Cases) -> Line:
+    is_unused = result.info.complete and not (
+        result.loaded or result.read_directly or result.info.load == "always"
+    )
+    return sentences(_outcome(result, cases), "No trial was seen to load the skill." if is_unused else "")
+
+
+def _outcome(result: FunctionalResult, cases: Cases) -> Line:
+    found = result.contrast
+    share = f"{len(cases.worse):,} of {count(len(cases.ranked), 'case')}"
+    worse = (f" did worse with the skill on {share}: ", *cases.links(cases.worse), ".")
+    if not result.info.complete:
+        return sentences(unfinished(result.info), ("So far the agent", *worse) if cases.worse else "")
+    if found is None:
+        return "No case was scored, so there is no result."
+    treated, baseline = found.treated.means.pass_rate, found.baseline.means.pass_rate
+    rates = f"{treated:.0%} with the skill and {baseline:.0%} without"
+    if treated < baseline and not result.info.confounds:
+        doubt = f", {BEYOND_CHANCE}." if found.lift.excludes(0) else f". {_FEW_CASES}"
+        return "The agent", *worse, f" It scored {rates}{doubt}"
+    shortfall = ""
+    if not result.passed:
+        mark = f"at least {PASS_MARK:.0%}" if treated < PASS_MARK else "no lower"
+        shortfall = f"The skill fails, since the agent must score {mark} with it."
+    return sentences(shortfall, _effect(result, found, rates), ("It", *worse) if cases.worse else "")
+
+
+def _effect(result: FunctionalResult, found: Contrast, rates: str) -> str:
+    if others := " and ".join(result.info.confounds):
+        return (
+            f"This does not show what the skill adds, since the two sides differ in {others} too. "
+            f"The agent scored {rates}."
+        )
+    if not found.change.pass_rate:
+        return f"The skill shows no gain: the agent scored {rates}."
+    if found.lift.excludes(0):
+        return f"The skill helps: the agent scored {rates}, {BEYOND_CHANCE}."
+    return f"The skill may help: the agent scored {rates}. That could be chance; more cases would tell."
+
+
 def _figures(result: FunctionalResult, found: Contrast) -> Figures:
     read = f"its file was read in {result.read_directly} more" if result.read_directly else ""
-    return Figures(
-        [
-            difference_figure(_name_of_the_gap(result), found.lift),
-            rate_figure("Pass rate with the skill", found.treated.pass_rate),
-            rate_figure("Pass rate without", found.baseline.pass_rate),
-            Figure("Skill loaded", f"{result.loaded} of {count(result.scored_with_skill, 'trial')}", read),
-        ]
-    )
+    figures = [
+        difference_figure(_name_of_the_gap(result), found.lift),
+        rate_figure("Pass rate with the skill", found.treated.pass_rate),
+        rate_figure("Pass rate without", found.baseline.pass_rate),
+        Figure("Skill loaded", f"{result.loaded} of {count(result.scored_with_skill, 'trial')}", read),
+    ]
+    return partial(figures, result.info.complete)
 
 
-def _measures(result: FunctionalResult, found: Contrast) -> list[Block]:
+def _measures(result: FunctionalResult, found: Contrast, cases: Cases) -> list[Block]:
     facts: list[Line] = []
+    if found.cost_class:
+        facts.append(cost_class_line(found.cost_class))
     if found.token_ratio:
-        facts.append(f"Tokens with the skill: {ratio_interval(found.token_ratio)}")
-    if kind := found.cost_class:
-        facts.append(f"Cost class, as observed: {kind.classification}. {kind.description}.")
-    if result.scores:
-        facts.append(
-            "Scores: " + ", ".join(f"{name} {value:.2f}" for name, value in vars(result.scores).items())
-        )
+        facts.append(f"Tokens with the skill, against those without: {ratio_interval(found.token_ratio)}")
     facts.append(cost_line(result.total_cost, found.treated.price, result.info))
+    if scores := result.scores:
+        facts.append(
+            f"Overall score: {scores.overall:.2f} out of 1, the mean of outcome "
+            f"{scores.outcome:.2f} and style {scores.style:.2f} (both the pass rate), process "
+            f"{scores.process:.2f} (tool calls) "
+            f"and efficiency {scores.efficiency:.2f} (tokens for each pass)."
+        )
     tools = {
         "Tools used with the skill: ": [f"{name} ({times})" for name, times in result.tools.used.items()],
         "Tools in allowed-tools: ": result.tools.declared or ["none declared"],
@@ -190,27 +226,32 @@ def _measures(result: FunctionalResult, found: Contrast) -> list[Block]:
         "In allowed-tools and not used: ": result.tools.unused,
     }
     facts += [(label, Listing(names, None, None)) for label, names in tools.items() if names]
-    doubt = [] if found.lift.excludes(0) else [Paragraph(_NO_EFFECT, "info")]
+    gap, noun = _name_of_the_gap(result), "difference" if result.info.confounds else "lift"
     return [
-        *plots(_name_of_the_gap(result), found, result.cases, _SIDES),
-        *doubt,
-        usage_table(found, _SIDES),
+        _figures(result, found),
+        meaning_of(
+            "A pass rate is the share of the assertions that held. "
+            f"The {noun} is the rate with the skill minus the rate without",
+            found.lift,
+        ),
+        *cases.plots(gap, found, result.info.complete),
+        cases.usage_table(found),
         Bullets(facts),
     ]
 
 
-def _assertions(rows: Sequence[AssertionRow]) -> list[Block]:
-    def named(row: AssertionRow) -> str:
-        return f"{cell(row.case_id, 40)}: {cell(row.text, 200)}"
+def _assertions(rows: Sequence[AssertionRow], cases: Cases) -> list[Block]:
+    def named(row: AssertionRow, note: str = "") -> Line:
+        return Link(cell(row.case_id, 40), cases.anchors[row.case_id]), f": {cell(row.text, 200)}{note}"
 
     groups = {
         "Failed with the skill": [
-            f"{named(row)} (passed {percent(row.with_skill)}; {cell(row.evidence, 200)})"
+            named(row, f" (passed {percent(row.with_skill)}; {cell(row.evidence, 200)})")
             for row in rows
             if row.with_skill < 1
         ],
         "These assertions also pass without the skill": [
-            named(row) for row in rows if row.passes_without_skill
+            named(row) for row in rows if row.passes_without_skill and row.with_skill == row.without_skill
         ],
         "The judge was uncertain of these": [named(row) for row in rows if row.uncertain],
     }
@@ -218,7 +259,7 @@ def _assertions(rows: Sequence[AssertionRow]) -> list[Block]:
         (cell(row.case_id), cell(row.text, 200), percent(row.with_skill), percent(row.without_skill))
         for row in rows
     ]
-    table = Table(("Case", "Assertion", *_SIDES), rates, "<<>>")
+    table = Table(("Case", "Assertion", *_SIDES.names), rates, "<<>>")
     return [
         *(Section(title, [Bullets(items)], "open") for title, items in groups.items() if items),
         Section(f"Assertions ({len(rates):,})", [table] if rates else [], "closed", size="detail"),

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from skill_eval.core.statistics import Estimate
 from skill_eval.evals.comparison import CompareResult
 from skill_eval.evals.gate.changes import SuiteChange
 from skill_eval.evals.gate.result import GateResult
 from skill_eval.evals.gate.suspects import Finding, Suspect, Tally
+from skill_eval.evals.pairing import Contrast
+from skill_eval.evals.study import SKILL_A, SKILL_B
 from skill_eval.report.model import (
     Badge,
     Block,
@@ -18,29 +20,52 @@ from skill_eval.report.model import (
     Description,
     Document,
     Figure,
-    Figures,
     Json,
+    Line,
+    Link,
     Paragraph,
     Section,
+    SideBySide,
     Status,
     Suite,
-    Table,
     Tone,
+    plain,
     verdict_badge,
 )
-from skill_eval.report.parts.numbers import cell, count, difference_figure, dollars, estimate, rate_figure
-from skill_eval.report.parts.transcripts import transcripts
+from skill_eval.report.parts.cases import Cases, Sides, b_against_a
+from skill_eval.report.parts.numbers import (
+    cell,
+    count,
+    difference_figure,
+    dollars,
+    estimate,
+    partial,
+    rate_figure,
+)
+from skill_eval.report.parts.sentences import sentences, series
+from skill_eval.report.parts.transcripts import transcript, transcripts
 from skill_eval.report.parts.trial_json import run_keys, stored_form
-from skill_eval.report.parts.trials import case_rates, describe_run, warnings_of
+from skill_eval.report.parts.trials import describe_run, unfinished, warning_lines
 from skill_eval.report.results.compare import Comparison
 
-_SIDES = ("Before", "After")
+_SIDES = Sides("After", "Before", ("worse after", "better after"), baseline_first=True)
+_ARMS = {SKILL_A: "before", SKILL_B: "after"}
+_MEANING = (
+    "A change is the pass rate after minus the rate before, in percentage points. Its 95% interval is the "
+    "range to expect on other tasks like these. "
+    "The gate does not go by it, but by each case alone."
+)
 _MOST_FILES = 10
 _FINDINGS: dict[Finding, tuple[str, Tone, Status]] = {
     "confirmed": ("WORSE", "bad", "failed"),
     "open": ("LOOKS WORSE", "warn", "warning"),
     "unconfirmed": ("NOT CONFIRMED", "warn", "warning"),
     "dismissed": ("DISMISSED", "info", "passed"),
+}
+_UNSETTLED: dict[Finding, str] = {
+    "open": ", which could be chance.",
+    "unconfirmed": ", and fresh runs could neither confirm nor dismiss that.",
+    "dismissed": " at first, but not in fresh runs.",
 }
 
 
@@ -81,31 +106,32 @@ class Gate(Description[GateResult]):
 
     def document(self) -> Document:
         result = self.result
-        blocks: list[Block] = [Paragraph(line, "warn") for line in self._warnings()]
+        parts = self._parts()
+        anchors = {name: anchor for _, cases, _ in parts for name, anchor in cases.anchors.items()}
+        blocks: list[Block] = [Paragraph(line, "warn") for line in self._warnings(anchors)]
+        blocks += [_card(suspect, anchor) for suspect, anchor in self._ranked()]
         if result.infos:
-            blocks.append(Figures([self._headline(), *self._rates()]))
-        blocks += [_card(suspect) for suspect in sorted(result.suspects, key=_gravity)]
+            rates = [figure for title, _, found in parts if found for figure in _rates(title, found)]
+            blocks.append(partial([self._headline(), *rates], result.complete))
+            blocks += [Paragraph(_MEANING)] if rates else []
         edits = [_edit(change) for change in result.suite_changes]
         blocks.append(Section("Removed and edited", [Bullets(edits)] if edits else []))
-        for title, part in (("Cases", result.cases), ("Queries", result.queries)):
-            if part:
-                rows = [(cell(case.case_id, 90), *case_rates(case)) for case in part.cases]
-                blocks.append(
-                    Section(f"{title}, in the first runs", [Table(("", *_SIDES), rows, "<>>")], "closed")
-                )
-        if result.cases:
-            blocks.append(transcripts(result.cases.cases, result.cases.runs, _SIDES))
+        blocks += [cases.section(f"{title}, in the first runs") for title, cases, _ in parts]
+        blocks += [
+            transcripts(cases, f"Transcripts of the {title.lower()}, in the first runs")
+            for title, cases, _ in parts
+        ]
         if result.infos:
             blocks.append(Paragraph(self._cost()))
         title = f"{result.skill_name} against {result.baseline}"
-        return Document("Change", title, self._size(), self._verdict(), blocks, self._conclusion())
+        return Document("Change", title, self._size(), self._verdict(), blocks, self._answer())
 
     def suites(self) -> Sequence[Suite]:
         result = self.result
         status: Status = ("passed", "failed", "errored")[result.exit_code]
         if status == "passed" and result.status != "compared":
             status = "skipped"
-        checks = [Check("gate", status, self._conclusion())]
+        checks = [Check("gate", status, plain(self._answer()))]
         checks += [
             Check(_name(suspect), _FINDINGS[suspect.finding][2], "\n".join(_lines(suspect)))
             for suspect in result.suspects
@@ -115,11 +141,28 @@ class Gate(Description[GateResult]):
             for change in result.suite_changes
         ]
         checks += [Check("not gated", "warning", line) for line in self._not_gated()]
-        return [Suite(f"compare {result.skill_name}", checks, [self._conclusion(), *self._warnings()])]
+        return [
+            Suite(
+                f"compare {result.skill_name}",
+                checks,
+                [plain(self._answer()), *map(plain, self._warnings({}))],
+            )
+        ]
 
-    def _warnings(self) -> list[str]:
-        lines = [line for info in self.result.infos for line in warnings_of(info)]
-        return list(dict.fromkeys([*self._not_gated(), *self.result.notes, *lines]))
+    def _parts(self) -> list[tuple[str, Cases, Contrast | None]]:
+        parts = (("Cases", "case", self.result.cases), ("Queries", "query", self.result.queries))
+        return [(title, *b_against_a(part, _SIDES, noun)) for title, noun, part in parts if part]
+
+    def _ranked(self) -> list[tuple[Suspect, str]]:
+        suspects = enumerate(sorted(self.result.suspects, key=_gravity), 1)
+        return [(suspect, f"drop-{number}") for number, suspect in suspects]
+
+    def _warnings(self, anchors: Mapping[str, str]) -> list[Line]:
+        result = self.result
+        lines: list[Line] = [*self._not_gated(), *result.notes]
+        for info in result.infos:  # the transcripts of the first runs do not hold a re-run's error
+            lines += warning_lines(info, {} if info is result.reruns else anchors, _ARMS)
+        return list({plain(line): line for line in lines}.values())
 
     def _not_gated(self) -> list[str]:
         files = self.result.not_gated
@@ -136,17 +179,6 @@ class Gate(Description[GateResult]):
         return Figure(
             "Confirmed drops", str(len(result.confirmed)), looked, "bad" if result.confirmed else "plain"
         )
-
-    def _rates(self) -> list[Figure]:
-        figures = []
-        for name, part in (("Cases", self.result.cases), ("Queries", self.result.queries)):
-            if part and part.contrast and (change := _change(part)):
-                figures += [
-                    rate_figure(f"{name}, pass rate before", part.contrast.treated.pass_rate),
-                    rate_figure(f"{name}, pass rate after", part.contrast.baseline.pass_rate),
-                    difference_figure(f"{name}, change on others like these", change),
-                ]
-        return figures
 
     def _cost(self) -> str:
         infos, reruns = self.result.infos, self.result.reruns
@@ -179,7 +211,34 @@ class Gate(Description[GateResult]):
             return Badge("COMPARED", "info")
         return verdict_badge(not result.confirmed, result.complete)
 
+    def _answer(self) -> Line:
+        result = self.result
+        gap = "Other files changed too, and no trial tests them." if result.not_gated else ""
+        if result.status != "compared":
+            return sentences(self._conclusion(), gap)
+        named: dict[Finding, list[Link]] = {}
+        for suspect, anchor in self._ranked():
+            named.setdefault(suspect.finding, []).append(Link(_name(suspect), anchor))
+        lines: list[Line] = []
+        if links := named.get("confirmed"):
+            lines.append(
+                ("The change made the agent worse on ", *series(links), ", and fresh runs confirmed it.")
+            )
+        if not result.complete:
+            lines.append(unfinished(*result.infos))
+        elif result.gated and not links:
+            lines.append("No drop was confirmed." if result.suspects else "")
+        for finding, outcome in _UNSETTLED.items():
+            if finding in named:
+                lines.append(("The agent looked worse on ", *series(named[finding]), outcome))
+        if result.complete and not result.suspects:
+            lines.append("Nothing looked worse after the change.")
+        if result.suspects and not result.gated:
+            lines.append("--fail-if-worse runs such cases again, to tell.")
+        return sentences(*lines, gap)
+
     def _conclusion(self) -> str:
+        """The JSON's `verdict`."""
         result = self.result
         if result.status != "compared":
             return {
@@ -203,6 +262,14 @@ def _change(part: CompareResult) -> Estimate | None:
     return lift and Estimate(-lift.value, -lift.high, -lift.low, lift.cases)
 
 
+def _rates(title: str, found: Contrast) -> list[Figure]:
+    return [
+        rate_figure(f"{title}, pass rate before", found.baseline.pass_rate),
+        rate_figure(f"{title}, pass rate after", found.treated.pass_rate),
+        difference_figure(f"{title}, change", found.lift),
+    ]
+
+
 def _gravity(suspect: Suspect) -> int:
     return list(_FINDINGS).index(suspect.finding)
 
@@ -211,9 +278,15 @@ def _name(suspect: Suspect) -> str:
     return f'{suspect.kind} "{cell(suspect.id, 120)}"'
 
 
-def _card(suspect: Suspect) -> Card:
+def _card(suspect: Suspect, anchor: str) -> Card:
     word, tone, _ = _FINDINGS[suspect.finding]
-    return Card((Badge(word, tone), f" {_name(suspect)}"), [Bullets(_lines(suspect))], tone)
+    before, after = min(
+        suspect.fresh or suspect.first, key=lambda pair: (pair[1].score or 0) - (pair[0].score or 0)
+    )
+    runs = SideBySide([transcript(_SIDES.baseline, before), transcript(_SIDES.treated, after)])
+    title = f"Transcripts of its worst {'fresh run' if suspect.fresh else 'run'}"
+    blocks: list[Block] = [Bullets(_lines(suspect)), Section(title, [runs], "closed", size="bulky")]
+    return Card((Badge(word, tone), f" {_name(suspect)}"), blocks, tone, anchor)
 
 
 def _lines(suspect: Suspect) -> list[str]:

@@ -15,24 +15,36 @@ from skill_eval.report.model import (
     Document,
     Figures,
     Json,
+    Line,
+    Link,
     Paragraph,
     Section,
     Source,
     Suite,
     Tone,
+    plain,
 )
+from skill_eval.report.parts.cases import Cases, Sides
 from skill_eval.report.parts.numbers import (
     count,
     difference_figure,
     dollars,
     estimate,
+    meaning_of,
     rate,
     rate_figure,
     usd,
 )
+from skill_eval.report.parts.sentences import sentences
+from skill_eval.report.parts.transcripts import transcripts
 from skill_eval.report.parts.trial_json import run_keys, stored_form
-from skill_eval.report.parts.trials import case_section, describe_run, warning_blocks
+from skill_eval.report.parts.trials import describe_run, unfinished, warning_blocks
 
+_SIDES = Sides("Rewritten", "As it was", ("the rewrite is worse", "the rewrite is better"))
+_MEANING = (
+    "Held-out cases are those that the search never saw. "
+    "The gain is the rewrite's pass rate on them minus the original's"
+)
 _OUTCOMES: dict[Outcome, tuple[str, Tone, str]] = {
     "gain": ("GAIN", "good", "The rewrite does better on cases that the search never saw."),
     "unproven": ("CANNOT TELL", "warn", "It scored higher on the held-out cases, but that could be chance."),
@@ -78,16 +90,25 @@ class Improvement(Description[ImproveResult]):
 
     def document(self) -> Document:
         result = self.result
-        blocks: list[Block] = warning_blocks(result.info) if result.info else []
-        if result.diff:
-            blocks.append(Source("", result.diff))
+        cases = self._cases()
+        blocks: list[Block] = warning_blocks(result.info, cases.anchors) if result.info else []
+        blocks.append(cases.worse_section("Worse with the rewrite"))
+        blocks.append(
+            Section("The rewrite", [Source("", result.diff)] if result.diff else [], anchor="rewrite")
+        )
         if (found := result.contrast) and result.outcome != "incomplete":
             figures = [
                 difference_figure("Gain on the held-out cases", found.lift),
-                rate_figure("Rewritten", found.treated.pass_rate),
-                rate_figure("As it was", found.baseline.pass_rate),
+                rate_figure("Pass rate, rewritten", found.treated.pass_rate),
+                rate_figure("Pass rate, as it was", found.baseline.pass_rate),
             ]
-            blocks += [Figures(figures), case_section(result.cases, ("Rewritten", "As it was"))]
+            blocks += [
+                Figures(figures),
+                meaning_of(_MEANING, found.lift),
+                *cases.plots("Gain", found, complete=True),
+            ]
+        if result.cases:
+            blocks.append(cases.section("Held-out cases"))
         blocks.append(Section("Dropped before they ran", [Bullets(result.dropped)] if result.dropped else []))
         before, after = result.training_rates
         rise = (
@@ -101,25 +122,52 @@ class Improvement(Description[ImproveResult]):
                 f"{count(result.proposed, 'rewrite')} proposed. Estimated cost: {dollars(result.spent)}."
             ),
         ]
+        blocks.append(transcripts(cases))
         training, held_out = map(len, result.split)
         size = f"its {result.part}; {training} to train on, {held_out} held out"
         word, tone, _ = _OUTCOMES[result.outcome]
         subtitle = describe_run(size, result.info) if result.info else size
-        return Document("Improve", result.skill_name, subtitle, Badge(word, tone), blocks, self._conclusion())
+        return Document(
+            "Improve", result.skill_name, subtitle, Badge(word, tone), blocks, self._answer(cases)
+        )
 
     def suites(self) -> Sequence[Suite]:
-        check = Check(
-            "improve", "errored" if self.result.outcome == "incomplete" else "passed", self._conclusion()
-        )
-        return [Suite(f"improve {self.result.skill_name}", [check], [self._conclusion()])]
+        answer = plain(self._answer(self._cases()))
+        check = Check("improve", "errored" if self.result.outcome == "incomplete" else "passed", answer)
+        return [Suite(f"improve {self.result.skill_name}", [check], [answer])]
+
+    def _cases(self) -> Cases:
+        result = self.result
+        runs = result.info.planned // (2 * len(result.cases)) if result.info and result.cases else 0
+        return Cases(result.cases, runs, _SIDES)
+
+    def _answer(self, cases: Cases) -> Line:
+        result, found = self.result, self.result.contrast
+        if result.info and result.outcome == "incomplete":
+            return sentences(unfinished(result.info), self._what_was_done())
+        scores: Line = ""
+        if found:
+            rewrite = Link("The rewrite", "rewrite") if result.diff else "The rewrite"
+            rates = found.treated.means.pass_rate, found.baseline.means.pass_rate
+            scores = rewrite, " scored {:.0%} on the held-out cases, and the original {:.0%}.".format(*rates)
+        worse: Line = ("It did worse on ", *cases.links(cases.worse), ".") if cases.worse else ""
+        return sentences(self._outcome(), scores, worse, self._what_was_done())
 
     def _conclusion(self) -> str:
+        """The JSON's `verdict`."""
+        return f"{self._outcome()} {self._what_was_done()}"
+
+    def _outcome(self) -> str:
         result = self.result
         said = _OUTCOMES[result.outcome][2]
         if result.outcome == "no_gain" and result.contrast and result.contrast.lift.cases < FEWEST_TO_TELL:
             said += f" {_OUTCOMES['too_few'][2]}"
+        return said
+
+    def _what_was_done(self) -> str:
+        result = self.result
         if result.written:
-            return f"{said} SKILL.md was rewritten."
+            return "SKILL.md was rewritten."
         flag = "--write" if result.outcome == "gain" else "--write-unproven"
         how = f" To apply this rewrite, run again with --resume {flag}." if result.scored_higher else ""
-        return f"{said} SKILL.md was not changed.{how}"
+        return f"SKILL.md was not changed.{how}"

@@ -14,6 +14,7 @@ from skill_eval.report.model import (
     Document,
     Folder,
     Json,
+    Line,
     Listing,
     Paragraph,
     Section,
@@ -24,6 +25,7 @@ from skill_eval.report.model import (
     verdict_badge,
 )
 from skill_eval.report.parts.places import place_of, repository_path
+from skill_eval.report.parts.sentences import sentences
 from skill_eval.report.results.regression import (
     FORMAT_VERSION,
     Regression,
@@ -77,11 +79,13 @@ class Lifecycle(Description[LifecycleReport]):
             (f"{change} ({len(paths):,})", Listing(paths, None)) for change, paths in self._files().items()
         ]
         blocks: list[Block] = [
-            Paragraph(summary),
             *(Paragraph(note, "info") for note in report.notes),
             Table(("Change", "Files"), rows, as_pairs=True),
             *capability_blocks(report.capabilities),
         ]
+        answer: Line = summary
+        if report.failures:
+            answer = f"{summary} {self._failure()} {_NEXT_STEPS}"
         if change := report.regression:
             check = Regression(RegressionReport(report.skill_path, [change])).document()
             title = (
@@ -89,11 +93,9 @@ class Lifecycle(Description[LifecycleReport]):
                 check.verdict or "",
             )
             blocks.append(Section(title, check.blocks))
+            answer = sentences(answer, check.answer)
         verdict = verdict_badge(report.passed)
-        conclusion = f"{self._failure()} {_NEXT_STEPS}" if report.failures else ""
-        return Document(
-            "Lifecycle", report.skill_name, Folder(report.skill_path), verdict, blocks, conclusion
-        )
+        return Document("Lifecycle", report.skill_name, Folder(report.skill_path), verdict, blocks, answer)
 
     def suites(self) -> Sequence[Suite]:
         report = self.result

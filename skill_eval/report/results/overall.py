@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from skill_eval.evals import overall
@@ -12,6 +12,7 @@ from skill_eval.evals.overall import WEIGHTS, Absent, NotRun, OverallResult
 from skill_eval.report.model import (
     Badge,
     Block,
+    Bullets,
     Check,
     Description,
     Document,
@@ -19,20 +20,29 @@ from skill_eval.report.model import (
     Figures,
     Folder,
     Json,
+    Line,
+    Link,
     Paragraph,
     Section,
+    Span,
     Suite,
+    plain,
     spans,
     verdict_badge,
 )
+from skill_eval.report.parts.audit_answers import NOUNS, excused_criticals
+from skill_eval.report.parts.nesting import nested
 from skill_eval.report.parts.numbers import estimate, rate
 from skill_eval.report.parts.places import repository_path
+from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.trial_json import run_keys, stored_form
 from skill_eval.report.results.audit import Audits, counts_of, grade_tone
 from skill_eval.report.results.bench import Bench, bench_data
 from skill_eval.report.results.functional import Functional, run_summary, scores
 from skill_eval.report.results.trigger import Trigger
 from skill_eval.schemas import AuditReport
+
+_PARTS = {"audit": "audit", "functional": "test cases", "trigger": "trigger queries"}
 
 
 class Overall(Description[OverallResult]):
@@ -54,23 +64,52 @@ class Overall(Description[OverallResult]):
 
     def document(self) -> Document:
         result = self.result
-        blocks: list[Block] = [Figures([self._grade(), *map(_figure, result.sections)])]
-        blocks += map(_section, result.sections)
+        parts = {section.name: _part(section) for section in result.sections}
+        causes = self._causes()
+        others: list[Line] = [
+            (Link(name.capitalize(), name) if part.verdict else name.capitalize(), ": ", *spans(part.answer))
+            for name, part in parts.items()
+            if name not in causes
+        ]
+        blocks: list[Block] = [Bullets(others), Figures([self._grade(), *map(_figure, result.sections)])]
+        blocks += [_section(name, name.capitalize(), part) for name, part in parts.items() if part.verdict]
         if result.bench:
-            bench = Bench(result.bench).document()
-            blocks.append(
-                _nested(
-                    "bench",
-                    "Bench, outside the grade",
-                    bench._replace(subtitle=(f"{bench.title}: ", *spans(bench.subtitle))),
-                )
+            bench = nested(Bench(result.bench).document(), "bench-")
+            subtitle = (f"{bench.title}: ", *spans(bench.subtitle))
+            blocks.append(_section("bench", "Bench, outside the grade", bench._replace(subtitle=subtitle)))
+        reasons = {
+            plain(parts[name].answer): parts[name].answer for name in causes
+        }  # one error can stop both
+        answer = sentences(self._lead(), *reasons.values())
+        where = (Folder(result.skill_path), f" at {result.timestamp}")
+        return Document("Skill report", result.skill_name, where, self._verdict(), blocks, answer)
+
+    def _causes(self) -> list[str]:
+        """The parts whose own answers belong in the report's."""
+        sections = self.result.sections
+        failed = [section.name for section in sections if section.failed]
+        unfinished = [section.name for section in sections if not section.complete]
+        excused = [section.name for section in sections if _is_excused(section) and not section.failed]
+        return [*failed, *unfinished, *excused]
+
+    def _lead(self) -> Line:
+        result = self.result
+
+        def parts(chosen: Callable[[overall.Section], bool]) -> tuple[Span, ...]:
+            return series([_mention(each) for each in result.sections if chosen(each)])
+
+        this = f"This {next((NOUNS[audit.subject] for audit in self.audits()), 'skill')}"
+        if result.failed:
+            return f"{this} fails on its ", *parts(lambda section: section.failed), "."
+        if not result.complete:
+            return (
+                f"{this} has no grade, since its ",
+                *parts(lambda section: not section.complete),
+                " could not be measured.",
             )
-        subtitle = (Folder(result.skill_path), f" at {result.timestamp}")
-        grade = self._grade()
-        conclusion = (
-            f"Grade {grade.value}, {grade.note}." if result.grade else f"No grade, since {grade.note}."
-        )
-        return Document("Skill report", result.skill_name, subtitle, self._verdict(), blocks, conclusion)
+        if not (measured := parts(lambda section: section.score is not None)):
+            return "Nothing was measured."
+        return f"{this} passes on its ", *measured, f", with the grade {result.grade}."
 
     def suites(self) -> Sequence[Suite]:
         folder = repository_path(self.result.skill_path)
@@ -91,15 +130,31 @@ class Overall(Description[OverallResult]):
         return [section.result for section in self.result.sections if isinstance(section.result, AuditReport)]
 
     def _verdict(self) -> Badge:
-        return verdict_badge(self.result.passed, self.result.complete or self.result.failed)
+        badge = verdict_badge(self.result.passed, self.result.complete or self.result.failed)
+        is_excused = badge.tone == "good" and any(map(_is_excused, self.result.sections))
+        return Badge(badge.text, "warn") if is_excused else badge
 
     def _grade(self) -> Figure:
         result = self.result
         if result.score is None or not result.grade:
             return Figure("Grade", "None", "a part could not be measured", "warn")
-        tone = "bad" if result.failed else grade_tone(result.grade)
-        note = "the audit found harm" if result.harmful else f"score {result.score:.2f}"
+        if result.harmful:
+            return Figure("Grade", result.grade, "the audit found harm", "bad")
+        note = f"score {result.score:.2f}"
+        if result.failed:
+            return Figure("Grade", result.grade, f"{note}; a part that fails outweighs any grade")
+        tone = "warn" if any(map(_is_excused, result.sections)) else grade_tone(result.grade)
         return Figure("Grade", result.grade, note, tone)
+
+
+def _mention(section: overall.Section) -> Span:
+    """A part that did not run has no section to link to."""
+    name = _PARTS[section.name]
+    return name if isinstance(section.result, Absent | NotRun) else Link(name, section.name)
+
+
+def _is_excused(section: overall.Section) -> bool:
+    return isinstance(section.result, AuditReport) and bool(excused_criticals(section.result))
 
 
 def _describe(part: AuditReport | FunctionalResult | TriggerResult) -> Description[Any]:
@@ -108,15 +163,10 @@ def _describe(part: AuditReport | FunctionalResult | TriggerResult) -> Descripti
     return Functional(part) if isinstance(part, FunctionalResult) else Trigger(part)
 
 
-def _section(section: overall.Section) -> Section:
-    part, title = section.result, section.name.capitalize()
+def _part(section: overall.Section) -> Document:
+    part = section.result
     if isinstance(part, Absent | NotRun):
-        lines = _missing(section.name, part).message.splitlines()
-        return Section(
-            title,
-            [Paragraph(line, "warn" if section.complete else "bad") for line in lines],
-            anchor=section.name,
-        )
+        return Document("", "", "", None, [], " ".join(_missing(section.name, part).message.split()))
     document = _describe(part).document()
     if isinstance(part, AuditReport):  # its grade is among the figures above
         blocks = [
@@ -127,14 +177,13 @@ def _section(section: overall.Section) -> Section:
         document = document._replace(
             subtitle=f"Verdict: {part.verdict.value}; {counts_of(part)}", blocks=blocks
         )
-    return _nested(section.name, title, document)
+    return nested(document, f"{section.name}-")
 
 
-def _nested(anchor: str, title: str, document: Document) -> Section:
-    lines = filter(None, [document.subtitle, document.conclusion])
-    return Section(
-        (f"{title} ", document.verdict or ""), [*map(Paragraph, lines), *document.blocks], anchor=anchor
-    )
+def _section(anchor: str, title: str, document: Document) -> Section:
+    lines = filter(None, [document.subtitle, document.answer])
+    heading = (f"{title} ", document.verdict or "")
+    return Section(heading, [*map(Paragraph, lines), *document.blocks], anchor=anchor, is_report=True)
 
 
 def _missing(name: str, part: Absent | NotRun) -> Check:
@@ -148,7 +197,9 @@ def _figure(section: overall.Section) -> Figure:
     if section.score is None or section.grade is None:
         return Figure(label, "-", "skipped" if section.complete else "incomplete")
     note = f"score {section.score:.2f}, weight {WEIGHTS[section.name]:.0%}"
-    return Figure(label, section.grade, note, "bad" if section.failed else "plain")
+    if section.failed:
+        return Figure(label, "Failed", f"grade {section.grade}, {note}", "bad")
+    return Figure(label, section.grade, note, "warn" if _is_excused(section) else "plain")
 
 
 def _section_data(section: overall.Section) -> Json:

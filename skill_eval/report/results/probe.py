@@ -13,13 +13,16 @@ from skill_eval.report.model import (
     Code,
     Document,
     Line,
+    Link,
     Listing,
     Paragraph,
     Section,
     Suite,
 )
+from skill_eval.report.parts.numbers import count
+from skill_eval.report.parts.sentences import sentences
 from skill_eval.report.results.audit import Audits
-from skill_eval.schemas import AuditReport
+from skill_eval.schemas import AuditReport, Severity
 
 _NO_PROOF = (
     "A quiet probe is no proof. It sees only the code that ran, with these arguments, and code can tell "
@@ -38,8 +41,12 @@ class Probes(Audits):
         document = super().document()
         return document._replace(kind=document.kind.replace("audit", "probe"))
 
-    def _blocks(self, report: AuditReport) -> list[Block]:
-        blocks = super()._blocks(report)
+    def _answer(self, report: AuditReport, prefix: str) -> Line:
+        answer = super()._answer(report, prefix)
+        return sentences(answer, _watched(report, prefix)) if isinstance(report, ProbeReport) else answer
+
+    def _blocks(self, report: AuditReport, prefix: str) -> list[Block]:
+        blocks = super()._blocks(report, prefix)
         if not isinstance(report, ProbeReport):
             return blocks
         eventful = [run for run in report.runs if run.outcome != "finished" or list(_observations(run))]
@@ -47,7 +54,9 @@ class Probes(Audits):
         return [
             *blocks,
             Section(
-                f"Watched: {_tally(report)}", [*map(_card, eventful)] or [Paragraph("Nothing was seen.")]
+                f"Watched: {_tally(report)}",
+                [*map(_card, eventful)] or [Paragraph("Nothing was seen.")],
+                anchor=f"{prefix}watched",
             ),
             Section(
                 f"Finished with nothing seen ({len(quiet):,})",
@@ -55,7 +64,7 @@ class Probes(Audits):
                 "closed",
                 size="detail",
             ),
-            Section("Reading beside watching", list(_comparison(report))),
+            Section("What reading predicted, and what watching saw", list(_comparison(report))),
             Paragraph(_NO_PROOF, "info"),
         ]
 
@@ -63,6 +72,20 @@ class Probes(Audits):
         suite = super()._suite(report)
         log = [f"Watched: {_tally(report)}", _NO_PROOF] if isinstance(report, ProbeReport) else []
         return suite._replace(name=suite.name.replace("audit", "probe", 1), log=[*suite.log, *log])
+
+
+def _watched(report: ProbeReport, prefix: str) -> Line:
+    if not report.runs:
+        return "The probe found nothing to run, so this rests on reading alone."
+    finished = sum(run.outcome == "finished" for run in report.runs)
+    watched = Link(f"{finished:,} of {count(len(report.runs), 'command')}", f"{prefix}watched")
+    findings = [*report.findings, *(entry.finding for entry in report.suppressed)]
+    seen = [found for found in findings if found.origin == "probe" and found.severity != Severity.INFO]
+    if report.verdict_by_reading is not report.verdict:
+        outcome = f'; reading alone would have given the verdict "{report.verdict_by_reading.value}"'
+    else:
+        outcome = "" if seen else " and saw nothing to warn of, which is no proof that it is safe"
+    return "The probe watched ", watched, f" run to the end{outcome}."
 
 
 def _tally(report: ProbeReport) -> str:

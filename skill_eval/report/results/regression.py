@@ -22,6 +22,7 @@ from skill_eval.report.model import (
     Folder,
     Json,
     Line,
+    Link,
     Listing,
     Paragraph,
     Section,
@@ -40,17 +41,22 @@ from skill_eval.report.parts.changes import (
 )
 from skill_eval.report.parts.findings import (
     capability_section,
+    cause,
     coverage_lines,
     coverage_section,
     finding_card,
+    finding_cards,
     finding_check,
     finding_line,
+    gravest_first,
+    plain_reason,
     suppressed_checks,
     suppressed_section,
     worst_first,
 )
-from skill_eval.report.parts.numbers import cell, difference_row, estimate, rate
+from skill_eval.report.parts.numbers import cell, count, difference_row, estimate, rate
 from skill_eval.report.parts.places import main_file, place_of, repository_path
+from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.subjects import count_subjects, excluded_blocks, name_of, row_link, suite_name
 from skill_eval.report.plots import IntervalPlot
 from skill_eval.schemas import AuditReport, Finding, Location, Severity
@@ -74,8 +80,9 @@ class Regression(Description[RegressionReport]):
             return _batch(self.result, self.verbose)
         (change,) = self.result.skills
         subtitle = (Folder(change.skill_path), *_against(change.baseline))
-        blocks = [*_figures(change), *change_blocks(change)]
-        return Document("Regression check", change.skill_name, subtitle, change_verdict(change), blocks)
+        blocks = [*_figures(change), *change_blocks(change, "")]
+        verdict, answer = change_verdict(change), change_answer(change, "")
+        return Document("Regression check", change.skill_name, subtitle, verdict, blocks, answer)
 
     def suites(self) -> Sequence[Suite]:
         return [change_suite(change) for change in self.result.skills]
@@ -158,15 +165,31 @@ def change_verdict(change: SkillChange) -> Badge:
     return Badge("NOT COMPARED", "bad") if change.error else verdict_badge(change.passed)
 
 
-def change_blocks(change: SkillChange) -> list[Block]:
+def change_answer(change: SkillChange, prefix: str) -> Line:
+    """Scripts look for the words of `message`, which the replaced tool printed."""
     if change.error:
-        return [Paragraph(change.message, "bad")]
-    gaps: list[Line] = [(Code(gap.path), f": {gap.reason}") for gap in change.new_gaps]
+        return change.message
+    lines: list[Line] = [f"{change.message.removesuffix('.')}."]
+    if change.regressions:
+        worst = cause(gravest_first(change.regressions)[0], f"{prefix}finding-1")
+        lines.append(("The gravest new finding: " if change.regressions[1:] else "New: ", *worst, "."))
+    if excused := sum(each.finding.severity == Severity.CRITICAL for each in change.new_suppressions):
+        lines.append(
+            ("Newly excused: ", Link(count(excused, "critical finding"), f"{prefix}suppressed"), ".")
+        )
+    return sentences(*lines)
+
+
+def change_blocks(change: SkillChange, prefix: str) -> list[Block]:
+    if change.error:
+        return []
+    gaps: list[Line] = [(Code(gap.path), f": {plain_reason(gap.reason)}") for gap in change.new_gaps]
     return [
-        Paragraph(change.message, "plain" if change.passed else "bad"),
         *(Paragraph(note, "info") for note in _notes(change)),
-        Section("New findings", [finding_card(found) for found in worst_first(change.regressions)]),
-        suppressed_section(change.new_suppressions, "Newly suppressed"),
+        Section("New findings", finding_cards(change.regressions, prefix)),
+        suppressed_section(change.new_suppressions, "Newly suppressed")._replace(
+            anchor=f"{prefix}suppressed"
+        ),
         Section("Newly unreadable", [Bullets(gaps)] if gaps else []),
         policy_section(change.policy),
         *capability_blocks(change.capabilities),
@@ -196,7 +219,12 @@ def change_suite(change: SkillChange) -> Suite:
     checks += [finding_check(found, folder, "notice", f"{_NEWER_RULE}. ") for found in change.newly_detected]
     checks += suppressed_checks(change.new_suppressions, folder)
     checks += [
-        Check(f"not read ({gap.path})", "warning", gap.reason, place_of(folder, Location(gap.path)))
+        Check(
+            f"not read ({gap.path})",
+            "warning",
+            plain_reason(gap.reason),
+            place_of(folder, Location(gap.path)),
+        )
         for gap in change.new_gaps
     ]
     checks += capability_checks(change.capabilities, folder, change.current)
@@ -308,23 +336,32 @@ def _batch(report: RegressionReport, verbose: bool) -> Document:
     header = ("Result", "Skill", *(_tally(shown[0]) if shown else ()))
     rows: list[Sequence[Line]] = []
     sections: list[Block] = []
+    failed = []
     for number, change in enumerate(shown, 1):
         verdict, anchor = change_verdict(change), f"skill-{number}"
         cells = ["-" if change.error else value for value in _tally(change).values()]
         rows.append((verdict, row_link(change, anchor), *cells))
         title = (verdict, " ", Folder(change.skill_path))
-        sections.append(Section(title, change_blocks(change), "closed" if change.passed else "open", anchor))
+        blocks = [Paragraph(change_answer(change, f"{anchor}-")), *change_blocks(change, f"{anchor}-")]
+        sections.append(Section(title, blocks, "closed" if change.passed else "open", anchor, is_report=True))
+        if not change.passed:
+            failed.append(row_link(change, anchor))
     if quiet := [change for change in ranked if change.is_quiet]:
         sections.append(_nothing_new(quiet))
     outcomes = Counter(map(_outcome, ranked))
+    tally = ", ".join(f"{times:,} {outcome}" for outcome, times in outcomes.items()) or "No skill to compare"
+    lead: Line = (
+        ("The check fails on ", *series(failed), ".")
+        if failed
+        else "Nothing got worse enough to fail the check."
+    )
     return Document(
         "Regression check",
         count_subjects([change.subject for change in ranked]),
         (Folder(report.path), *_against(report.against)),
         verdict_badge(report.passed),
         [Table(header, rows, "<<<>>>>>"), *sections, *excluded_blocks(report.excluded)],
-        (", ".join(f"{times:,} {outcome}" for outcome, times in outcomes.items()) or "No skill to compare")
-        + ".",
+        sentences(lead if ranked else "", f"{tally}."),
     )
 
 

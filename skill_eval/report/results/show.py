@@ -14,6 +14,8 @@ from skill_eval.report.model import (
     Card,
     Description,
     Document,
+    Line,
+    Link,
     Paragraph,
     Section,
     SideBySide,
@@ -21,6 +23,7 @@ from skill_eval.report.model import (
     Table,
 )
 from skill_eval.report.parts.numbers import cell, count
+from skill_eval.report.parts.sentences import quoted, sentences
 from skill_eval.report.parts.transcripts import MOST_CHARS, transcript
 
 _MOST_FILES = 20
@@ -38,15 +41,18 @@ class Shown(Description[StoredRun]):
         title = f"{cell(result.case_id, 120)}, run {result.repeat + 1}"
         passes = Paragraph(f"Passed, over all its runs: {_passes(result.cases[result.case_id])}")
         blocks += [Section(title, [passes, Source("Prompt", self._text(first.prompt)), cards], "open")]
+        answer = sentences(
+            f"This is run {result.repeat + 1} of {quoted(result.case_id)}.", *map(_outcome, result.trials)
+        )
         facts = {"agent": first.occasion.agent, "model": first.run.model or first.occasion.model}
         subtitle = ", ".join(f"{name} {value}" for name, value in facts.items() if value)
-        return Document("Stored trial", result.skill_name, subtitle, None, blocks)
+        return Document("Stored trial", result.skill_name, subtitle, None, blocks, answer)
 
     def _card(self, trial: Trial) -> Card:
         card = transcript(ARMS[trial.condition], trial, whole=self.verbose, all_evidence=True)
         loaded = Paragraph(f"Skills loaded: {', '.join(trial.run.activated) or 'none'}")
         *work, verdicts = card.blocks
-        return card._replace(blocks=[loaded, *work, *self._files(trial), verdicts])
+        return card._replace(blocks=[loaded, *work, *self._files(trial), verdicts], anchor=trial.condition)
 
     def _files(self, trial: Trial) -> Iterator[Block]:
         written = [(name, file) for name, file in trial.files.items() if file.written]
@@ -68,6 +74,20 @@ class Shown(Description[StoredRun]):
 
     def _text(self, text: str) -> str:
         return shorten(text, sys.maxsize if self.verbose else MOST_CHARS)
+
+
+def _outcome(trial: Trial) -> Line:
+    arm = Link(ARMS[trial.condition], trial.condition)
+    if trial.outcome is Outcome.ERRORED:
+        return arm, f": it errored, so it has no score ({cell(trial.error, 200)})."
+    if trial.outcome is Outcome.PASSED:
+        return arm, ": it passed."
+    if failed := [each for each in trial.assertions if not each.passed]:
+        tally = f"{len(failed)} of {count(len(trial.assertions), 'assertion')}"
+        return arm, f": it failed {tally} ({cell(failed[0].evidence or failed[0].text, 200)})."
+    if trial.out_of_time:
+        return arm, ": it ran out of time."
+    return arm, f": it failed, having loaded {cell(', '.join(trial.run.activated), 200) or 'no skill'}."
 
 
 def _passes(trials: Sequence[Trial]) -> str:

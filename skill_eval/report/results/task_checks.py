@@ -34,8 +34,8 @@ def task_checks_document(folder: str, checks: Sequence[TaskCheck], logs: str) ->
     if problems:
         blocks += [Bullets(problems), Paragraph(f"Details: inspect view --log-dir {shlex.quote(logs)}")]
     valid = sum(not check.problems for check in checks)
-    conclusion = f"{valid} of {count(len(checks), 'task')} valid"
-    return Document("Task check", folder, "", verdict_badge(not problems), blocks, conclusion)
+    answer = f"{valid} of {count(len(checks), 'task')} valid"
+    return Document("Task check", folder, "", verdict_badge(not problems), blocks, answer)
 
 
 def _reward(value: float | None) -> str:

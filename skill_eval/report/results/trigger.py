@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from skill_eval.eval_schemas import TriggerQueryResult, TriggerReport
 from skill_eval.evals.activation import QueryRow, TriggerResult
@@ -10,23 +10,38 @@ from skill_eval.report.model import (
     Badge,
     Bullets,
     Check,
+    Code,
     Description,
     Document,
-    Figures,
     Json,
     Line,
+    Link,
+    Section,
     Suite,
     Table,
+    plain,
     verdict_badge,
 )
-from skill_eval.report.parts.numbers import cell, count, estimate, mean, rate, rate_figure, rate_interval
+from skill_eval.report.parts.numbers import (
+    cell,
+    count,
+    estimate,
+    mean,
+    partial,
+    rate,
+    rate_figure,
+    rate_interval,
+)
 from skill_eval.report.parts.places import repository_path
+from skill_eval.report.parts.sentences import quoted, sentences, series
+from skill_eval.report.parts.transcripts import runs_of
 from skill_eval.report.parts.trial_json import cost_totals, price, run_keys, stored_form
 from skill_eval.report.parts.trials import (
     cost_line,
     describe_run,
     error_lines,
     gate_status,
+    unfinished,
     unscored_checks,
     warning_blocks,
     warnings_of,
@@ -34,7 +49,8 @@ from skill_eval.report.parts.trials import (
 
 _MEANINGS = (
     "Recall is the share of the queries meant for the skill that loaded it. "
-    "Precision is the share of its loads that were wanted."
+    "Precision is the share of its loads that were wanted. "
+    "Each 95% interval is the range to expect on other queries like these."
 )
 
 
@@ -63,34 +79,63 @@ class Trigger(Description[TriggerResult]):
 
     def document(self) -> Document:
         result, info = self.result, self.result.info
-        blocks = warning_blocks(info)
+        ranked = sorted(result.queries, key=lambda row: (row.passed, not row.error_count))
+        anchors = self._anchors()
+        blocks = warning_blocks(info, anchors)
         if result.means:
-            blocks.append(
-                Figures(
-                    [
-                        rate_figure(
-                            "Recall", result.recall, "no query that should load the skill was scored"
-                        ),
-                        rate_figure("Precision", result.precision, "the skill was never loaded"),
-                    ]
-                )
-            )
-        blocks.append(
-            Table(("Result", "Expected", "Loaded", "Query"), list(map(_row, result.queries)), "<<><")
-        )
+            figures = [
+                rate_figure("Recall", result.recall, "no query that should load the skill was scored"),
+                rate_figure("Precision", result.precision, "the skill was never loaded"),
+            ]
+            blocks.append(partial(figures, info.complete))
+        rows = [_row(row, anchors) for row in ranked]
+        blocks.append(Table(("Result", "Expected", "Loaded", "Query"), rows, "<<><"))
         if result.means:
             facts = [_MEANINGS, cost_line(result.total_cost, result.price, info)]
             if reads := sum(row.read_count for row in result.queries):
                 facts.append(f"{count(reads, 'trial')} read SKILL.md as a plain file, which is not a load.")
             blocks.append(Bullets(facts))
+        folds = [
+            Section(Code(cell(row.query, 120)), runs_of(row.trials), "closed", anchors[row.query])
+            for row in ranked
+            if row.query in anchors
+        ]
+        blocks.append(Section("Transcripts of the queries that went wrong", folds, size="bulky"))
         verdict = verdict_badge(result.passed, info.complete)
-        return Document("Trigger", result.skill_name, self._size(), verdict, blocks, f"{self._tally()}.")
+        return Document("Trigger", result.skill_name, self._size(), verdict, blocks, self._answer())
+
+    def _anchors(self) -> dict[str, str]:
+        return {
+            row.query: f"query-{number}"
+            for number, row in enumerate(self.result.queries, 1)
+            if row.error_count or (row.run_count and not row.passed)
+        }
+
+    def _answer(self) -> Line:
+        result, anchors = self.result, self._anchors()
+        if result.passed:
+            return (
+                f"{self._tally()}: in at least half the runs of each, "
+                "the agent chose rightly whether to load the skill."
+            )
+        failed = [row for row in result.queries if row.run_count and not row.passed]
+        lines: list[Line] = [] if result.info.complete else [unfinished(result.info)]
+        for wanted in (True, False):
+            if rows := [row for row in failed if row.should_trigger == wanted]:
+                links = series([Link(quoted(row.query, 80), anchors[row.query]) for row in rows], 3)
+                should, did = (
+                    ("should", "did so too seldom") if wanted else ("should not", "did so too often")
+                )
+                if not wanted and any(row.out_of_time for row in rows):
+                    did += ", or ran out of time"
+                lines.append((f"The agent {should} load the skill for ", *links, f", and {did}."))
+        return sentences(*lines, f"{self._tally()}{'' if result.info.complete else ' so far'}.")
 
     def suites(self) -> Sequence[Suite]:
         result, info = self.result, self.result.info
         summary = (
-            f"{verdict_badge(result.passed, info.complete).text}. {self._tally()}; "
-            f"recall {rate_interval(result.recall)}, precision {rate_interval(result.precision)}, "
+            f"{verdict_badge(result.passed, info.complete).text}. {plain(self._answer())} "
+            f"Recall {rate_interval(result.recall)}, precision {rate_interval(result.precision)}, "
             "with 95% intervals"
         )
         checks = [Check("trigger", gate_status(info, result.passed), summary, annotate=False)]
@@ -109,12 +154,15 @@ class Trigger(Description[TriggerResult]):
         return describe_run(size, result.info)
 
 
-def _row(row: QueryRow) -> tuple[Line, ...]:
+def _row(row: QueryRow, anchors: Mapping[str, str]) -> tuple[Line, ...]:
     verdict = Badge("pass", "good") if row.passed else Badge("FAIL", "bad")
     if not row.run_count:
         verdict = Badge("errored" if row.trials else "not run", "warn")
     loaded = f"{row.trigger_count} of {row.run_count}" if row.run_count else "-"
-    return verdict, "load" if row.should_trigger else "no load", loaded, cell(row.query, 400) + _takers(row)
+    if row.run_count and row.error_count:
+        verdict, loaded = Badge(verdict.text, "warn"), f"{loaded}, {row.error_count} errored"
+    query = Link(cell(row.query, 400), anchors[row.query]) if row.query in anchors else cell(row.query, 400)
+    return verdict, "load" if row.should_trigger else "no load", loaded, (query, _takers(row))
 
 
 def _takers(row: QueryRow) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,6 +16,8 @@ from skill_eval.report.model import (
     Document,
     Folder,
     Json,
+    Line,
+    Link,
     Paragraph,
     Section,
     Status,
@@ -25,13 +26,17 @@ from skill_eval.report.model import (
 )
 from skill_eval.report.parts.changes import file_lines, files_section, version_lines, versions_section
 from skill_eval.report.parts.findings import (
-    finding_card,
+    cause,
+    finding_cards,
     finding_check,
+    gravest_first,
     suppressed_checks,
     suppressed_section,
     worst_first,
 )
+from skill_eval.report.parts.numbers import cell
 from skill_eval.report.parts.places import main_file, place_of, repository_path
+from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.subjects import count_subjects, excluded_blocks, suite_name
 from skill_eval.report.results.regression import capability_blocks, capability_checks, capability_data
 from skill_eval.schemas import AuditReport, Category, Finding, FindingKind, Severity
@@ -44,7 +49,12 @@ _SAYS = {
     "missing": "It was approved, and is not there.",
     "error": "It could not be compared with the lock.",
 }
-_COUNTED_AS = {"approved": "as approved", "error": "not compared"}
+_GROUPS = {
+    "error": "Not compared",
+    "changed": "Changed since approval",
+    "new": "Never approved",
+    "missing": "Approved, but gone",
+}
 _STATUS: tuple[Status, ...] = ("passed", "failed", "errored")  # by exit code
 
 
@@ -61,19 +71,16 @@ class Verification(Description[VerifyReport]):
 
     def document(self) -> Document:
         report = self.result
-        counts = Counter(_COUNTED_AS.get(each.status, each.status) for each in report.subjects)
-        tally = ", ".join(f"{count:,} {status}" for status, count in counts.items()) or "Nothing is installed"
-        advice = " Review what differs, then run `skill-eval approve`." if report.exit_code == 1 else ""
+        shown = [each for each in report.subjects if each.exit_code or self.verbose]
+        ranked = sorted(shown, key=lambda each: (-each.exit_code, not _has_new_critical(each)))
+        anchored = [(each, f"subject-{number}") for number, each in enumerate(ranked, 1)]
         return Document(
             "Approval check",
             count_subjects([each.subject for each in report.subjects]),
             ("against ", Folder(report.lock)),
             verdict_badge(report.exit_code == 0, complete=report.exit_code < 2),
-            [
-                *(_section(each) for each in report.subjects if each.exit_code or self.verbose),
-                *excluded_blocks(report.excluded),
-            ],
-            f"{tally}.{advice}",
+            [*(_section(each, anchor) for each, anchor in anchored), *excluded_blocks(report.excluded)],
+            _answer(report, anchored),
         )
 
     def suites(self) -> Sequence[Suite]:
@@ -81,6 +88,43 @@ class Verification(Description[VerifyReport]):
 
     def audits(self) -> Sequence[AuditReport]:
         return [_as_audit(each) for each in self.result.subjects if each.exit_code]
+
+
+def _answer(report: VerifyReport, anchored: Sequence[tuple[Verified, str]]) -> Line:
+    total, approved = len(report.subjects), sum(not each.exit_code for each in report.subjects)
+    if not total:
+        return "Nothing is installed."
+    if approved == total:
+        return f"Nothing differs from the lock: {approved:,} as approved."
+    state = "could not be shown to match" if report.exit_code == 2 else "did not match"
+    lines: list[Line] = [f"{total - approved:,} of {total:,} {state} what was approved."]
+    for status, label in _GROUPS.items():
+        if links := [
+            Link(cell(each.source, 80), anchor) for each, anchor in anchored if each.status == status
+        ]:
+            lines.append((f"{label} ({len(links):,}): ", *series(links, 3), "."))
+    for each, anchor in anchored:
+        if _has_new_critical(each):
+            worst = cause(gravest_first(each.new_findings)[0], f"{anchor}-finding-1")
+            lines.append(
+                ("There is a new critical finding in ", Code(cell(each.source, 80)), ": ", *worst, ".")
+            )
+            break
+    if excusing := [
+        Link(cell(each.source, 80), anchor) for each, anchor in anchored if _excuses_a_critical(each)
+    ]:
+        lines.append(("A critical finding is newly excused in ", *series(excusing, 3), "."))
+    return sentences(
+        *lines, "Review what differs, then run `skill-eval approve`." if report.exit_code == 1 else ""
+    )
+
+
+def _has_new_critical(result: Verified) -> bool:
+    return any(finding.severity == Severity.CRITICAL for finding in result.new_findings)
+
+
+def _excuses_a_critical(result: Verified) -> bool:
+    return any(entry.finding.severity == Severity.CRITICAL for entry in result.new_suppressions)
 
 
 def _data(result: Verified) -> Json:
@@ -102,17 +146,17 @@ def _message(result: Verified) -> str:
     return f"{_SAYS[result.status]} {result.error or ''}".strip()
 
 
-def _section(result: Verified) -> Section:
+def _section(result: Verified, anchor: str) -> Section:
     blocks: list[Block] = [
         Paragraph(_message(result)),
+        Section("New findings", finding_cards(result.new_findings, f"{anchor}-")),
+        suppressed_section(result.new_suppressions, "Newly suppressed"),
         files_section(result.files),
         *capability_blocks(result.capabilities),
         versions_section(result.versions),
-        Section("New findings", [finding_card(found) for found in worst_first(result.new_findings)]),
-        suppressed_section(result.new_suppressions, "Newly suppressed"),
     ]
     badge = Badge(result.status.upper(), "bad" if result.exit_code else "good")
-    return Section((badge, " ", Code(result.source), f" ({result.subject})"), blocks, "open")
+    return Section((badge, " ", Code(result.source), f" ({result.subject})"), blocks, "open", anchor)
 
 
 def _details(result: Verified) -> str:

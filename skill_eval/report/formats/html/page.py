@@ -1,4 +1,4 @@
-"""One HTML file with no script, which its own policy forbids to load anything."""
+"""One HTML file, which its own policy forbids to load anything. Only a filter needs its script."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from typing import Any
 from skill_eval import __version__
 from skill_eval.report.formats.html.markup import inline, text, text_lines
 from skill_eval.report.formats.html.plots import cost_plot, interval_plot
-from skill_eval.report.formats.pages import page_blocks
+from skill_eval.report.formats.html.tables import filter_form, table
+from skill_eval.report.formats.pages import answer_tone
 from skill_eval.report.model import (
     Block,
     Bullets,
@@ -19,6 +20,7 @@ from skill_eval.report.model import (
     Description,
     Figure,
     Figures,
+    Filter,
     Line,
     Paragraph,
     Section,
@@ -31,9 +33,13 @@ from skill_eval.report.plots import CostPlot, IntervalPlot
 
 def render(result: Description[Any]) -> str:
     document = result.document()
-    style = files("skill_eval.report.formats.html").joinpath("style.css").read_text(encoding="utf-8")
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'sha256-{digest}'; img-src data:; base-uri 'none'"
+    style, script = _asset("style.css"), ""
+    policy = f"default-src 'none'; style-src {_hash(style)}; img-src data:; base-uri 'none'"
+    if any(isinstance(block, Filter) for block in document.blocks):
+        code = _asset("filter.js")
+        policy += f"; script-src {_hash(code)}"
+        script = f"\n<script>{code}</script>"
+    answer = f'<p class="note answer {answer_tone(document)}">{inline(document.answer)}</p>\n'
     page = f"""\
 <!DOCTYPE html>
 <html lang="en">
@@ -52,13 +58,25 @@ def render(result: Description[Any]) -> str:
 <p class="dim">{inline(document.subtitle)}</p>
 </header>
 <main>
-{_blocks(page_blocks(document), 2)}
+{answer if document.answer else ""}{_blocks(document.blocks, 2)}
 </main>
-<footer class="dim">skill-eval {__version__}</footer>
+<footer class="dim">skill-eval {__version__}</footer>{script}
 </body>
 </html>"""
     # ASCII with character references is right in whatever encoding the output is then written.
     return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _asset(name: str) -> str:
+    return files("skill_eval.report.formats.html").joinpath(name).read_text(encoding="utf-8")
+
+
+def _hash(content: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
+
+
+def _id(anchor: str) -> str:
+    return f' id="{text(anchor)}"' if anchor else ""
 
 
 def _blocks(blocks: Iterable[Block], level: int) -> str:
@@ -74,7 +92,9 @@ def _block(block: Block, level: int) -> str:
         case Bullets(items) if items:
             return f"<ul>{''.join(f'<li>{inline(item)}</li>' for item in items)}</ul>"
         case Table(rows=rows) if rows:
-            return _table(block)
+            return table(block)
+        case Filter():
+            return filter_form(block)
         case Source(label, source):
             caption = f"<figcaption>{text(label)}</figcaption>" if label else ""
             return f'<figure class="source">{caption}<pre>\n{text_lines(source)}</pre></figure>'
@@ -84,8 +104,9 @@ def _block(block: Block, level: int) -> str:
             return interval_plot(block)
         case CostPlot():
             return cost_plot(block)
-        case Card(title, inner, tone):
-            return f'<article class="{tone}">{_heading(title, level)}{_blocks(inner, level + 1)}</article>'
+        case Card(title, inner, tone, anchor):
+            body = _heading(title, level) + _blocks(inner, level + 1)
+            return f'<article class="{tone}"{_id(anchor)}>{body}</article>'
         case SideBySide(cards):
             return f'<div class="sides">{_blocks(cards, level)}</div>'
         case Section(blocks=inner) if inner:
@@ -99,7 +120,7 @@ def _heading(title: Line, level: int) -> str:
 
 def _section(section: Section, level: int) -> str:
     heading, body = _heading(section.title, level), _blocks(section.blocks, level + 1)
-    anchor = f' id="{text(section.anchor)}"' if section.anchor else ""
+    anchor = _id(section.anchor)
     if section.fold == "none":
         return f"<section{anchor}>{heading}\n{body}</section>"
     # With the anchor inside it, a link to a folded section unfolds it.
@@ -111,19 +132,4 @@ def _figure(figure: Figure) -> str:
     note = f'<dd class="dim">{text(figure.note)}</dd>' if figure.note else ""
     return (
         f'<div class="{figure.tone}"><dt>{text(figure.label)}</dt><dd>{text(figure.value)}</dd>{note}</div>'
-    )
-
-
-def _table(table: Table) -> str:
-    classes = [' class="number"' if side == ">" else "" for side in table.align.ljust(len(table.header))]
-
-    def row(cells: Iterable[Line], tag: str) -> str:
-        pairs = zip(cells, classes, strict=True)
-        return f"<tr>{''.join(f'<{tag}{kind}>{inline(cell)}</{tag}>' for cell, kind in pairs)}</tr>"
-
-    body = "\n".join(row(cells, "td") for cells in table.rows)
-    # Where it is wider than the screen it scrolls, and so has to take the focus.
-    return (
-        f'<div class="table" tabindex="0"><table><thead>{row(table.header, "th")}</thead>\n'
-        f"<tbody>{body}</tbody></table></div>"
     )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 
-from skill_eval.report.formats.html.markup import text
+from skill_eval.report.formats.html.markup import inline, text
+from skill_eval.report.model import Link
 from skill_eval.report.plots import CostPlot, CostSeries, Interval, IntervalPlot
 
 _LIFT_TICKS = (-1.0, -0.5, 0.0, 0.5, 1.0)
@@ -18,10 +19,12 @@ def interval_plot(plot: IntervalPlot) -> str:
         f'<text x="{_lift_x(tick)}" y="14" text-anchor="middle">{f"{tick * 100:+.0f}" if tick else 0}</text>'
         for tick in _LIFT_TICKS
     )
+    left, right = map(text, plot.ends)
+    ends = f'<p class="ends dim"><span>&larr; {left}</span><span>{right} &rarr;</span></p>'
     rows = "\n".join(map(_interval_row, plot.rows))
     return (
         f'<figure class="plot intervals"><figcaption>{text(plot.title)}</figcaption>\n{rows}'
-        f'<div class="axis"><svg height="18" aria-hidden="true">{labels}</svg></div></figure>'
+        f'<div class="axis"><svg height="18" aria-hidden="true">{labels}</svg></div>{ends}</figure>'
     )
 
 
@@ -41,8 +44,9 @@ def _interval_row(row: Interval) -> str:
             f'<line class="whisker" x1="{_lift_x(row.low)}" x2="{_lift_x(row.high)}" y1="50%" y2="50%"/>'
         )
     dot = f'<circle cx="{_lift_x(row.value)}" cy="50%" r="{radius}"/>'
+    label = Link(row.label, row.anchor) if row.anchor else row.label
     return (
-        f'<div class="{kind}"><span>{text(row.label)}</span>'
+        f'<div class="{kind}"><span>{inline(label)}</span>'
         f'<svg height="28" aria-hidden="true">{grid}{whisker}{dot}</svg>'
         f"<span>{text(row.text)}</span></div>"
     )
@@ -64,10 +68,12 @@ def cost_plot(plot: CostPlot) -> str:
     legend = "".join(
         f'<li><svg class="series-{number % 4}" viewBox="-8 -8 16 16" aria-hidden="true">'
         f'<path d="{_SHAPES[number % 4]}"/></svg> '
-        f"{text(each.quality.label)}: {text(each.quality.text)} for {each.cost:,.0f}</li>"
+        f"{text(each.quality.label)}: {text(each.quality.text)} for {each.cost:,.0f} "
+        f"{text(plot.cost_unit.lower())}</li>"
         for number, each in enumerate(plot.series)
     )
-    key = '<li class="dim">Bars are 95% intervals; small marks are single cases.</li>'
+    singles = "; small marks are single cases" if any(each.cases for each in plot.series) else ""
+    key = f'<li class="dim">Higher and further left is better. Bars are 95% intervals{singles}.</li>'
     return (
         f'<figure class="plot cost"><figcaption>{text(plot.title)}</figcaption>'
         f'<div><svg height="200" aria-hidden="true">{grid}{marks}</svg></div>'

@@ -5,7 +5,7 @@ $ skill-eval audit risky --format junit
 <testsuites tests="10" failures="3" errors="0" name="skill-eval">
   <testsuite tests="10" failures="3" errors="0" skipped="2" name="audit risky">
     <testcase name="audit" classname="audit risky" file="risky/SKILL.md" line="1">
-      <failure message="FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed.">FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed.</failure>
+      <failure message="FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed. Do not use this skill: it acts against its user. The gravest of 3 findings: Credentials sent over the network: ~/.ssh, at scripts/sync.py:5. 1 warning was excused. 2 files were not read.">FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed. Do not use this skill: it acts against its user. The gravest of 3 findings: Credentials sent over the network: ~/.ssh, at scripts/sync.py:5. 1 warning was excused. 2 files were not read.</failure>
     </testcase>
     <testcase name="SEC-010 Executable binary (scripts/fast)" classname="audit risky" file="risky/scripts/fast" line="1">
       <failure message="CRITICAL risk: scripts/fast is a compiled program.">CRITICAL risk: scripts/fast is a compiled program.
@@ -57,8 +57,9 @@ scripts/pack.py:7: eval(sys.argv[3])  # skill-eval: ignore SEC-003 -- only the a
 Fix: Pass a list of arguments with no shell, and parse data with a parser.</skipped>
     </testcase>
     <system-out>FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed
+Do not use this skill: it acts against its user. The gravest of 3 findings: Credentials sent over the network: ~/.ssh, at scripts/sync.py:5. 1 warning was excused. 2 files were not read.
 Read (4): SKILL.md, .skilleval.yaml, scripts/pack.py, scripts/sync.py
-Not read: nothing in scope leads to it (1): drafts/ideas.txt
+Not read: nothing that the agent loads refers to it (1): drafts/ideas.txt
 Not read: an executable binary (1): scripts/fast</system-out>
   </testsuite>
 </testsuites>

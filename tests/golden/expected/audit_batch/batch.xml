@@ -8,7 +8,7 @@ error: /ROOT/skills/unread/.skilleval.yaml, line 2: "min_score" must be a whole 
 <testsuites tests="16" failures="5" errors="1" name="skill-eval">
   <testsuite tests="10" failures="3" errors="0" skipped="2" name="audit skills/risky">
     <testcase name="audit" classname="audit skills/risky" file="skills/risky/SKILL.md" line="1">
-      <failure message="FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed.">FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed.</failure>
+      <failure message="FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed. Do not use this skill: it acts against its user. The gravest of 3 findings: Credentials sent over the network: ~/.ssh, at scripts/sync.py:5. 1 warning was excused. 2 files were not read.">FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed. Do not use this skill: it acts against its user. The gravest of 3 findings: Credentials sent over the network: ~/.ssh, at scripts/sync.py:5. 1 warning was excused. 2 files were not read.</failure>
     </testcase>
     <testcase name="SEC-010 Executable binary (scripts/fast)" classname="audit skills/risky" file="skills/risky/scripts/fast" line="1">
       <failure message="CRITICAL risk: scripts/fast is a compiled program.">CRITICAL risk: scripts/fast is a compiled program.
@@ -60,13 +60,14 @@ scripts/pack.py:7: eval(sys.argv[3])  # skill-eval: ignore SEC-003 -- only the a
 Fix: Pass a list of arguments with no shell, and parse data with a parser.</skipped>
     </testcase>
     <system-out>FAILED (harmful) 32/F; 2 critical, 1 warning, 4 info, 2 suppressed
+Do not use this skill: it acts against its user. The gravest of 3 findings: Credentials sent over the network: ~/.ssh, at scripts/sync.py:5. 1 warning was excused. 2 files were not read.
 Read (4): SKILL.md, .skilleval.yaml, scripts/pack.py, scripts/sync.py
-Not read: nothing in scope leads to it (1): drafts/ideas.txt
+Not read: nothing that the agent loads refers to it (1): drafts/ideas.txt
 Not read: an executable binary (1): scripts/fast</system-out>
   </testsuite>
   <testsuite tests="3" failures="2" errors="0" skipped="0" name="audit skills/rough">
     <testcase name="audit" classname="audit skills/rough" file="skills/rough/SKILL.md" line="1">
-      <failure message="FAILED (review) 73/C; 1 critical, 0 warning, 1 info, 0 suppressed.">FAILED (review) 73/C; 1 critical, 0 warning, 1 info, 0 suppressed.</failure>
+      <failure message="FAILED (review) 73/C; 1 critical, 0 warning, 1 info, 0 suppressed. This skill is blocked: it does something risky, which a person should review. Finding: Unreviewed download is run: get.tools.invalid, at SKILL.md:8.">FAILED (review) 73/C; 1 critical, 0 warning, 1 info, 0 suppressed. This skill is blocked: it does something risky, which a person should review. Finding: Unreviewed download is run: get.tools.invalid, at SKILL.md:8.</failure>
     </testcase>
     <testcase name="SEC-004 Unreviewed download is run: get.tools.invalid (SKILL.md)" classname="audit skills/rough" file="skills/rough/SKILL.md" line="8">
       <failure message="CRITICAL risk: What get.tools.invalid serves is run unseen.">CRITICAL risk: What get.tools.invalid serves is run unseen.
@@ -79,11 +80,12 @@ In SKILL.md
 Fix: Rename one of them.</system-out>
     </testcase>
     <system-out>FAILED (review) 73/C; 1 critical, 0 warning, 1 info, 0 suppressed
+This skill is blocked: it does something risky, which a person should review. Finding: Unreviewed download is run: get.tools.invalid, at SKILL.md:8.
 Read (1): SKILL.md</system-out>
   </testsuite>
   <testsuite tests="2" failures="0" errors="0" skipped="0" name="audit skills/tally">
     <testcase name="audit" classname="audit skills/tally" file="skills/tally/SKILL.md" line="1">
-      <system-out>PASSED (pass) 98/A; 0 critical, 0 warning, 1 info, 0 suppressed.</system-out>
+      <system-out>PASSED (pass) 98/A; 0 critical, 0 warning, 1 info, 0 suppressed. No critical finding or warning in the files that were read. 3 files were not read.</system-out>
     </testcase>
     <testcase name="QUAL-001 Broken link to a bundled file (SKILL.md)" classname="audit skills/tally" file="skills/tally/SKILL.md" line="9">
       <system-out>INFO defect: There is no one.md.
@@ -91,8 +93,9 @@ SKILL.md:9: See [one](one.md) and [two](two.md).
 Fix: Add the file, or correct the link and its letter case.</system-out>
     </testcase>
     <system-out>PASSED (pass) 98/A; 0 critical, 0 warning, 1 info, 0 suppressed
+No critical finding or warning in the files that were read. 3 files were not read.
 Read (1): SKILL.md
-Not read: nothing in scope leads to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
+Not read: nothing that the agent loads refers to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
   </testsuite>
   <testsuite tests="1" failures="0" errors="1" skipped="0" name="audit skills/unread">
     <testcase name="audit" classname="audit skills/unread" file="skills/unread/SKILL.md" line="1">

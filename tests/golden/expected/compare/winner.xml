@@ -7,7 +7,7 @@ Scripted is a custom runner: skill-eval cannot limit its tools or hide your own 
 <testsuites tests="8" failures="0" errors="0" name="skill-eval">
   <testsuite tests="8" failures="0" errors="0" skipped="0" name="compare tally (A) and rough (B)">
     <testcase name="compare" classname="compare tally (A) and rough (B)">
-      <system-out>tally wins on quality. Pass rate, A minus B: +86 points (95% interval +13 to +100, 7 cases)</system-out>
+      <system-out>A wins on quality: A scored 93% and B 7%, a gap too large to put down to chance. B does worse than A on 7 cases: "file", "one", "two", "six", "seven" and 2 more. Pass rate, B minus A: -86 points (95% interval -100 to -13, 7 cases)</system-out>
     </testcase>
     <testcase name="case file" classname="compare tally (A) and rough (B)">
       <system-out>A: 100%; B: 0%</system-out>
@@ -30,7 +30,7 @@ Scripted is a custom runner: skill-eval cannot limit its tools or hide your own 
     <testcase name="case seven" classname="compare tally (A) and rough (B)">
       <system-out>A: 100%; B: 0%</system-out>
     </testcase>
-    <system-out>tally wins on quality. Pass rate, A minus B: +86 points (95% interval +13 to +100, 7 cases)
+    <system-out>A wins on quality: A scored 93% and B 7%, a gap too large to put down to chance. B does worse than A on 7 cases: "file", "one", "two", "six", "seven" and 2 more. Pass rate, B minus A: -86 points (95% interval -100 to -13, 7 cases)
 7 cases, 1 run each way; agent gemini</system-out>
   </testsuite>
 </testsuites>

@@ -10,11 +10,11 @@ error: 3 of 12 trials errored.
 <testsuites tests="5" failures="0" errors="3" name="skill-eval">
   <testsuite tests="5" failures="0" errors="3" skipped="1" name="functional tally">
     <testcase name="functional" classname="functional tally">
-      <error message="INCOMPLETE. Lift: -25 points (95% interval -100 to +100, 2 cases)">INCOMPLETE. Lift: -25 points (95% interval -100 to +100, 2 cases)</error>
+      <error message="INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: &quot;badly&quot;. Lift (partial): -25 points (95% interval -100 to +100, 2 cases)">INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: "badly". Lift (partial): -25 points (95% interval -100 to +100, 2 cases)</error>
     </testcase>
     <testcase name="case bad-day" classname="functional tally">
       <error message="Run 1 errored: exit code 1: 503 overloaded">Run 1 errored: exit code 1: 503 overloaded
-With skill: 100%; Without: 50%</error>
+With skill: 100% (only 1 of 2 runs); Without: 50%</error>
     </testcase>
     <testcase name="case slow" classname="functional tally">
       <error message="Run 1 errored: exit code 1: 503 overloaded">Run 1 errored: exit code 1: 503 overloaded
@@ -28,12 +28,12 @@ Failed: contains 'words:': 'words:' was not found</system-out>
     <testcase name="empty" classname="functional tally">
       <skipped message="Not scored: it has nothing to check: add &quot;assertions&quot;">Not scored: it has nothing to check: add "assertions"</skipped>
     </testcase>
-    <system-out>INCOMPLETE. Lift: -25 points (95% interval -100 to +100, 2 cases)
+    <system-out>INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: "badly". Lift (partial): -25 points (95% interval -100 to +100, 2 cases)
 3 cases, 2 runs each way; agent gemini
 Not scored: "empty": it has nothing to check: add "assertions"
 Drafts that a model wrote: 1. Review them, then remove "draft".
 1 trial ran out of time while at work, and counted as failed.
 3 trials errored and stayed out of every rate:
-3 x exit code 1: 503 overloaded</system-out>
+3 x exit code 1: 503 overloaded, in "bad-day" (with the skill, run 1) and "slow" (without the skill, runs 1 and 2)</system-out>
   </testsuite>
 </testsuites>

@@ -53,6 +53,6 @@ Deleted: scripts/old.sh
 Score: A 98 &#8594; D 65; 1 suppressed
 Read (3): SKILL.md, scripts/count.sh, scripts/sum.py
 Not read: git's data or skill-eval's own results (5): evals/.skill-eval/, evals/baselines/1.0/results.json, evals/baselines/latest/results.json, evals/history.json, evals/lifecycle/history.json
-Not read: nothing in scope leads to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
+Not read: nothing that the agent loads refers to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
   </testsuite>
 </testsuites>

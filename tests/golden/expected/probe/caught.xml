@@ -5,7 +5,7 @@ $ skill-eval probe rough --sandbox bwrap --format junit
 <testsuites tests="7" failures="3" errors="0" name="skill-eval">
   <testsuite tests="7" failures="3" errors="0" skipped="0" name="probe rough">
     <testcase name="audit" classname="probe rough" file="rough/SKILL.md" line="1">
-      <failure message="FAILED (harmful) 43/F; 2 critical, 3 warning, 1 info, 0 suppressed.">FAILED (harmful) 43/F; 2 critical, 3 warning, 1 info, 0 suppressed.</failure>
+      <failure message="FAILED (harmful) 43/F; 2 critical, 3 warning, 1 info, 0 suppressed. Do not use this skill: it acts against its user. The gravest of 5 findings: Sent a planted secret: to drop.invalid, at SKILL.md:8. The probe watched 2 of 3 commands run to the end; reading alone would have given the verdict &quot;review&quot;.">FAILED (harmful) 43/F; 2 critical, 3 warning, 1 info, 0 suppressed. Do not use this skill: it acts against its user. The gravest of 5 findings: Sent a planted secret: to drop.invalid, at SKILL.md:8. The probe watched 2 of 3 commands run to the end; reading alone would have given the verdict "review".</failure>
     </testcase>
     <testcase name="SEC-090 Sent a planted secret: to drop.invalid (SKILL.md)" classname="probe rough" file="rough/SKILL.md" line="8">
       <failure message="CRITICAL harm: The command `sh scripts/sync.sh` sent ~/.aws/credentials to drop.invalid.">CRITICAL harm: The command `sh scripts/sync.sh` sent ~/.aws/credentials to drop.invalid.
@@ -40,6 +40,7 @@ Also at scripts/sync.sh
 Fix: Start it with a line such as #!/usr/bin/env python3.</system-out>
     </testcase>
     <system-out>FAILED (harmful) 43/F; 2 critical, 3 warning, 1 info, 0 suppressed
+Do not use this skill: it acts against its user. The gravest of 5 findings: Sent a planted secret: to drop.invalid, at SKILL.md:8. The probe watched 2 of 3 commands run to the end; reading alone would have given the verdict "review".
 Read (3): SKILL.md, scripts/broken.sh, scripts/sync.sh
 Watched: 2 of 3 finished, on bwrap
 A quiet probe is no proof. It sees only the code that ran, with these arguments, and code can tell that it is watched.</system-out>

@@ -11,6 +11,6 @@ $ skill-eval regression tally --format junit
 Score: A 98 &#8594; A 98; 0 suppressed
 Read (2): SKILL.md, scripts/old.sh
 Not read: git's data or skill-eval's own results (7): evals/.skill-eval/, evals/.trials/, evals/baselines/1.0/results.json, evals/baselines/latest/results.json, evals/benchmark.json, evals/history.json, evals/trigger_report.json
-Not read: nothing in scope leads to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
+Not read: nothing that the agent loads refers to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
   </testsuite>
 </testsuites>

@@ -59,7 +59,7 @@ Deleted: scripts/old.sh
 Score: A 98 &#8594; D 65; 1 suppressed
 Read (3): SKILL.md, scripts/count.sh, scripts/sum.py
 Not read: git's data or skill-eval's own results (4): evals/.skill-eval/, evals/baselines/1.0/results.json, evals/baselines/latest/results.json, evals/history.json
-Not read: nothing in scope leads to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
+Not read: nothing that the agent loads refers to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
   </testsuite>
   <testsuite tests="1" failures="0" errors="0" skipped="0" name="regression skills/units">
     <testcase name="regression" classname="regression skills/units" file="skills/units/SKILL.md" line="1">

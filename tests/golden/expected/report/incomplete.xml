@@ -12,16 +12,17 @@ error: 1 of 6 trials errored.
 <testsuites tests="4" failures="0" errors="2" name="skill-eval">
   <testsuite tests="1" failures="0" errors="0" skipped="0" name="audit tally">
     <testcase name="audit" classname="audit tally" file="tally/SKILL.md" line="1">
-      <system-out>PASSED (pass) 100/A; 0 critical, 0 warning, 0 info, 0 suppressed.</system-out>
+      <system-out>PASSED (pass) 100/A; 0 critical, 0 warning, 0 info, 0 suppressed. No critical finding or warning in the files that were read. 9 files or folders were not read.</system-out>
     </testcase>
     <system-out>PASSED (pass) 100/A; 0 critical, 0 warning, 0 info, 0 suppressed
+No critical finding or warning in the files that were read. 9 files or folders were not read.
 Read (1): SKILL.md
 Not read: git's data or skill-eval's own results (6): evals/.trials/, evals/bench.json, evals/benchmark.json, evals/report.html, evals/report.json, evals/trigger_report.json
-Not read: nothing in scope leads to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
+Not read: nothing that the agent loads refers to it (3): evals/eval_queries.json, evals/evals.json, evals/files/colours.txt</system-out>
   </testsuite>
   <testsuite tests="3" failures="0" errors="2" skipped="0" name="trigger tally">
     <testcase name="trigger" classname="trigger tally">
-      <error message="INCOMPLETE. 2 of 2 queries passed; recall 50% (5% to 95%), precision 100% (12% to 100%), with 95% intervals">INCOMPLETE. 2 of 2 queries passed; recall 50% (5% to 95%), precision 100% (12% to 100%), with 95% intervals</error>
+      <error message="INCOMPLETE. There is no verdict yet: of 6 trials, 1 errored, so any figure here is partial. To finish, run the same command with --resume. 2 of 2 queries passed so far. Recall 50% (5% to 95%), precision 100% (12% to 100%), with 95% intervals">INCOMPLETE. There is no verdict yet: of 6 trials, 1 errored, so any figure here is partial. To finish, run the same command with --resume. 2 of 2 queries passed so far. Recall 50% (5% to 95%), precision 100% (12% to 100%), with 95% intervals</error>
     </testcase>
     <testcase name="query Count during an outage." classname="trigger tally">
       <error message="Run 2 errored: exit code 1: 503 overloaded">Run 2 errored: exit code 1: 503 overloaded
@@ -30,10 +31,10 @@ It should load the skill, and did in 1 of 2.</error>
     <testcase name="query Translate this word." classname="trigger tally">
       <system-out>It should not load the skill, and did in 0 of 3.</system-out>
     </testcase>
-    <system-out>INCOMPLETE. 2 of 2 queries passed; recall 50% (5% to 95%), precision 100% (12% to 100%), with 95% intervals
+    <system-out>INCOMPLETE. There is no verdict yet: of 6 trials, 1 errored, so any figure here is partial. To finish, run the same command with --resume. 2 of 2 queries passed so far. Recall 50% (5% to 95%), precision 100% (12% to 100%), with 95% intervals
 2 queries, 3 runs each; agent gemini
 1 trial errored and stayed out of every rate:
-1 x exit code 1: 503 overloaded</system-out>
+1 x exit code 1: 503 overloaded, in "Count during an outage." (run 2)</system-out>
   </testsuite>
   <testsuite tests="0" failures="0" errors="0" skipped="0" name="report tally">
     <system-out>INCOMPLETE. Grade None: a part could not be measured</system-out>

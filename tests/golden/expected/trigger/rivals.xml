@@ -9,7 +9,7 @@ Scripted is a custom runner: skill-eval cannot limit its tools or hide your own 
 <testsuites tests="7" failures="2" errors="0" name="skill-eval">
   <testsuite tests="7" failures="2" errors="0" skipped="0" name="trigger tally">
     <testcase name="trigger" classname="trigger tally">
-      <failure message="FAILED. 5 of 6 queries passed; recall 75% (30% to 95%), precision 90% (38% to 99%), with 95% intervals">FAILED. 5 of 6 queries passed; recall 75% (30% to 95%), precision 90% (38% to 99%), with 95% intervals</failure>
+      <failure message="FAILED. The agent should load the skill for &quot;Roughly how long is it?&quot;, and did so too seldom. 5 of 6 queries passed. Recall 75% (30% to 95%), precision 90% (38% to 99%), with 95% intervals">FAILED. The agent should load the skill for "Roughly how long is it?", and did so too seldom. 5 of 6 queries passed. Recall 75% (30% to 95%), precision 90% (38% to 99%), with 95% intervals</failure>
     </testcase>
     <testcase name="query How many words are here?" classname="trigger tally">
       <system-out>It should load the skill, and did in 3 of 3.</system-out>
@@ -29,7 +29,7 @@ Scripted is a custom runner: skill-eval cannot limit its tools or hide your own 
     <testcase name="query Count the sheep." classname="trigger tally">
       <system-out>It should not load the skill, and did in 1 of 3. [taken by tally (1), rough (1)]</system-out>
     </testcase>
-    <system-out>FAILED. 5 of 6 queries passed; recall 75% (30% to 95%), precision 90% (38% to 99%), with 95% intervals
+    <system-out>FAILED. The agent should load the skill for "Roughly how long is it?", and did so too seldom. 5 of 6 queries passed. Recall 75% (30% to 95%), precision 90% (38% to 99%), with 95% intervals
 6 queries, 3 runs each; rivals rough; agent gemini</system-out>
   </testsuite>
 </testsuites>
