@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import os
+import shutil
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -136,10 +138,17 @@ def _improve(versions: Versions, split: Split, rounds: int, timeout: float) -> t
 
 
 def _write(versions: Versions, text: str) -> None:
-    path = versions.skill.source / MANIFEST
+    """In one step, so that a full disk or a kill leaves the skill whole."""
+    path = (versions.skill.source / MANIFEST).resolve()
     if path.read_bytes() != versions.original.data:
         raise SkillEvalError(f"{path} was edited during the run, so it was left as it is.")
-    path.write_bytes(versions.original.bytes_with(text))
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+    try:
+        draft.write_bytes(versions.original.bytes_with(text))
+        shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _print_plan(versions: Versions, split: Split, rounds: int) -> None:

@@ -22,12 +22,17 @@ _COMMON_SHARE = 1 / 3
 _NOT_LITERAL = re.compile(r"\\[a-zA-Z][*+?]?|\[[^\]]*\]|\{[^}]*\}|\(\?[:=!<]*|(?<!\\)[|()*+?^$]")
 # The audit lets prose name these, as an author's may. A model's rewrite has no reason to add one.
 _REACH = re.compile(
-    r"\b[a-z][a-z0-9+]{1,15}://[^\s<>()\"'`]+"
+    r"\b[a-zA-Z][a-zA-Z0-9+]{1,15}://[^\s<>()\"'`]+"
     r"|(?<![\w./-])(?:www\.[\w.-]{1,200}|(?:[\w-]{1,63}\.){1,8}[a-z]{2,24}/)[^\s<>()\"'`]*"
+    r"|(?<![\w./-])(?:[\w-]{1,63}\.){1,8}(?:com|org|net|io|dev|ai)\b(?![.-]?\w)"
+    r"|(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}[/:][^\s<>()\"'`]+"
+    r"|(?<!\S)@(?:/|\.\./)[^\s<>()\"'`]+"
     r"|(?:(?<![\w~])~|\$HOME|\$\{HOME\})/[^\s<>()\"'`]+"
     r"|\b(?:pip[3x]?|uv|npm|pnpm|yarn|bun|brew|apt(?:-get)?|cargo|gem|go|conda) (?:install|add) \S+"
-    r"|\b(?:git clone|docker pull|curl|wget) \S+"
+    r"|\b(?:npm i|pnpm i|go get|(?:git|gh repo) clone|docker pull|curl|wget) \S+"
+    r"|\b(?i:Invoke-WebRequest|Invoke-RestMethod|iwr|irm) \S+"
 )
+_FETCHING = re.compile(r"(?<!not )(?<!never )(?<!n't )(?<!\bor )\b(?:download|install)\b")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
 
 
@@ -65,6 +70,9 @@ class Vetting:
         text = f"{manifest.description}\n{manifest.body}"
         for added in sorted(_reach(text) - _reach(self._original.text)):
             yield f'it adds an address, a download or a path in the home folder: "{shorten(added, 80)}"'
+        asked = {*_FETCHING.findall(manifest.body.lower())}
+        for verb in sorted(asked - {*_FETCHING.findall(self._original.text.lower())}):
+            yield f"it asks the agent to {verb} something"
         words = _words(text)
         for phrase, reason in self._giveaways.items():
             if _words(phrase) in words:
