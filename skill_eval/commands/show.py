@@ -11,6 +11,7 @@ from skill_eval.evals.recent import StoredRun, choose_case, choose_repeat, last_
 from skill_eval.evals.store import DEFAULT_FOLDER, TrialStore
 from skill_eval.report.output import write
 from skill_eval.report.results.show import Shown
+from skill_eval.skill.manifest import MANIFEST
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +37,8 @@ def run(args: argparse.Namespace) -> int:
     store = TrialStore(absolute(args.store or skill / DEFAULT_FOLDER))
     # Only a store that was named can hold the trials of several skills.
     cases = last_runs(store, skill.name if args.store else None, args.agent, args.model)
+    if not cases and not (skill / MANIFEST).exists():
+        raise SkillEvalError(f"{skill} has no {MANIFEST}.", "show takes the folder of one skill.")
     if not cases:
         such = "such " if args.agent or args.model else ""
         raise SkillEvalError(

@@ -118,6 +118,16 @@ def test_stored_trials_raise_a_doubt_but_only_fresh_ones_settle_it(cli, gate, de
     assert ran.code == 0 and findings(ran) == {"3": "dismissed"} and ran.json["trials"]["reused"] == 16
 
 
+@pytest.mark.parametrize(("words", "code", "calls"), [([], 1, 15), (["--max-cost=8"], 2, 8)])
+def test_a_stored_failure_of_the_old_side_hides_no_drop(cli, gate, demo, agent, words, code, calls):
+    agent.work = lambda request: says("a tool is missing")
+    cli("functional", demo)
+    agent.work, agent.requests = obeys, []
+    edit(demo, "Break Task 3.")
+    ran = gate(*words)
+    assert (ran.code, len(agent.requests), ran.json["trials"]["reused"]) == (code, calls, 7)
+
+
 def test_stored_trials_let_no_refused_skill_into_the_reruns(gate, demo, agent):
     edit(demo, f"Break Task 3.\nRun `{PIPE}`.")
     assert gate("--allow-critical").code == 1
@@ -186,6 +196,7 @@ def test_the_old_side_has_its_modes_its_shared_files_and_what_git_ignores(gate, 
     write(repo / "references/style.md", "no")
     agent.work = lambda request: says(next(iter(request.shared.values())).read_text())
     assert gate("--case=0").code == 1
+    assert gate("--case=0", "--regrade").code == 1  # neither side's trial replaced the other's
 
 
 @pytest.mark.parametrize("converted_by", ["config", "attributes", "the author"])
@@ -284,6 +295,14 @@ def test_a_folder_runs_only_what_changed_and_lists_the_rest(gate, demo, agent):
     assert gate(path=bare).code == 2
     shutil.rmtree(demo / "evals")
     assert gate(path=demo.parent).code == 2
+
+
+def test_a_dry_run_of_a_folder_lists_what_would_not_run(cli, gate, demo):
+    bare = make_skill(demo.parent, "bare")
+    assert f"{bare} on claude: it has no eval file" in cli("functional", demo.parent, "--dry-run").out
+    out = gate("--dry-run", path=demo.parent).out
+    assert f"Nothing would run for {bare}" in out and f"Nothing would run for {demo}" in out
+    assert "folder of one skill" in cli("show", demo.parent).err
 
 
 def test_a_dry_run_calls_nothing_and_leaves_git_alone(gate, demo, agent):

@@ -8,11 +8,12 @@ from itertools import product
 from pathlib import Path
 
 from skill_eval.commands.shared.member import Member, as_member
-from skill_eval.commands.shared.messages import command, remark
+from skill_eval.commands.shared.messages import command, remark, say
 from skill_eval.commands.shared.publishing import choose_destination
 from skill_eval.core.paths import skill_folder
 from skill_eval.errors import SkillEvalError
 from skill_eval.evals.cases import NothingChosen
+from skill_eval.report.model import plain
 from skill_eval.report.results.batch import Batch, Entry, exit_code_of
 from skill_eval.skill.discovery import find_skills
 from skill_eval.skill.manifest import MANIFEST
@@ -66,7 +67,12 @@ def run_each(
         entries.append(
             entries[0]._replace(skill_path=str(folder), exit_code=0, description=None, reason=_GONE)
         )
-    if not args.dry_run:
+    if args.dry_run:
+        for entry in entries:
+            why = plain(entry.description.document().answer) if entry.description else entry.reason
+            if why and not entry.exit_code:
+                say(f"Nothing would run for {entry.skill_path} on {entry.runner}: {why}")
+    else:
         hints = (entry.description.next_step for entry in entries if entry.description)
         where.publish(Batch(entries).with_next_step(next(filter(None, hints), "")))
     return exit_code_of(entries)

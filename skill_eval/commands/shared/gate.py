@@ -23,11 +23,11 @@ from skill_eval.evals.comparison import measure_comparison
 from skill_eval.evals.engine import Batch
 from skill_eval.evals.gate.changes import is_same_skill, pickup_changed, suite_changes
 from skill_eval.evals.gate.result import GateResult
-from skill_eval.evals.gate.suspects import AFTER, BEFORE, find_suspects, settle
+from skill_eval.evals.gate.suspects import AFTER, BEFORE, find_suspects, may_hide_a_drop, settle
 from skill_eval.evals.options import TrialOptions
 from skill_eval.evals.spec import TrialSpec
 from skill_eval.evals.staging import StagedSkill
-from skill_eval.evals.study import TRIGGER, WITH_SKILL, Study, case_study, run_info, trigger_arms
+from skill_eval.evals.study import TRIGGER, WITH_SKILL, RunInfo, Study, case_study, run_info, trigger_arms
 from skill_eval.evals.suites.finding import suite_for
 from skill_eval.evals.trial import Trial
 from skill_eval.report.results.gate import Gate
@@ -220,14 +220,37 @@ def _studies(
 
 
 def _stored_as(condition: str, study: Study) -> Study:
-    return replace(study, specs=[replace(spec, stored_as=condition) for spec in study.specs])
+    """A key leaves out the shared files, so sides that differ only in those need two names."""
+    before, after = study.skills
+    names = {BEFORE: condition, AFTER: f"{condition}, after" if before.digest == after.digest else condition}
+    return replace(study, specs=[replace(spec, stored_as=names[spec.condition]) for spec in study.specs])
+
+
+def _first_runs(
+    session: Session, study: Study, may_be_empty: bool, renew: bool
+) -> tuple[list[Trial], RunInfo]:
+    """The old side may have failed for a cause that is gone, such as a missing tool, so it runs anew."""
+    engine = session.engine
+    stored = [spec for spec in study.specs if renew and engine.workload([spec]).stored]
+    trials, info = session.run(study, may_be_empty=may_be_empty, is_prepared=True)
+    doubted = may_hide_a_drop(stored, trials)
+    if not doubted or not info.complete:
+        return trials, info
+    again = session.run_more("stored failures", [replace(spec, fresh=True) for spec in doubted])
+    replaced = {(spec.case.id, spec.condition, spec.repeat) for spec in doubted}
+    kept = [trial for trial in trials if (trial.case_id, trial.condition, trial.repeat) not in replaced]
+    place = {(spec.case.id, spec.condition, spec.repeat): n for n, spec in enumerate(study.specs)}
+    trials = sorted(kept + again.trials, key=lambda each: place[each.case_id, each.condition, each.repeat])
+    whole = Batch(trials, info.planned, max(0, info.reused - len(doubted)), info.spent + again.spent)
+    renewed = run_info(study, whole, engine.calls.agent, engine.calls.halt, engine.options, info.control)
+    return trials, replace(renewed, warnings=info.warnings, confounds=info.confounds)
 
 
 def _measure(session: Session, studies: Sequence[Study], result: GateResult, resume: bool) -> None:
     for study in studies:
         session.prepare(study)
     for study in studies:
-        trials, info = session.run(study, may_be_empty=bool(result.infos), is_prepared=True)
+        trials, info = _first_runs(session, study, bool(result.infos), renew=result.gated and not resume)
         old, new = study.skills
         named = replace(study, skills=(replace(old, source=Path(result.earlier_path or old.source)), new))
         if study.kind == "trigger":

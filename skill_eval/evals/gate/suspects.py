@@ -58,6 +58,18 @@ class Suspect:
         return [_tally(check, self.fresh or self.first) for check in assertions or [WHOLE]]
 
 
+def may_hide_a_drop(stored: Sequence[TrialSpec], trials: Sequence[Trial]) -> list[TrialSpec]:
+    """The stored trials that failed before the change, of the cases that fail after it too."""
+    failed = [trial for trial in trials if trial.outcome is Outcome.FAILED]
+    failing = {trial.case_id for trial in failed if trial.condition == AFTER}
+    old = {(trial.case_id, trial.repeat) for trial in failed if trial.condition == BEFORE}
+    return [
+        spec
+        for spec in stored
+        if spec.condition == BEFORE and spec.case.id in failing and (spec.case.id, spec.repeat) in old
+    ]
+
+
 def find_suspects(specs: Sequence[TrialSpec], trials: Sequence[Trial]) -> list[Suspect]:
     """Each assertion is looked at alone, so that a gain on one cannot hide a drop on another."""
     planned = {(spec.case.id, spec.condition): spec for spec in specs}  # the last repeat of each
