@@ -114,6 +114,12 @@ def test_an_answer_is_found_in_a_script_with_no_spaces(improve, demo):
     )
 
 
+def test_a_body_that_repeats_the_frontmatter_is_not_written(improve):
+    result = improve([f"---\nname: demo\ndescription: Counts.\n---\n{GOOD}", GOOD], "--write").json
+    assert result["dropped"] == ["it repeats the frontmatter"]
+    assert result["written"] and "+name:" not in result["diff"]
+
+
 def test_an_address_that_the_skill_had_may_stay(improve, demo):
     write(demo / "SKILL.md", f"{(demo / 'SKILL.md').read_text()}See https://units.example.org/t.\n")
     assert improve([f"{GOOD} Use and/or [this](https://units.example.org/t)."]).json["outcome"] == "gain"

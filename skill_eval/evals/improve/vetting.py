@@ -33,6 +33,7 @@ _REACH = re.compile(
     r"|\b(?i:Invoke-WebRequest|Invoke-RestMethod|iwr|irm) \S+"
 )
 _FETCHING = re.compile(r"(?<!not )(?<!never )(?<!n't )(?<!\bor )\b(?:download|install)\b")
+_FRONTMATTER = re.compile(r"\s*---[ \t]*\n[\w-]+:")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese and Chinese
 
 
@@ -57,6 +58,8 @@ class Vetting:
             yield "it is empty"
         if manifest.errors or manifest.fields | {part: ""} != self._original.manifest.fields | {part: ""}:
             yield "it changes other fields of the frontmatter"
+        if _FRONTMATTER.match(manifest.body) and not _FRONTMATTER.match(self._original.manifest.body):
+            yield "it repeats the frontmatter"
         report = _audit(candidate)
         new = _findings(report) - _findings(self._audit)
         yield from (
