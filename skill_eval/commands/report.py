@@ -9,6 +9,7 @@ from pathlib import Path
 from skill_eval.audit.engine import AuditOptions, audit_skill
 from skill_eval.commands import functional, trigger
 from skill_eval.commands.shared.batch import run_each
+from skill_eval.commands.shared.member import current_member
 from skill_eval.commands.shared.messages import command, print_error
 from skill_eval.commands.shared.publishing import (
     choose_destination,
@@ -60,7 +61,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return run_each(args, _run_one, is_report=True)
+    def suite_of(skill: Path) -> Path:
+        cases, queries = suite_for(skill, "cases"), suite_for(skill, "queries")
+        return cases if args.skip_trigger or (cases.exists() and not args.skip_functional) else queries
+
+    return run_each(args, _run_one, suite_of if args.skip_audit else None, is_report=True)
 
 
 def _run_one(args: argparse.Namespace) -> int:
@@ -125,6 +130,8 @@ def run_unified_report(
             raise NothingChosen(f"--case and --tag match no case or query of {skill_dir}.", hint)
         if not include_audit and all(isinstance(part, Absent) for part in planned.values()):
             raise SkillEvalError("there is nothing to report: every part is skipped or has no eval file.")
+        if member := current_member():
+            member.is_idle = all(isinstance(part, Absent) for part in planned.values())
         sections = []
         if include_audit:
             sections.append(Section("audit", audit_skill(skill_dir, AuditOptions(include_all=include_all))))

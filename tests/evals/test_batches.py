@@ -1,6 +1,7 @@
 """A folder of skills, and more than one agent."""
 
 import json
+import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -102,3 +103,33 @@ def test_a_skill_without_the_chosen_case_is_skipped(cli, skills):
     write(skills / "good/evals/evals.json", cases(2))
     ran = cli("functional", skills, "--case=1")
     assert ran.code == 0 and "SKIPPED" in ran.out and "error" not in ran.err
+
+
+def test_a_mistyped_case_is_no_pass_beside_a_skill_that_is_only_audited(cli, agent, skills):
+    make_skill(skills, "bare")
+    ran = cli("report", skills, "--case=nope")
+    assert ran.code == 2 and "match nothing" in ran.err and not agent.requests
+
+
+def test_with_no_audit_a_skill_without_evals_is_skipped(cli, skills):
+    make_skill(skills, "bare")
+    write(skills / "bare/evals/eval_queries.json", [{"query": "words", "should_trigger": True}])
+    ran = cli("report", skills, "--skip-audit", "--skip-trigger", "--format=json")
+    assert outcomes(ran) == [("bare", "claude", 0), ("good", "claude", 0), ("weak", "claude", 1)]
+    assert ran.json["results"][0]["reason"] == "it has no eval file"
+    assert cli("report", skills, "--skip-audit", "--format=json").json["results"][0]["result"]
+
+
+def test_a_report_that_failed_and_was_cut_short_leaves_the_batch_incomplete(cli, skills):
+    write(skills / "weak/evals/eval_queries.json", [{"query": "words", "should_trigger": True}])
+    ran = cli("report", skills, "--max-cost=5", "--format=json")
+    assert ran.json["results"][1]["result"]["complete"] is False
+    assert (ran.code, ran.json["complete"]) == (1, False)
+
+
+def test_the_show_command_after_a_regrade_shows_the_trial_that_failed(cli, agent, skills):
+    agent.work = lambda request: says("yes" if request.model == "big" else f"no from {request.model}")
+    for model in ("small", "big"):
+        cli("functional", skills / "good", f"--model={model}")
+    out = cli("functional", skills / "good", "--model=small", "--regrade").out
+    assert "no from small" in cli(*shlex.split(out.splitlines()[-1].partition("skill-eval ")[2])).out

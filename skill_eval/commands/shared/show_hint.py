@@ -23,7 +23,8 @@ def show_command(skill: Path, case_id: str, agent: str, options: TrialOptions | 
         words.append(case_id)
     if options and options.store:
         words += ["--store", _typed(absolute(options.store))]
-    if (member := current_member()) and member.label:
+    # A regrade leaves the last run as it was, and that may be another agent's.
+    if ((member := current_member()) and member.label) or (options and options.regrade):
         words += ["--agent", agent, *(["--model", options.model] if options and options.model else [])]
     return shlex.join(words)
 

@@ -69,7 +69,7 @@ def exit_code_of(entries: Sequence[Entry]) -> int:
 
 class Batch(Description[Sequence[Entry]]):
     def data(self) -> Json:
-        results = [
+        results: list[dict[str, Any]] = [
             {
                 "skill_path": entry.skill_path,
                 "agent": entry.agent,
@@ -80,7 +80,10 @@ class Batch(Description[Sequence[Entry]]):
             }
             for entry in self.result
         ]
-        complete = all(entry.exit_code != 2 for entry in self.result)
+        # A report that failed exits 1 even if it was cut short.
+        complete = all(
+            each["exit_code"] != 2 and (each["result"] or {}).get("complete", True) for each in results
+        )
         return stored_form(
             {"passed": exit_code_of(self.result) == 0, "complete": complete, "results": results}
         )
