@@ -125,7 +125,8 @@ class ClaudeTranscript(Transcript):
 
 def _may_be_unlisted(skill: Path) -> bool:
     """The list is of the skills that a user can call by name now."""
-    return not read_manifest(skill).fields.keys().isdisjoint(("user-invocable", "paths"))
+    fields = read_manifest(skill).fields
+    return "paths" in fields or str(fields.get("user-invocable", "true")).lower() != "true"
 
 
 def _plugin_name(plugin: Path) -> str:

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from skill_eval.agents.cli_runner import CliRunner, Launch
+from skill_eval.agents.cli_runner import CliRunner, Launch, asking_to_load
 from skill_eval.agents.codex_log import LOG_FILTER, ToolLog
 from skill_eval.agents.logins import Login
 from skill_eval.agents.logins.codex import read_login
@@ -21,6 +21,7 @@ from skill_eval.agents.scripts import mock_commands
 from skill_eval.agents.transcript import Event, Status, Transcript
 from skill_eval.agents.user_settings import folder_from, write_settings
 from skill_eval.errors import SkillEvalError
+from skill_eval.skill.manifest import read_manifest
 
 _FEATURES_OFF = (
     "omit_skill_descriptions",  # otherwise the model sees only a skill's name
@@ -58,15 +59,27 @@ _MODEL_WITHOUT_TOOLS: dict[str, object] = {
     "supports_search_tool": False,
 }
 _GIT_IS_READ_ONLY = re.compile(r"\.git\b[^\n]{0,200}: (?:Read-only file system|Operation not permitted)")
+_MENTION = r"[A-Za-z0-9_-]+"
+# Codex takes `$shell` and these others for variables, in any letter case.
+_VARIABLES = re.compile(r"PATH|HOME|USER|SHELL|PWD|TMPDIR|TEMP|TMP|LANG|TERM|XDG_CONFIG_HOME", re.I)
+
+
+def _answers_to_a_mention(skill: Path) -> bool:
+    """Whether `$FOLDER` loads it. Codex goes by the frontmatter's name, and ignores a miss in silence."""
+    name = read_manifest(skill).name
+    return name == skill.name and bool(re.fullmatch(_MENTION, name)) and not _VARIABLES.fullmatch(name)
 
 
 class CodexTranscript(Transcript):
-    INVOCATION = r"\$([\w-]+)"
+    INVOCATION = rf"\$({_MENTION})"
     thread = ""
 
     @cached_property
     def _log(self) -> ToolLog:
         return ToolLog(self.run)
+
+    def _called_by_name(self, message: str) -> list[str]:
+        return [name for name in super()._called_by_name(message) if _answers_to_a_mention(self.skills[name])]
 
     def on_stderr(self, line: str) -> None:
         if not self._log.takes(line):
@@ -174,7 +187,9 @@ class CodexRunner(CliRunner):
         return read_login()
 
     def first_message(self, request: AgentRequest) -> str:
-        return f"${request.skills[0].name} {request.prompt}" if request.load else request.prompt
+        if request.load and _answers_to_a_mention(request.skills[0]):
+            return f"${request.skills[0].name} {request.prompt}"
+        return asking_to_load(request)
 
     def forget(self, transcript: Transcript) -> None:
         if isinstance(transcript, CodexTranscript) and transcript.thread:
