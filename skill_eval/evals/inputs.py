@@ -23,7 +23,7 @@ from skill_eval.skill.manifest import MANIFEST, read_manifest
 PLUGIN_MANIFEST = ".claude-plugin/plugin.json"
 # An agent obeys these when it finds them in its working folder, and the audit has not seen them.
 AGENT_SETTINGS = re.compile(r"\.(?:agents|claude|codex|gemini|opencode|git|mcp\.json)|opencode\.jsonc?", re.I)
-_NO_PATH = re.compile(r"[^/\\]{256}|[\ud800-\udbff]")
+_NO_PATH = re.compile(r"[^/\\]{256}|[\ud800-\udc7f\udd00-\udfff]")
 
 
 @dataclass

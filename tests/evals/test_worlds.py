@@ -131,12 +131,17 @@ def test_a_strangers_file_runs_nothing_unasked(cli, agent, tmp_path, command, ke
                 "PATH",
                 "LD_PRELOAD",
                 "MY_BASE_URL",
+                "BASE_URL",
+                "my_baseurl",
             )
         ),
         ({"env": {"A=B": "x"}}, "names of variables"),
         ({"Assertions": ["contains 'no'"]}, "two spellings"),
         ({"mcp_mocks": [{"name": "external", "tools": {"directory": {"return": 1}}}]}, "keeps for itself"),
-        *(({"files": [{"path": name, "content": ""}]}, "name of a file") for name in ("\ud800", "a" * 300)),
+        *(
+            ({"files": [{"path": name, "content": ""}]}, "name of a file")
+            for name in ("\ud800", "\udc00", "a" * 300)
+        ),
         ({"graders": [{"text": "It is short", "weight": 1e308}]}, "a number from 0 to"),
         ({"env": ["A"]}, '"env" must be an object'),
         ({"setup": {"run": "x"}}, '"setup" must be a list of strings'),
@@ -377,3 +382,9 @@ def test_a_skill_that_runs_commands_by_itself_needs_trust(cli, agent, tmp_path, 
 def test_a_mock_takes_a_number_that_is_sent_as_text():
     tool = {"responses": [{"match": {"id": 41}, "match_regex": {}, "return": "open"}]}
     assert [mock_server.reply(tool, {"id": given})[1] for given in (41, "41", "4")] == [False, False, True]
+
+
+def test_a_case_may_name_its_database(cli, agent, tmp_path):
+    env = {"DATABASE_URL": "sqlite:///app.db", "SUPABASE_URL": "x"}
+    seen = watch(agent, lambda request: request.env)
+    assert cli("functional", with_case(tmp_path, env=env), ALLOW).code == 0 and seen == [env, env]
