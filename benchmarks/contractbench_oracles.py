@@ -1,6 +1,6 @@
 """Time ContractBench's reference solutions here, under bubblewrap, and in the original adapter on Docker.
 
-    python benchmarks/contractbench_oracles.py --original-python OTHER_VENV/bin/python
+    python benchmarks/contractbench_oracles.py [--original-python OTHER_VENV/bin/python]
 
 OTHER_VENV is an environment in which the original adapter runs. It cannot be this one: the two packages
 have the same name. Each of our runs is a new process with an empty cache, so it fetches the tasks too.
@@ -72,21 +72,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "--original-python", required=True, help="the Python that imports the original adapter"
-    )
-    original = str(Path(parser.parse_args().original_python).absolute())
+    parser.add_argument("--original-python", type=Path, help="the Python that imports the original adapter")
+    original = parser.parse_args().original_python
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Harness | Tasks | Passed | Strict | Seconds | Load before | Missed |\n" + "|---" * 7 + "|")
     ours_quick = run("bwrap", sys.executable, QUICK, "sandbox=bwrap")
-    theirs_quick = run("original adapter", original, QUICK)
     ours_all = run("bwrap", sys.executable, ALL, "sandbox=bwrap")
-    run("original adapter", original, ALL)
-    over_floor, speed_up = ours_all.seconds / FLOOR_SECONDS, theirs_quick.seconds / ours_quick.seconds
+    over_floor = ours_all.seconds / FLOOR_SECONDS
+    met = (ours_all.passed, ours_quick.passed) == (len(ALL), len(QUICK)) and over_floor <= 1.1
+    if original:
+        theirs_quick = run("original adapter", str(original.absolute()), QUICK)
+        run("original adapter", str(original.absolute()), ALL)
+        speed_up = theirs_quick.seconds / ours_quick.seconds
+        print(f"\nQuick tasks: {speed_up:.2f} times as fast (target: at least 4).")
+        met = met and speed_up >= 4
     print(f"\nAll tasks: {over_floor:.3f} times the longest wait (target: at most 1.1).")
-    print(f"Quick tasks: {speed_up:.2f} times as fast (target: at least 4).")
-    all_passed = (ours_all.passed, ours_quick.passed) == (len(ALL), len(QUICK))
-    return 0 if all_passed and over_floor <= 1.1 and speed_up >= 4 else 1
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
