@@ -113,7 +113,8 @@ def test_the_recorded_demo_needs_no_agent_and_says_what_it_is(cli, agent, tmp_pa
     before = {path: path.read_bytes() for path in store.glob("*.json")}
     ran = cli("report", skill, "--regrade", "--store", store, "--model", "scripted")
     assert ran.code == 0, "record it again with `python -m tests.evals.record_demo`"
-    assert ran.out.count("Recorded from a scripted model") == 2 and "Lift: +63 points" in ran.out
+    assert "Recorded from a scripted model" in ran.out.partition("Grade:")[0]
+    assert ran.out.count("Recorded from a scripted model") == 3 and "Lift: +63 points" in ran.out
     assert {path: path.read_bytes() for path in store.glob("*.json")} == before
 
 

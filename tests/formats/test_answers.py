@@ -7,10 +7,14 @@ from pathlib import Path
 import pytest
 
 from skill_eval.agents.protocol import Fault
+from skill_eval.probe.result import ProbeReport, Run
+from skill_eval.report.output import render
+from skill_eval.report.results.probe import Probes
 from tests.evals.fakes import cases, fails, says, write
-from tests.formats.support import PIPE, VIEW_FORMATS, Page, commit_all, make_skill, text_of
+from tests.formats.support import PIPE, ROOT, VIEW_FORMATS, Page, commit_all, make_skill, text_of
 
 every_format = pytest.mark.parametrize("format", ["text", *VIEW_FORMATS])
+GOLDEN = ROOT / "tests/golden/expected"
 OWN_EXCUSE = {".skilleval.yaml": "audit:\n  ignore: [SEC-004]\n"}
 
 
@@ -42,6 +46,12 @@ def breaks(*numbers):
     """An agent that is right, but for these cases under a skill that says so."""
     prompts = [f"Task {number}" for number in numbers]
     return lambda request: says("wrong" if is_breaking(request) and request.prompt in prompts else "yes")
+
+
+@pytest.mark.parametrize("kind", sorted({path.parent.name for path in GOLDEN.glob("*/*.html")}))
+def test_every_kind_of_page_opens_with_an_answer_and_has_no_dangling_link(kind):
+    for path in (GOLDEN / kind).glob("*.html"):
+        assert all(evidence(path.read_text(encoding="utf-8")).values())
 
 
 @every_format
@@ -114,6 +124,22 @@ def test_a_plugin_says_what_it_starts_without_asking(cli):
     hook = {"hooks": [{"type": "command", "command": "echo ready"}]}
     write(Path("kit/hooks/hooks.json"), {"hooks": {"SessionStart": [hook]}})
     assert "echo ready" in evidence(cli("audit", "kit", "--format=html").out)["1 command or server"]
+
+
+@pytest.mark.parametrize(
+    ("runs", "said"),
+    [
+        ([], "The probe found nothing to run, so this rests on reading alone."),
+        (
+            [Run("script", "a.sh", "a.sh", None, "finished")],
+            "The probe watched 1 of 1 command run to the end and saw nothing to warn of, "
+            "which is no proof that it is safe.",
+        ),
+    ],
+)
+def test_a_quiet_probe_claims_no_more_than_it_saw(runs, said):
+    report = ProbeReport("demo", "demo", 100, "A", runs=runs)
+    assert answer_of(render(Probes([report]), "text")).endswith(said)
 
 
 def test_a_file_that_nothing_refers_to_is_explained_and_its_json_is_unchanged(cli):

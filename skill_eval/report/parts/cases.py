@@ -67,7 +67,10 @@ class Cases:
     def check(self, case: CasePair, status: Status, details: Sequence[str] = ()) -> Check:
         """`status` holds if every trial of the case was scored."""
         trials = [*case.treated_trials, *case.baseline_trials]
-        lines = error_lines(trials)
+        sides = zip(
+            self.sides.names, self.sides.in_order(case.treated_trials, case.baseline_trials), strict=True
+        )
+        lines = [f"{side}: {line}" for side, own in sides for line in error_lines(own)]
         if len(trials) < 2 * self.runs:
             lines.append(f"{count(2 * self.runs - len(trials), 'trial')} did not run.")
         message = "\n".join([*lines, self.summary(case), *details])

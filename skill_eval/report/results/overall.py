@@ -36,6 +36,7 @@ from skill_eval.report.parts.numbers import estimate, rate
 from skill_eval.report.parts.places import repository_path
 from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.trial_json import run_keys, stored_form
+from skill_eval.report.parts.trials import warnings_of
 from skill_eval.report.results.audit import Audits, counts_of, grade_tone
 from skill_eval.report.results.bench import Bench, bench_data
 from skill_eval.report.results.functional import Functional, run_summary, scores
@@ -71,7 +72,11 @@ class Overall(Description[OverallResult]):
             for name, part in parts.items()
             if name not in causes
         ]
-        blocks: list[Block] = [Bullets(others), Figures([self._grade(), *map(_figure, result.sections)])]
+        blocks: list[Block] = [
+            Bullets(others),
+            *self._caveats(),
+            Figures([self._grade(), *map(_figure, result.sections)]),
+        ]
         blocks += [_section(name, name.capitalize(), part) for name, part in parts.items() if part.verdict]
         if result.bench:
             bench = nested(Bench(result.bench).document(), "bench-")
@@ -90,7 +95,16 @@ class Overall(Description[OverallResult]):
         failed = [section.name for section in sections if section.failed]
         unfinished = [section.name for section in sections if not section.complete]
         excused = [section.name for section in sections if _is_excused(section) and not section.failed]
-        return [*failed, *unfinished, *excused]
+        return [*(failed or unfinished), *excused]
+
+    def _caveats(self) -> list[Paragraph]:
+        """What qualifies a finished part's answer must not be a screen away from it."""
+        finished = [section.result for section in self.result.sections if section.complete]
+        infos = [part.info for part in finished if isinstance(part, FunctionalResult | TriggerResult)]
+        return [
+            Paragraph(line, "warn")
+            for line in dict.fromkeys(line for info in infos for line in warnings_of(info))
+        ]
 
     def _lead(self) -> Line:
         result = self.result
