@@ -12,9 +12,9 @@ error: 3 of 8 trials errored.
       <error message="There is no verdict yet: of 8 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far, B fails the case &quot;two&quot;, which A passes. Pass rate, B minus A (partial): -100 points (95% interval -100 to +100, 1 case)">There is no verdict yet: of 8 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far, B fails the case "two", which A passes. Pass rate, B minus A (partial): -100 points (95% interval -100 to +100, 1 case)</error>
     </testcase>
     <testcase name="case bad-day" classname="compare tally (A) and rough (B)">
-      <error message="Run 1 errored: exit code 1: 503 overloaded">Run 1 errored: exit code 1: 503 overloaded
-Run 2 errored: exit code 1: 503 overloaded
-Run 1 errored: exit code 1: 503 overloaded
+      <error message="A: Run 1 errored: exit code 1: 503 overloaded">A: Run 1 errored: exit code 1: 503 overloaded
+B: Run 1 errored: exit code 1: 503 overloaded
+B: Run 2 errored: exit code 1: 503 overloaded
 A: 100% (only 1 of 2 runs); B: errored</error>
     </testcase>
     <testcase name="case two" classname="compare tally (A) and rough (B)">

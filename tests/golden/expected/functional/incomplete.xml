@@ -13,12 +13,12 @@ error: 3 of 12 trials errored.
       <error message="INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: &quot;badly&quot;. Lift (partial): -25 points (95% interval -100 to +100, 2 cases)">INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: "badly". Lift (partial): -25 points (95% interval -100 to +100, 2 cases)</error>
     </testcase>
     <testcase name="case bad-day" classname="functional tally">
-      <error message="Run 1 errored: exit code 1: 503 overloaded">Run 1 errored: exit code 1: 503 overloaded
+      <error message="With skill: Run 1 errored: exit code 1: 503 overloaded">With skill: Run 1 errored: exit code 1: 503 overloaded
 With skill: 100% (only 1 of 2 runs); Without: 50%</error>
     </testcase>
     <testcase name="case slow" classname="functional tally">
-      <error message="Run 1 errored: exit code 1: 503 overloaded">Run 1 errored: exit code 1: 503 overloaded
-Run 2 errored: exit code 1: 503 overloaded
+      <error message="Without: Run 1 errored: exit code 1: 503 overloaded">Without: Run 1 errored: exit code 1: 503 overloaded
+Without: Run 2 errored: exit code 1: 503 overloaded
 With skill: 50%; Without: errored</error>
     </testcase>
     <testcase name="case badly" classname="functional tally">
