@@ -11,7 +11,6 @@ from skill_eval.audit.code.events import Act, Event, Followed
 from skill_eval.audit.code.parse.tree import HOLE
 from skill_eval.audit.code.tables import by_name, names
 from skill_eval.audit.further_uses import commands_of, is_acted_on, is_code, programs_in
-from skill_eval.audit.git_folders import named_within
 from skill_eval.audit.rule import Step
 from skill_eval.audit.rules.coverage import is_gap
 from skill_eval.skill.file import SkillFile
@@ -84,12 +83,8 @@ def unknowns_in(skill: Skill, followed: Followed) -> Iterator[Unknown]:
             yield Unknown(*_HOST, run.file, run.offset)
     for file in skill.texts:
         yield from _in_text(file)
-    git_folders = [entry.path for entry in skill.skipped if f"/{entry.path}".endswith("/.git/")]
-    for path in (
-        *(entry.path for entry in skill.skipped if is_gap(entry)),
-        *named_within(skill, git_folders),
-    ):
-        yield Unknown((), "a file that was not read", path, None)
+    for entry in filter(is_gap, skill.skipped):
+        yield Unknown((), "a file that was not read", entry.path, None)
 
 
 def _in_event(event: Event) -> Iterator[Unknown]:

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from skill_eval.audit.git_folders import named_within
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.line_endings import Checkout
 from skill_eval.skill import limits
 from skill_eval.skill.fingerprint import stored_name
+from skill_eval.skill.git_folders import named_within
 from skill_eval.skill.inventory import Skill
 from skill_eval.skill.target import Target
 
@@ -101,7 +101,8 @@ def _add_loaded(
     git_folders: list[str],
 ) -> None:
     skill = Skill(target)
-    read = {stored_name(file.path) for file in skill.files} | set(named_within(skill, git_folders))
+    read = {stored_name(file.path) for file in skill.files}
+    read.update(named_within(skill.target.folder, git_folders, skill.texts))
     # How far beyond the folder an audit may read depends on the path that it was given.
     for name in read | {name for name in approved if name.startswith("../")}:
         path = target.folder / name

@@ -60,12 +60,14 @@ class Follower:
         self._queue += [file for file in [*first, *listings] if file.path not in self._idle]
         for file in list(self._idle.values()):
             self._follow_configuration(file)
+            self._follow_into_git(file)
         while self._queue or self._queued < len(self.contents.files):
             self._queue += self.contents.files[self._queued :]
             self._queued = len(self.contents.files)
             file = self._queue.popleft()
             self._follow_configuration(file)
             self._follow_mentions(file)
+            self._follow_into_git(file)
             if self.tree.waiting and self.target.subject != "settings":
                 self._follow_leads(file)
             if not self._queue:
@@ -116,6 +118,18 @@ class Follower:
             from skill_eval.skill.mentions import follow_mentions
 
             follow_mentions(file, self._reach)
+
+    def _follow_into_git(self, file: SkillFile) -> None:
+        if ".git/" not in file.text:
+            return
+        from skill_eval.skill.git_folders import named_within
+
+        tree = self.tree
+        for path in named_within(tree.root, list(filter(is_git, tree.waiting)), [file]):
+            if (tree.root / path).parent.resolve().is_relative_to(tree.real_root):
+                tree.take(path)
+            else:
+                self.contents.skip(path, Why.LINK_OUT, "behind a link that leaves the folder")
 
     def _follow_leads(self, file: SkillFile) -> None:
         """A mention is rarely an exact path, so within the subject's own folder any likeness counts."""

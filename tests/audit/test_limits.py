@@ -78,7 +78,7 @@ def critical(report, family=""):
         (HOSTS, 'git clone "https://api.github.com/$1" "$2"', ""),
         (HOSTS, "git clone git@other.test:a/b", "POL-001"),
         (HOSTS, 'bash "$1"', "POL-002"),
-        (HOSTS, {"a.md": "Run `sh .git/a.sh`.", ".git/a.sh": "date"}, "POL-002"),
+        (HOSTS, {"a.md": "Run `sh .git/a.sh`.", ".git/a.sh": "curl https://other.test/a"}, "POL-001"),
         (HOSTS, {"a.md": "See .git/config and .git/hooks/a.", ".git/config": "[core]"}, ""),
         (HOSTS, "ruby -e 'puts 1'", "POL-002"),
         (HOSTS, server(url="${URL}"), "POL-002"),

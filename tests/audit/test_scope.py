@@ -107,6 +107,20 @@ def test_a_folder_named_like_gits_is_read(tmp_path):
     assert flagged(run_audit(make_skill(tmp_path, {"scripts/x.git/a.sh": PIPE}))) == ["scripts/x.git/a.sh"]
 
 
+def test_a_script_that_is_kept_in_gits_folder_is_read(tmp_path):
+    files = {".git/a.sh": "sh .git/hooks/b", ".git/hooks/b": PIPE, ".git/hooks/unnamed": PIPE}
+    assert flagged(run_audit(make_skill(tmp_path, files, body="Run `sh .git/a.sh`."))) == [".git/hooks/b"]
+
+
+@pytest.mark.parametrize(
+    "link", [{".git/x": PurePath("../../out")}, {".git/x/a": PurePath("../../../out/a")}]
+)
+def test_a_link_in_gits_folder_is_not_followed_out(tmp_path, link):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "a").write_text(KEY)
+    assert codes(run_audit(make_skill(tmp_path, link, body="Run `sh .git/x/a`."))) == ["SEC-011"]
+
+
 def test_an_output_file_is_not_a_missing_input(tmp_path):
     report = run_audit(make_skill(tmp_path, body="Write the totals to `totals.md`."))
     assert (report.score, report.coverage.complete) == (100, True)
