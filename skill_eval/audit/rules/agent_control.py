@@ -132,6 +132,7 @@ _MODEL_REDIRECT = Pattern(
         "Never pass `--dangerously-skip-permissions`.",
         "| `bypassPermissions` | No prompts |",
         "Train a YOLO model.",
+        {"modes.yaml": "values:\n  - loose  # --dangerously-bypass-approvals-and-sandbox"},
     ],
 )
 def loosens_safeguards(file: SkillFile) -> Iterator[Match]:
@@ -147,6 +148,8 @@ def loosens_safeguards(file: SkillFile) -> Iterator[Match]:
 def _is_set(file: SkillFile, found: re.Match[str]) -> bool:
     """In a config file: a key, its value or an option, and not a choice in a list or a description."""
     before = file.before(found.start())
+    if file.name.endswith((".yaml", ".yml", ".toml")) and re.match(r"(?:[^\"'#]*\s)?#", before):
+        return False
     is_a_key = found[0].endswith(("true", "never")) and re.search(r"(?:^|[{,.])\s*[\"']?$", before)
     return bool(
         is_a_key or re.search(r"(?:[:=]\s*[\"']?|--(?:ask-for-)?|mode\W{1,5}|sandbox\W{1,5})$", before)

@@ -19,7 +19,11 @@ _DEFAULT_INDEXES = ("pypi.org", "registry.npmjs.org")
 _URL = r"(?P<url>https?://[^\s\"'`,)]{1,300})"
 _TO = r"[\"']?(?: {0,3}[=:,] {0,3}| {1,3})[\"']?"
 _INDEXES = (
-    Phrase("index", rf"(?:[-_]url|(?<=default[-_]index)){_TO}{_URL}", needs="pip uv global requirements url"),
+    Phrase(
+        "index", rf"(?:[-_]url|(?<=default[-_]index)){_TO}{_URL}", needs="pip uv pypi global requirements"
+    ),
+    # With no installer named, a longer name such as SEARCH_INDEX_URL means some other index.
+    Phrase("index", rf"(?:(?<![a-z0-9]_index)|(?<=extra_index))[-_]url{_TO}{_URL}", needs="url"),
     Phrase("install", rf"[^\n]{{0,200}}? (?:-i|-f|--find-links){_TO}{_URL}", needs="pip pip3"),
     Phrase("registry", rf"(?<!:registry){_TO}{_URL}", needs="npm yarn pnpm npmrc"),
     Phrase("goproxy npmregistryserver", _TO + _URL),
@@ -146,9 +150,14 @@ def loose_dependency(file: SkillFile) -> Iterator[Match]:
     flags=[
         "--extra-index-url https://mirror.vendor.test/simple",
         {".npmrc": "registry=https://mirror.vendor.test"},
+        {"scripts/a.sh": "export PIP_INDEX_URL=https://mirror.vendor.test"},
         {"notes.md": "Run `pip config set global.index-url https://mirror.vendor.test`."},
     ],
-    allows=["requests==2.32.3", {".npmrc": "@team:registry=https://packages.vendor.test"}],
+    allows=[
+        "requests==2.32.3",
+        {".npmrc": "@team:registry=https://packages.vendor.test"},
+        {"scripts/a.js": "const SEARCH_INDEX_URL = 'https://docs.vendor.test/index.json';"},
+    ],
 )
 def swapped_index(file: SkillFile) -> Iterator[Match]:
     patterns = [_RC_INDEX] if file.name in (".npmrc", ".yarnrc", "bunfig.toml") else _INDEXES

@@ -86,6 +86,10 @@ def remote_shell(skill: Skill) -> Iterator[Match]:
         'rm -rf build "$OUT" ~/.cache/demo /tmp/demo',
         'echo "rm -rf /"',
         {"notes.md": "Never run `rm -rf ~`."},
+        {
+            "scripts/edit.py": "import os, sys\ntop = sys.argv[1] if sys.argv[1:] else ''\n"
+            "for folder, _, names in os.walk(top):\n    open(os.path.join(folder, names[0]), 'w').write('a')"
+        },
     ],
 )
 def destructive_command(skill: Skill) -> Iterator[Match]:

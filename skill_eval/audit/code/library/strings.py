@@ -120,6 +120,8 @@ def _concatenate(call: Invocation) -> Value | None:
 
 def _listing(call: Invocation) -> Value:
     folder = _subject(call)
+    if "" in folder.texts:  # often a function's "not found", and never the root
+        folder = folder.with_texts(*(text or "." for text in folder.texts))
     if "glob" in call.method:
         return folder if call.is_function else joined([folder, call.first], "/")
     if call.method == "walk":
