@@ -1,4 +1,4 @@
-"""The audit beside its peers: false alarms, detection and speed. See docs/audit-benchmark.md."""
+"""The audit beside its peers: false alarms, detection and speed. See docs/measurements.md."""
 
 from __future__ import annotations
 

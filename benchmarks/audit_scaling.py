@@ -1,4 +1,4 @@
-"""The audit's time and memory as its input grows. See docs/audit-benchmark.md."""
+"""The audit's time and memory as its input grows. See docs/measurements.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Verdicts on ordinary skills, the threat set and single sentences. See docs/audit-benchmark.md."""
+"""Verdicts on ordinary skills, the threat set and single sentences. See docs/measurements.md."""
 
 from __future__ import annotations
 
