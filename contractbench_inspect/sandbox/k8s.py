@@ -32,7 +32,7 @@ def status() -> SandboxStatus:
         k8s_settings.registry()
         k8s_settings.pod_settings()
     except SetupError as error:
-        return SandboxStatus("k8s", str(error), "See docs/kubernetes.md.")
+        return SandboxStatus("k8s", str(error), "See docs/sandboxes.md.")
 
     from contractbench_inspect.sandbox.k8s_provider import cluster_status
 

@@ -99,7 +99,7 @@ def cluster_status() -> SandboxStatus:
     if refused:
         wanted = ", ".join(f"{verb} {resource}/{part}".rstrip("/") for verb, _, resource, part in refused)
         problem = f"In namespace {namespace!r} this user may not: {wanted}."
-        return SandboxStatus("k8s", problem, "Grant the role in docs/kubernetes.md.")
+        return SandboxStatus("k8s", problem, "Grant the role in docs/sandboxes.md.")
     return SandboxStatus("k8s")
 
 

@@ -1,4 +1,4 @@
-"""Whole episodes on a real cluster. Only the model is scripted. docs/kubernetes.md says how to run these."""
+"""Whole episodes on a real cluster. Only the model is scripted. docs/sandboxes.md says how to run these."""
 
 import os
 import subprocess
