@@ -92,7 +92,7 @@ _CASE = record(
     {
         "assertions": _ASSERTIONS,
         "expectations": described(_ASSERTIONS, "Another name for assertions."),
-        "expected_output": described(TEXT, "For people; it is not graded."),
+        "expected_output": described(TEXT, "Judged if the case has no assertions. Otherwise it is a note."),
         **_ENTRY,
     },
     id=either(_WORDS, {"type": "integer"}),
