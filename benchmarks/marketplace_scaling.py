@@ -1,4 +1,4 @@
-"""The audit's time and memory on a marketplace, and on one of ten times its size. See docs/plugins.md."""
+"""The audit's time and memory on a marketplace, and on one ten times as large. See docs/measurements.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The CPU time of `verify` on unchanged skills, beside that of their audit. See docs/approvals.md."""
+"""The CPU time of `verify` on unchanged skills, beside that of their audit. See docs/measurements.md."""
 
 from __future__ import annotations
 

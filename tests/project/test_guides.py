@@ -1,4 +1,4 @@
-"""The guides' `console` blocks, run as a reader would: in order, in one shell, in a clone under an empty home.
+"""The guides' `console` blocks, run as a reader would: in one shell, in a clone under an empty home.
 
 A block shows standard output, then the exit code unless it is 0. Output that ends in a line of `...` shows
 only its first paragraphs. To refresh it all, run `pytest tests/project/test_guides.py --update-golden`.
@@ -28,7 +28,9 @@ def run(commands, clone):
     (home / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.com\n")
     env = {"HOME": str(home), "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     script = "".join(f'{command}\necho "{END}$?"\n' for command in commands)
-    ran = subprocess.run(["sh", "-c", script], cwd=clone, env=env, capture_output=True, encoding="utf-8")
+    ran = subprocess.run(
+        ["sh", "-c", script], cwd=clone, env=env, capture_output=True, encoding="utf-8", check=False
+    )
     return re.findall(rf"(?s)(.*?){END}(\d+)\n", ran.stdout.replace(str(home), "~")), ran.stderr
 
 
