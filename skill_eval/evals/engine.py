@@ -98,7 +98,8 @@ class Engine:
         if self.options.regrade and stored < len(specs):
             raise SkillEvalError(
                 f"{len(specs) - stored} of {len(specs)} trials to regrade are not in {self.store.folder}.",
-                "The skill, a case, the agent, the model, --runs or --confine has changed since then.\n"
+                "The skill, a case, the agent or the model has changed since then, "
+                "or one of --runs, --load, --temperature and --confine.\n"
                 "Use --resume to run the missing trials and regrade the others.",
             )
         return Workload(len(specs), stored, len(specs) - stored, judge_calls)
