@@ -23,6 +23,7 @@ SHARED_KEYS = (
     *("env", "timeout", "timeout_seconds", "tags"),
 )
 _SNIPPET = re.compile(r"(?<![^\s(])!`|```!")
+_NO_CHARACTER = re.compile(r"[\0\ud800-\udfff]")  # JSON can spell these, but no process can be given them
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # These choose where an agent sends its key, whom it trusts, or what code it loads as it starts.
 _STEERS_THE_AGENT = re.compile(
@@ -79,7 +80,7 @@ def read_world(entry: Entry, finder: InputFinder, inputs: Inputs) -> World:
     skills = finder.other_skills(entry.texts("skills", '["house-style"]', one_will_do=True), entry.where)
     plugins = entry.texts("plugins", '["../.."]', one_will_do=True)
     return World(
-        setup=tuple(entry.texts("setup", '["git init -q"]', one_will_do=True)),
+        setup=_setup(entry),
         scaffold_script=finder.script(script, entry.where) if script else None,
         turns=tuple(turns),
         mcp_mocks=read_mocks(entry),
@@ -90,6 +91,14 @@ def read_world(entry: Entry, finder: InputFinder, inputs: Inputs) -> World:
         tags=tuple(entry.texts("tags", '["smoke"]', one_will_do=True)),
         self_starting=_self_starting(skills, inputs),
     )
+
+
+def _setup(entry: Entry) -> tuple[str, ...]:
+    example = '["git init -q"]'
+    commands = entry.texts("setup", example, one_will_do=True)
+    for command in filter(_NO_CHARACTER.search, commands):
+        raise entry.wrong("setup", "valid Unicode", command, example, suffix=" in it")
+    return tuple(commands)
 
 
 def _self_starting(skills: Sequence[Path], inputs: Inputs) -> tuple[str, ...]:
@@ -118,7 +127,7 @@ def _variables(entry: Entry) -> dict[str, str]:
     for name, value in entry.table("env", example).items():
         if not _VARIABLE.fullmatch(name):
             raise entry.wrong("env", "keyed by the names of variables", name, example)
-        if not isinstance(value, (str, int, float)) or "\0" in str(value):
+        if not isinstance(value, (str, int, float)) or _NO_CHARACTER.search(str(value)):
             raise entry.wrong("env", "an object of strings", value, example, suffix=" in it")
         if _STEERS_THE_AGENT.fullmatch(name):
             raise SkillEvalError(

@@ -143,6 +143,8 @@ def test_a_strangers_file_runs_nothing_unasked(cli, agent, tmp_path, command, ke
             for name in ("\ud800", "\udc00", "a" * 300)
         ),
         ({"graders": [{"text": "It is short", "weight": 1e308}]}, "a number from 0 to"),
+        ({"setup": ["echo \ud800"]}, '"setup" must be valid Unicode'),
+        ({"env": {"A": "\ud800"}}, '"env" must be an object of strings'),
         ({"env": ["A"]}, '"env" must be an object'),
         ({"setup": {"run": "x"}}, '"setup" must be a list of strings'),
         ({"timeout": "soon"}, '"timeout" must be seconds'),
@@ -239,6 +241,15 @@ def test_a_skill_that_needs_its_plugin_is_told_so(cli, tmp_path):
     alone = cli("functional", with_case(kit / "skills", body=body), "--dry-run")
     inside = cli("functional", with_case(kit / "skills", body=body, plugins="../../.."), "--dry-run")
     assert "CLAUDE_PLUGIN_ROOT" in alone.out and "CLAUDE_PLUGIN_ROOT" not in inside.out
+
+
+@pytest.mark.parametrize("command", ["functional", "trigger"])
+def test_a_dry_run_shows_all_of_the_setup_that_it_asks_to_allow(cli, tmp_path, command):
+    setup = f"echo {'a' * 100} && touch late\n# a remark\ntouch next-line"
+    skill = with_case(tmp_path, setup=setup)
+    write(skill / "evals/eval_queries.json", [{"query": "Count", "should_trigger": True, "setup": setup}])
+    shown = cli(command, skill, "--dry-run").out
+    assert all(f"setup  {line}\n" in shown for line in setup.splitlines())
 
 
 def test_a_query_has_a_world(cli, agent, tmp_path):

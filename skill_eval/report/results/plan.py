@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_eval.core.secret_shapes import mask_secrets
 from skill_eval.evals.cases import Case, Query
 from skill_eval.evals.study import Plan
 from skill_eval.evals.world import World
@@ -30,6 +31,7 @@ def plan_document(plan: Plan) -> Document:
     stored = f" {count(workload.stored, 'trial')} would come from the store." if workload.stored else ""
     blocks: list[Block] = [
         Table(("Expected", "Query"), queries),
+        *(_query(item) for item in study.suite.items if isinstance(item, Query) and _world(item.world)),
         *(_case(item) for item in study.suite.items if isinstance(item, Case)),
         *(Paragraph(remark, "warn") for remark in remarks),
         Paragraph(f"A run on {plan.agent} would make {calls}, before any retry.{stored}"),
@@ -40,9 +42,13 @@ def plan_document(plan: Plan) -> Document:
 
 def _case(case: Case) -> Card:
     lines = [f"files  {cell(', '.join([*case.files, *case.twins]), 90)}"] if case.files else []
-    lines += [f"{key}  {cell(text, 90)}" for key, text in _world(case.world)]
+    lines += _world(case.world)
     lines += [_assertion(text, case.weights.get(text, 1)) for text in case.assertions]
     return Card(f"{cell(case.id)}{_draft_mark(case)}: {cell(case.prompt, 80)}", list(map(Paragraph, lines)))
+
+
+def _query(query: Query) -> Card:
+    return Card(cell(query.text, 90), list(map(Paragraph, _world(query.world))))
 
 
 def _assertion(text: str, weight: float) -> str:
@@ -53,7 +59,8 @@ def _assertion(text: str, weight: float) -> str:
     return f"{line} (weight {weight:g})" if weight else f"{line} (shown, not scored)"
 
 
-def _world(world: World) -> list[tuple[str, str]]:
+def _world(world: World) -> list[str]:
+    """Commands are shown whole, since people read them here before they allow them."""
     lists = {
         "mocks": [server.full_name(tool) for server in world.mcp_mocks for tool in server.tools],
         "skills": [folder.name for folder in world.skills],
@@ -62,9 +69,13 @@ def _world(world: World) -> list[tuple[str, str]]:
     }
     script = [world.scaffold_script.name] if world.scaffold_script else []
     return [
-        *(("setup", command) for command in (*script, *world.setup)),
-        *((key, ", ".join(names)) for key, names in lists.items() if names),
-        *(("turn", message) for message in world.turns),
+        *(
+            f"setup  {line}"
+            for command in (*script, *world.setup)
+            for line in mask_secrets(command).split("\n")
+        ),
+        *(f"{key}  {', '.join(map(cell, names))}" for key, names in lists.items() if names),
+        *(f"turn  {cell(message, 90)}" for message in world.turns),
     ]
 
 
