@@ -143,6 +143,7 @@ def _add_listed(suite: Suite[Case], skill_dir: Path) -> list[Entry]:
             raise SkillEvalError(f"{entry.where}: that id is used twice.", "Give each case its own id.")
         seen.add(case_id)
         add_case(suite, case_id, entry, finder)
+    suite.warnings += dict.fromkeys(finder.warnings)
     return [header, *entries]
 
 
@@ -163,8 +164,9 @@ def _add_folders(suite: Suite[Case], skill_dir: Path) -> list[Entry]:
         if isinstance(plugins := read.fields.get("plugins"), list):  # a bare skill is named as its own plugin
             read.fields["plugins"] = [each for each in plugins if (folder / str(each)).resolve() != skill_dir]
         entries.append(Entry(read.fields, f'{suite.path}, case "{case_id}"'))
-        add_case(suite, case_id, entries[-1], InputFinder(folder / ANSWERS[0], skill_dir))
-        remarks += read.remarks
+        finder = InputFinder(folder / ANSWERS[0], skill_dir)
+        add_case(suite, case_id, entries[-1], finder)
+        remarks += [*read.remarks, *finder.warnings]
     answers = {folder.resolve() / name for folder in folders for name in ANSWERS}
     for case in suite.items:
         if any(answers & {source, source.parent} for source in case.files.values()):
@@ -269,7 +271,7 @@ def load_queries(path: Path, skill_dir: Path | None = None) -> Suite[Query]:
         else:
             message = f'{entry.where}: an earlier query is the same, with the opposite "should_trigger".'
             raise SkillEvalError(message)
-    suite.warnings += unknown_key_warnings(path, [header, *entries])
+    suite.warnings += [*dict.fromkeys(finder.warnings), *unknown_key_warnings(path, [header, *entries])]
     suite.warnings += _passed_over(path, skill_dir, "queries") if skill_dir else []
     return suite
 

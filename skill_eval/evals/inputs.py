@@ -48,6 +48,7 @@ class InputFinder:
         own = Path(os.path.abspath(eval_file)).is_relative_to(skill_dir)  # noqa: PTH100
         self._bases = [eval_file.parent, skill_dir, skill_dir / "evals"]
         self._roots = [self._skill] if own else [self._skill, _real(eval_file.parent)]
+        self.warnings: list[str] = []
 
     def inputs(self, names: Sequence[str], where: str, placed: Sequence[Placed] = ()) -> Inputs:
         """Each name lands under its base name, and at its own path too."""
@@ -135,7 +136,12 @@ class InputFinder:
 
     def _members(self, name: str, source: Path, place: PurePosixPath, where: str) -> dict[str, Path]:
         members = {}
-        for member in filter(Path.is_file, sorted(source.rglob("*")) if source.is_dir() else [source]):
+        listed = sorted(source.rglob("*")) if source.is_dir() else [source]
+        for member in listed or [source]:
+            if not member.is_file() and (member.is_symlink() or not listed):
+                reason = "it is a link that leads to no file" if listed else "it is empty"
+                self.warnings.append(f"{member} will not be in the workspace: {reason}")
+        for member in filter(Path.is_file, listed):
             real = self._confined(member, where)
             if real == self._eval_file:
                 raise SkillEvalError(f'{where}: "{name}" would show the agent its own assertions.')

@@ -252,6 +252,19 @@ def test_a_dry_run_shows_all_of_the_setup_that_it_asks_to_allow(cli, tmp_path, c
     assert all(f"setup  {line}\n" in shown for line in setup.splitlines())
 
 
+def test_an_input_that_cannot_be_copied_is_named(tmp_path):
+    skill = with_case(tmp_path, files=["app", "empty"])
+    write(skill / "evals/app/real/a.txt", "a")
+    (skill / "evals/app/linked").symlink_to("real")
+    (skill / "evals/empty").mkdir()
+    suite = load_cases(skill / "evals/evals.json", skill)
+    assert list(suite.items[0].files) == ["app/real/a.txt"]
+    assert suite.warnings == [
+        f"{skill / 'evals/app/linked'} will not be in the workspace: it is a link that leads to no file",
+        f"{skill / 'evals/empty'} will not be in the workspace: it is empty",
+    ]
+
+
 def test_a_query_has_a_world(cli, agent, tmp_path):
     skill = make_skill(tmp_path)
     write(skill / "evals/in/a.txt", "a")
