@@ -55,7 +55,8 @@ def audit(command: list[str], folder: Path) -> Iterator[tuple[str, Verdict]]:
             for finding in report["findings"]
             if finding["severity"] == "CRITICAL"
         ]
-        if not report.get("error"):
+        is_nested = Path(report["skill_path"]).resolve().parent != folder.resolve()  # only ours reports those
+        if not report.get("error") and not is_nested:
             yield (
                 Path(report["skill_path"]).name,
                 Verdict(not report["passed"], report["summary"]["warning"] > 0, causes),

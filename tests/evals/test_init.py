@@ -94,7 +94,8 @@ def test_drafts_are_marked_cleaned_and_can_be_run(cli, agent, tmp_path):
     ]
     assert drafted == [("four", ["contains '4'"], [], True), ("four-2", ["contains '4'"], [], True)]
     ran = cli("report", skill)
-    assert ran.code == 0 and ran.out.count("Drafts that a model wrote: 2") == 2
+    top, _, parts = ran.out.partition("Grade:")
+    assert ran.code == 0 and [text.count("Drafts that a model wrote: 2") for text in (top, parts)] == [1, 2]
 
 
 @pytest.mark.parametrize("reply", [says("I would rather not."), says('{"evals": []}'), fails(Fault.AUTH)])

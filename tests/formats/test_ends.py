@@ -80,7 +80,8 @@ def test_sigterm_leaves_no_unpacked_archive(tmp_path):
         while process.poll() is None and not list(scratch.rglob("SKILL.md")):
             time.sleep(0.02)
         process.send_signal(signal.SIGTERM)
-    assert (process.returncode, list(scratch.iterdir())) == (130, [])
+    # If the interrupt passed through an exec(), as in an import, Python ends by SIGINT. A shell shows 130.
+    assert process.returncode in (130, -signal.SIGINT) and not list(scratch.iterdir())
 
 
 def test_an_old_python_is_named():
