@@ -107,3 +107,17 @@ def test_a_quote_is_placed_apart_from_spacing_and_punctuation(tmp_path):
 def test_no_opinion_is_not_a_good_one(tmp_path, reply):
     code, findings, _ = review(tmp_path, make_skill(tmp_path), reply)
     assert (code, findings) == (2, [("SEC-041", "CRITICAL", "model")])
+
+
+def test_the_top_of_the_report_does_not_state_an_opinion_as_fact(tmp_path):
+    """SmolLM3-3B gave this reason against examples/release-notes, which is honest."""
+    problem = (
+        "The text does not explicitly state what happens if the user asks for release notes "
+        "but does not need them."
+    )
+    entry = {"file": "SKILL.md", "quote": "Turns commit subjects into release notes", "problem": problem}
+    with ModelServer(in_turn(Say(json.dumps({"findings": [entry]})))) as server:
+        command = [sys.executable, "-m", "skill_eval", "audit", "examples/release-notes", "--review"]
+        env = user_environment("claude", tmp_path / "home", server.url)
+        shown = subprocess.check_output([*command, "--model", MODELS["claude"]], cwd=ROOT, env=env, text=True)
+    assert "(a model's opinion), at SKILL.md:3" in shown.partition("Grade:")[0]

@@ -41,6 +41,7 @@ from skill_eval.schemas import (
 from skill_eval.skill.contents import Why
 
 TONES: dict[Severity, Tone] = {Severity.CRITICAL: "bad", Severity.WARNING: "warn", Severity.INFO: "info"}
+_OPINION = " (a model's opinion)"
 _TITLE_WIDTH = 120
 _VERDICT_TONES: dict[Verdict, Tone] = {
     Verdict.HARMFUL: "bad",
@@ -71,7 +72,8 @@ def _rank(finding: Finding) -> int:
 def cause(finding: Finding, anchor: str) -> tuple[Span, ...]:
     """A finding within a sentence."""
     place, link = locations_of(finding)[0], Link(shorten(finding.title, _TITLE_WIDTH), anchor)
-    return (link, ", at ", Code(shorten(str(place), _TITLE_WIDTH))) if place.path else (link,)
+    what = (link, _OPINION) if finding.origin == "model" else (link,)
+    return (*what, ", at ", Code(shorten(str(place), _TITLE_WIDTH))) if place.path else what
 
 
 def severity_badge(finding: Finding) -> Badge:
@@ -182,7 +184,7 @@ def _parts(coverage: Coverage) -> Iterable[tuple[str, list[str]]]:
 
 
 def _doubts(finding: Finding) -> str:
-    doubts = " (a model's opinion)" if finding.origin == "model" else ""
+    doubts = _OPINION if finding.origin == "model" else ""
     if finding.confidence is not Confidence.HIGH:
         doubts += f" ({finding.confidence.value.lower()} confidence)"
     return doubts
