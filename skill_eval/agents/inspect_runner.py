@@ -33,6 +33,7 @@ class InspectTranscript(Transcript):
             if event["cost"] is not None:
                 self.run.cost_usd = (self.run.cost_usd or 0) + event["cost"]
             self.run.model = event["model"]
+            self.run.cut_off = event.get("stop") in ("max_tokens", "model_length")
             self.say(event["text"])
         elif kind == "call":
             self.call(event["id"], event["name"], event["input"])

@@ -185,7 +185,14 @@ async def _ask(state: TaskState) -> ModelOutput:
         "cache_read_input_tokens": usage.input_tokens_cache_read or 0,
         "cache_creation_input_tokens": usage.input_tokens_cache_write or 0,
     }
-    _emit("answer", text=output.message.text, usage=counts, cost=usage.total_cost, model=str(get_model()))
+    _emit(
+        "answer",
+        text=output.message.text,
+        usage=counts,
+        cost=usage.total_cost,
+        model=str(get_model()),
+        stop=output.stop_reason,
+    )
     for call in output.message.tool_calls or ():
         _emit("call", id=call.id, name=call.function, input=call.arguments)
     return output

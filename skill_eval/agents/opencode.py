@@ -40,6 +40,7 @@ class OpencodeTranscript(Transcript):
         elif kind == "step_finish":
             self.progress()
             self.complete = part["reason"] in ("stop", "length", "content-filter")
+            self.run.cut_off = part["reason"] == "length"
             tokens, usage = part["tokens"], self.run.usage
             usage.input_tokens += tokens["input"]
             usage.output_tokens += tokens["output"] + tokens["reasoning"]

@@ -96,6 +96,7 @@ class AgentRun:
     confined: bool = False
     refused_hosts: list[str] = field(default_factory=list)  # those that a confined run tried to reach
     rates: Rates | None = None  # from --model-costs
+    cut_off: bool = False  # the last answer stopped at the model's token limit
 
     @property
     def tool_calls(self) -> list[ToolCall]:

@@ -170,6 +170,7 @@ def _trial(record: dict[str, Any]) -> Trial:
             run.get("confined") is True,
             list(map(str, run.get("refused_hosts", ()))),
             _rates(run),
+            run.get("cut_off") is True,
         ),
         record["score"],
         record["error"],

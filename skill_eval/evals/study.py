@@ -102,6 +102,7 @@ class RunInfo:
     notes: list[str]
     confined: bool = False
     refused_hosts: Sequence[str] = ()
+    cut_off: int = 0
     load: str = "auto"
     temperature: float | None = None
     control: Control | None = None  # set if no trial loaded a skill
@@ -190,6 +191,7 @@ def run_info(
         notes=sorted({trial.note for trial in trials if trial.note}),
         confined=bool(trials) and all(trial.run.confined for trial in trials),
         refused_hosts=sorted({host for trial in trials for host in trial.run.refused_hosts}),
+        cut_off=sum(trial.run.cut_off for trial in trials),
         load="auto" if study.kind == "trigger" else options.load,
         temperature=options.temperature,
         control=control,

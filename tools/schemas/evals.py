@@ -47,6 +47,9 @@ _TRIALS = record(
         "temperature": _NUMBER,
         "confounds": TEXTS,
         "left_out": described(COUNT, "Cases or queries that --case and --tag kept out of the run."),
+        "cut_off": described(
+            COUNT, "Trials whose answer stopped at the model's token limit, where that is known."
+        ),
         "control": nullable(choice(["loaded", "not_loaded", "errored"])),
     },
     agent=TEXT,

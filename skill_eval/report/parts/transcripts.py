@@ -83,6 +83,8 @@ def transcript(title: str, trial: Trial | None, whole: bool = False, all_evidenc
         blocks.append(Paragraph(trial.error, "warn"))
     if trial.out_of_time:
         blocks.append(Paragraph("It ran out of time.", "warn"))
+    if run.cut_off:
+        blocks.append(Paragraph("The model's token limit cut its answer off.", "warn"))
     if run.refused_hosts:
         blocks.append(Paragraph(f"The sandbox refused {', '.join(run.refused_hosts)}.", "warn"))
     steps = run.steps[:-1] if run.steps[-1:] == [run.text] else run.steps

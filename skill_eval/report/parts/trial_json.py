@@ -63,6 +63,7 @@ def run_keys(info: RunInfo) -> Json:
             "not_run": info.not_run,
             "left_out": info.left_out,
             "out_of_time": info.out_of_time,
+            "cut_off": info.cut_off,
             "errors": errors,
             "stopped": asdict(info.halt) if info.halt else None,
             "estimated_spend": usd(info.spent, 4),

@@ -75,6 +75,11 @@ def warning_lines(
         lines.append(
             f"{count(info.out_of_time, 'trial')} ran out of time while at work, and counted as failed."
         )
+    if info.cut_off:
+        lines.append(
+            f"The model's token limit cut off the answer in {count(info.cut_off, 'trial')}. "
+            "What came before the cut was scored."
+        )
     if info.errored:
         lines.append(f"{count(len(info.errored), 'trial')} errored and stayed out of every rate:")
         lines += _errors(info.errored, anchors, arms)
