@@ -18,6 +18,7 @@ from tests.agents import wire
 @dataclass
 class Say:
     text: str
+    finish_reason: str = "stop"  # for the Chat Completions API alone
 
 
 @dataclass

@@ -76,6 +76,17 @@ def first_requests(server):
     return [request for request in server.requests if not request.tool_results]
 
 
+@pytest.mark.parametrize("agent", ["inspect", "opencode"])
+def test_an_answer_that_the_token_limit_cut_off_is_reported(agent, server, skill_eval):
+    with_skill = in_turn(load_skill(agent, "demo"), Say("It has three words."))
+    cut = Say("### Release Notes Summary\n\n*", "length")  # how an answer of SmolLM3-3B ended
+    server.script = lambda request: with_skill(request) if DESCRIPTION in request.text else cut
+
+    done = skill_eval("functional", agent)
+
+    assert (done.returncode, json.loads(done.stdout)["trials"]["cut_off"]) == (0, 1)
+
+
 @pytest.mark.parametrize("agent", AGENTS)
 def test_functional(agent, server, skill_eval):
     work = shell(

@@ -126,7 +126,7 @@ class ChatCompletions:
         if _is_call(reply):
             function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
             message["tool_calls"] = [{"index": 0, "id": reply.id, "type": "function", "function": function}]
-        finish = "tool_calls" if _is_call(reply) else "stop"
+        finish = "tool_calls" if _is_call(reply) else getattr(reply, "finish_reason", "stop")
         return {
             "id": "chat_1",
             "object": "chat.completion",
