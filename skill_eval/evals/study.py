@@ -12,6 +12,7 @@ from skill_eval.evals.cases import Case, Query, Skipped, Suite
 from skill_eval.evals.company import CompanyStager
 from skill_eval.evals.engine import Batch, Workload
 from skill_eval.evals.options import MOST_RUNS, TrialOptions, require_between
+from skill_eval.evals.reciting import reciting_trials
 from skill_eval.evals.spec import TrialSpec
 from skill_eval.evals.staging import StagedSkill
 from skill_eval.evals.trial import Outcome, Trial
@@ -103,6 +104,7 @@ class RunInfo:
     confined: bool = False
     refused_hosts: Sequence[str] = ()
     cut_off: int = 0
+    reciting: Sequence[Trial] = ()
     load: str = "auto"
     temperature: float | None = None
     control: Control | None = None  # set if no trial loaded a skill
@@ -192,6 +194,7 @@ def run_info(
         confined=bool(trials) and all(trial.run.confined for trial in trials),
         refused_hosts=sorted({host for trial in trials for host in trial.run.refused_hosts}),
         cut_off=sum(trial.run.cut_off for trial in trials),
+        reciting=reciting_trials(study.specs, trials),
         load="auto" if study.kind == "trigger" else options.load,
         temperature=options.temperature,
         control=control,

@@ -50,6 +50,7 @@ _TRIALS = record(
         "cut_off": described(
             COUNT, "Trials whose answer stopped at the model's token limit, where that is known."
         ),
+        "reciting": described(COUNT, "Trials that scored with an answer mostly copied from the skill."),
         "control": nullable(choice(["loaded", "not_loaded", "errored"])),
     },
     agent=TEXT,

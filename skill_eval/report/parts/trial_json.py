@@ -64,6 +64,7 @@ def run_keys(info: RunInfo) -> Json:
             "left_out": info.left_out,
             "out_of_time": info.out_of_time,
             "cut_off": info.cut_off,
+            "reciting": len(info.reciting),
             "errors": errors,
             "stopped": asdict(info.halt) if info.halt else None,
             "estimated_spend": usd(info.spent, 4),

@@ -80,6 +80,11 @@ def warning_lines(
             f"The model's token limit cut off the answer in {count(info.cut_off, 'trial')}. "
             "What came before the cut was scored."
         )
+    if info.reciting:
+        opening = (
+            "A check may have passed on copied words: the answer mostly repeats the skill's own text in "
+        )
+        lines.append((opening, *series(_named(info.reciting, anchors, arms), 10), "."))
     if info.errored:
         lines.append(f"{count(len(info.errored), 'trial')} errored and stayed out of every rate:")
         lines += _errors(info.errored, anchors, arms)
