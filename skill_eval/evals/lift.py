@@ -59,8 +59,9 @@ class FunctionalResult:
 
     @property
     def failing_trials(self) -> list[Trial]:
-        """Those that kept the run from passing: errors first, then failures with the skill."""
-        failed = [trial for case in self.cases for trial in scored(case.treated_trials) if trial.score != 1]
+        """Those that kept the run from passing: errors, then the failures that the skill made worst."""
+        worst_first = sorted(self.cases, key=lambda case: min(case.difference or 0, 0))
+        failed = [trial for case in worst_first for trial in scored(case.treated_trials) if trial.score != 1]
         return [] if self.passed else [*self.info.errored, *failed]
 
 

@@ -164,7 +164,8 @@ def _answer(result: FunctionalResult, cases: Cases) -> Line:
 def _outcome(result: FunctionalResult, cases: Cases) -> Line:
     found = result.contrast
     share = f"{len(cases.worse):,} of {count(len(cases.ranked), 'case')}"
-    worse = (f" did worse with the skill on {share}: ", *cases.links(cases.worse), ".")
+    better = f" It did better on {len(cases.better):,}." if cases.better else ""
+    worse = (f" did worse with the skill on {share}: ", *cases.links(cases.worse), f".{better}")
     if not result.info.complete:
         return sentences(unfinished(result.info), ("So far the agent", *worse) if cases.worse else "")
     if found is None:

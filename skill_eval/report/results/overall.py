@@ -99,11 +99,11 @@ class Overall(Description[OverallResult]):
 
     def _caveats(self) -> list[Paragraph]:
         """What qualifies a finished part's answer must not be a screen away from it."""
-        finished = [section.result for section in self.result.sections if section.complete]
-        infos = [part.info for part in finished if isinstance(part, FunctionalResult | TriggerResult)]
         return [
-            Paragraph(line, "warn")
-            for line in dict.fromkeys(line for info in infos for line in warnings_of(info))
+            Paragraph(f"{section.name.capitalize()}: {line}", "warn")
+            for section in self.result.sections
+            if section.complete and isinstance(section.result, FunctionalResult | TriggerResult)
+            for line in warnings_of(section.result.info)
         ]
 
     def _lead(self) -> Line:

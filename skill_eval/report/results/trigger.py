@@ -129,7 +129,9 @@ class Trigger(Description[TriggerResult]):
                 if not wanted and any(row.out_of_time for row in rows):
                     did += ", or ran out of time"
                 lines.append((f"The agent {should} load the skill for ", *links, f", and {did}."))
-        return sentences(*lines, f"{self._tally()}{'' if result.info.complete else ' so far'}.")
+        if result.pass_rate is not None:
+            lines.append(f"{self._tally()}{'' if result.info.complete else ' so far'}.")
+        return sentences(*lines)
 
     def suites(self) -> Sequence[Suite]:
         result, info = self.result, self.result.info
@@ -144,7 +146,8 @@ class Trigger(Description[TriggerResult]):
         return [Suite(name, checks, [summary, self._size(), *warnings_of(info)])]
 
     def _tally(self) -> str:
-        return f"{self.result.passed_count} of {len(self.result.queries)} queries passed"
+        passed, scored = self.result.passed_count, self.result.passed_count + self.result.failed_count
+        return f"{passed} of {scored} {'' if scored == len(self.result.queries) else 'scored '}queries passed"
 
     def _size(self) -> str:
         result = self.result

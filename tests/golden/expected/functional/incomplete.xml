@@ -10,7 +10,7 @@ error: 3 of 12 trials errored.
 <testsuites tests="5" failures="0" errors="3" name="skill-eval">
   <testsuite tests="5" failures="0" errors="3" skipped="1" name="functional tally">
     <testcase name="functional" classname="functional tally">
-      <error message="INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: &quot;badly&quot;. Lift (partial): -25 points (95% interval -100 to +100, 2 cases)">INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: "badly". Lift (partial): -25 points (95% interval -100 to +100, 2 cases)</error>
+      <error message="INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: &quot;badly&quot;. It did better on 1. Lift (partial): -25 points (95% interval -100 to +100, 2 cases)">INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: "badly". It did better on 1. Lift (partial): -25 points (95% interval -100 to +100, 2 cases)</error>
     </testcase>
     <testcase name="case bad-day" classname="functional tally">
       <error message="With skill: Run 1 errored: exit code 1: 503 overloaded">With skill: Run 1 errored: exit code 1: 503 overloaded
@@ -28,7 +28,7 @@ Failed: contains 'words:': 'words:' was not found</system-out>
     <testcase name="empty" classname="functional tally">
       <skipped message="Not scored: it has nothing to check: add &quot;assertions&quot;">Not scored: it has nothing to check: add "assertions"</skipped>
     </testcase>
-    <system-out>INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: "badly". Lift (partial): -25 points (95% interval -100 to +100, 2 cases)
+    <system-out>INCOMPLETE. There is no verdict yet: of 12 trials, 3 errored, so any figure here is partial. To finish, run the same command with --resume. So far the agent did worse with the skill on 1 of 3 cases: "badly". It did better on 1. Lift (partial): -25 points (95% interval -100 to +100, 2 cases)
 3 cases, 2 runs each way; agent gemini
 Not scored: "empty": it has nothing to check: add "assertions"
 Drafts that a model wrote: 1. Review them, then remove "draft".
