@@ -1,5 +1,9 @@
-"""What small real models replied, in fixtures/real-replies, and what the product makes of it."""
+"""Small real models' replies, in examples/recorded-trials and fixtures/real-replies.
 
+The trials serve only the skill and prompts that they ran on. See docs/measurements.md to record others.
+"""
+
+import re
 import shutil
 from pathlib import Path
 
@@ -15,6 +19,38 @@ RECITED = (REPLIES / "recited-skill.txt").read_text(encoding="utf-8")  # by Smol
 @pytest.fixture
 def notes(tmp_path):
     return shutil.copytree(EXAMPLES / "release-notes", tmp_path / "release-notes")
+
+
+@pytest.fixture
+def regrade(cli, agent, notes, tmp_path):
+    store = shutil.copytree(EXAMPLES / "recorded-trials", tmp_path / "store")
+    before = {path: path.read_bytes() for path in store.glob("*.json")}
+    flags = ("--regrade", "--store", store, "--agent=inspect", "--model=ollama/smollm3")
+    yield lambda command, *words: cli(command, notes, *flags, *words)
+    assert {path: path.read_bytes() for path in store.glob("*.json")} == before
+
+
+def test_a_lower_score_is_given_with_the_cases_that_got_better(regrade):
+    ran = regrade("functional", "--load=always")
+    assert ran.code == 1 and "Lift: -7 points (95% interval -48 to +37, 10 cases)" in ran.out
+    assert 'on 3 of 10 cases: "no-empty-heading", "internal-work" and "speed". It did better on 2.' in ran.out
+
+
+def test_the_next_step_shows_the_case_that_got_worst(regrade):
+    ran = regrade("functional", "--load=always")
+    assert re.search(r"skill-eval show \S+ no-empty-heading ", ran.out + ran.err)
+
+
+def test_a_model_that_loads_no_skill_gets_no_tally_of_queries(regrade):
+    ran = regrade("trigger", "--runs=1")
+    assert "There is no score" in ran.out and "queries passed" not in ran.out
+
+
+def test_a_report_says_which_part_a_caution_is_about(regrade):
+    ran = regrade("report", "--load=always", "--runs-trigger=1")
+    assert (
+        "Functional: The model's token limit cut off the answer in 3 trials" in ran.out.partition("Grade:")[0]
+    )
 
 
 def answer_with_the_skill(agent, text):

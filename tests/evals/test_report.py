@@ -1,5 +1,4 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ from skill_eval.unified_report import compute_weighted_score, run_unified_report
 from tests.evals.fakes import PIPE, counts_words, make_skill, says, write
 
 JSON = "--format=json"
-EXAMPLES = Path(__file__).parents[2] / "examples"
 REPLACED_KEYS = json.loads((Path(__file__).parent / "fixtures/replaced-tool-keys.json").read_text())
 
 
@@ -103,19 +101,6 @@ def test_a_dry_run_grades_nothing_and_writes_nothing(cli, agent, skill):
     ran = cli("report", skill, "--dry-run", "--runs-trigger=5")
     assert ran.code == 0 and "4 agent calls" in ran.out and "10 agent calls" in ran.out
     assert sorted(skill.rglob("*")) == before and not agent.requests
-
-
-def test_the_recorded_demo_needs_no_agent_and_says_what_it_is(cli, agent, tmp_path):
-    uninstall(agent)
-    skill, store = (
-        shutil.copytree(EXAMPLES / name, tmp_path / name) for name in ("release-notes", "recorded-trials")
-    )
-    before = {path: path.read_bytes() for path in store.glob("*.json")}
-    ran = cli("report", skill, "--regrade", "--store", store, "--model", "scripted")
-    assert ran.code == 0, "record it again with `python -m tests.evals.record_demo`"
-    assert "Recorded from a scripted model" in ran.out.partition("Grade:")[0]
-    assert ran.out.count("Recorded from a scripted model") == 3 and "Lift: +63 points" in ran.out
-    assert {path: path.read_bytes() for path in store.glob("*.json")} == before
 
 
 def test_where_each_format_goes(cli, skill, tmp_path):

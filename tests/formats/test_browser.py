@@ -84,19 +84,20 @@ def check_accessibility(page):
 def test_the_report_of_recorded_trials(show):
     skill = shutil.copytree(ROOT / "examples/release-notes", "release-notes")
     store = shutil.copytree(ROOT / "examples/recorded-trials", "store")
-    page = show("report", skill, "--regrade", "--store", store, "--model=scripted")
+    model = ("--agent=inspect", "--model=ollama/smollm3", "--load=always", "--runs-trigger=1")
+    page = show("report", skill, "--regrade", "--store", store, *model)
 
     row = page.locator(".intervals .estimate")
-    assert row.inner_text().split("\n") == ["All 10 cases", "+63 (+13 to +92)"]
+    assert row.inner_text().split("\n") == ["All 10 cases", "-7 (-48 to +37)"]
     axis = row.locator("svg").bounding_box()
     assert (centre(row.locator("circle")) - axis["x"]) / axis["width"] * 2 - 1 == pytest.approx(
-        0.63, abs=0.01
+        -0.07, abs=0.01
     )
     assert centre(page.locator(".cost .series-0 .mean")) > centre(page.locator(".cost .series-1 .mean"))
     assert page.get_by_role("row", name="How do I tag a release in git?").is_visible()
-    assert page.get_by_text("Recorded from a scripted model").first.is_visible()
+    assert page.get_by_text("cut off the answer in 3 trials").first.is_visible()
 
-    check_in_print(page, page.get_by_text("New: dark mode").first)
+    check_in_print(page, page.get_by_text("Ctrl + K: Open context menu").first)
 
     case = page.locator("details", has=page.locator(".sides")).first
     case.locator("summary").focus()
@@ -104,7 +105,7 @@ def test_the_report_of_recorded_trials(show):
     left, right = case.locator(".sides > article").all()
     assert left.bounding_box()["y"] == right.bounding_box()["y"]
     assert "### Added" in left.inner_text()
-    assert "New: dark mode" in right.inner_text()
+    assert "Ctrl + K: Open context menu" in right.inner_text()
 
     check_accessibility(page)
     check_on_a_phone(page)

@@ -1,4 +1,4 @@
-"""The guides' `console` blocks, run as a reader would: in one shell, in a clone under an empty home.
+"""The manual's `console` blocks, run as a reader would: in one shell, in a clone under an empty home.
 
 A block shows standard output, then the exit code unless it is 0. Output that ends in a line of `...` shows
 only its first paragraphs. To refresh it all, run `pytest tests/project/test_guides.py --update-golden`.
@@ -46,6 +46,7 @@ def as_shown(output, code, shown_before):
     "name",
     [
         pytest.param("check-a-skill", marks=needs_bubblewrap),
+        "README",
         "gate-a-repository",
         "measure-a-skill",
         pytest.param("run-contractbench", marks=needs_bubblewrap),
@@ -54,7 +55,7 @@ def as_shown(output, code, shown_before):
 def test_a_guide_shows_what_its_commands_print(name, project, tmp_path, request):
     if name == "run-contractbench":
         pytest.importorskip("inspect_ai")
-    guide = ROOT / f"docs/guides/{name}.md"
+    guide = ROOT / ("README.md" if name == "README" else f"docs/guides/{name}.md")
     text = guide.read_text(encoding="utf-8")
     commands = [command for block in BLOCK.findall(text) for command, _ in STEP.findall(block)]
     results, errors = run(commands, shutil.copytree(project, tmp_path.resolve() / "skill-eval"))
