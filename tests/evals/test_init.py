@@ -95,7 +95,10 @@ def test_drafts_are_marked_cleaned_and_can_be_run(cli, agent, tmp_path):
     assert drafted == [("four", ["contains '4'"], [], True), ("four-2", ["contains '4'"], [], True)]
     ran = cli("report", skill)
     top, _, parts = ran.out.partition("Grade:")
-    assert ran.code == 0 and [text.count("Drafts that a model wrote: 2") for text in (top, parts)] == [1, 2]
+    assert ran.code == 0 and parts.count("Drafts that a model wrote: 2") == 2
+    assert (
+        "Functional: Drafts that a model wrote: 2" in top and "Trigger: Drafts that a model wrote: 2" in top
+    )
 
 
 @pytest.mark.parametrize("reply", [says("I would rather not."), says('{"evals": []}'), fails(Fault.AUTH)])
