@@ -14,7 +14,7 @@ from pathlib import Path
 
 import scanners
 from ordinary_skills import add_sample_arguments, sample, share
-from threat_set import HALVES, write_half
+from threat_set import FRESH, HALVES, write_half
 
 SMALL_SKILL = Path(__file__).parents[1] / "tests" / "fixtures" / "good-skill"
 SCANNERS = {
@@ -78,7 +78,9 @@ def main() -> None:
     parser.add_argument("--ours", default=f"{sys.executable} -m skill_eval", metavar="COMMAND")
     for peer in ("aws", "cisco", "nvidia"):
         parser.add_argument(f"--{peer}", metavar="COMMAND", help="the command of the installed peer")
-    parser.add_argument("--halves", nargs="*", default=HALVES, choices=HALVES, help="of the test set")
+    parser.add_argument(
+        "--halves", nargs="*", default=HALVES, choices=(*HALVES, FRESH), help="of the test set"
+    )
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="store and reuse the two slow peers' results"
     )
