@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from skill_eval import __version__
 from skill_eval.commands.shared.messages import command, remark
@@ -70,6 +70,23 @@ def build_parser(commands: Collection[str] = COMMANDS, list_all: bool = True) ->
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if sys.stderr is None:
+        sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    try:
+        return _main(words, owns_process=argv is None)
+    finally:
+        try:
+            sys.stderr.flush()
+        except OSError:
+            _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Without this, Python fails to flush it at exit, and ends with 120."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _main(words: list[str], owns_process: bool) -> int:
     if sys.stdout is None:
         remark("error: standard output is closed. To discard it, send it to /dev/null.")
         return 2
@@ -77,25 +94,29 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             # A file or a pipe gets UTF-8, as with --output, whatever the system's own encoding is.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    if argv is None:
-        # The process is ours, and collecting garbage while starting and ending is a tenth of a small audit.
+    if owns_process:
+        # Collecting garbage while starting and ending is a tenth of a small audit.
         gc.set_threshold(20_000)
         atexit.register(gc.freeze)
     parser = build_parser(set(words) & COMMANDS.keys(), list_all=not words or words[0] not in COMMANDS)
-    args = parser.parse_args(words)
-    if args.command is None:
-        parser.print_help()
-        return 0
     try:
-        with stops_as_interrupts():
-            exit_code = _run(args)
+        try:
+            args = parser.parse_args(words)
+        finally:
+            sys.stdout.flush()  # --help and --version print, and then exit
+        if args.command is None:
+            parser.print_help()
+            exit_code = 0
+        else:
+            with stops_as_interrupts():
+                exit_code = _run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("\ninterrupted", file=sys.stderr)
+        remark("")
+        remark("interrupted")
         return 130
     except OSError as error:
-        # Without this, Python complains again while flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         if isinstance(error, BrokenPipeError):  # the reader left
             return 141
         remark(f"error: standard output cannot be written: {error.strerror}.")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import errno
 import functools
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ParamSpec
 
 from skill_eval.core.safe_text import printable
@@ -13,6 +15,7 @@ from skill_eval.errors import SkillEvalError
 from skill_eval.report.terminal import is_terminal
 
 _Args = ParamSpec("_Args")
+_WHERE_IS_FULL = " Make room where standard output or a log goes, and in the temporary folder (TMPDIR)."
 
 
 def say(line: str) -> None:
@@ -20,7 +23,8 @@ def say(line: str) -> None:
 
 
 def remark(line: str) -> None:
-    print(printable(line), file=sys.stderr)
+    with suppress(OSError):  # there is nowhere left to say so, and the result and its exit code still hold
+        print(printable(line), file=sys.stderr)
 
 
 def warn(message: str) -> None:
@@ -62,7 +66,8 @@ def command(function: Callable[_Args, int]) -> Callable[_Args, int]:
             raise
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
-            print_error(SkillEvalError(f"{where}{error.strerror or error}."))
+            advice = _WHERE_IS_FULL if error.errno == errno.ENOSPC and not where else ""
+            print_error(SkillEvalError(f"{where}{error.strerror or error}.{advice}"))
             return 2
         except UnicodeEncodeError as error:
             if error.encoding == "utf-8":
