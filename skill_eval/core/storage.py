@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import stat
 import sys
 import time
 from collections.abc import Iterator
@@ -44,14 +45,33 @@ def write_text(path: Path, text: str) -> None:
 def write_named(path: Path, text: str) -> None:
     """Write where the user said, as a shell would: through a link, and into a pipe or a device."""
     is_a_stream = path.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
-    if not (is_a_stream or (path.exists() and not path.is_file())):
+    if not is_a_stream and _can_be_replaced(path):
         write_text(Path(os.path.realpath(path)) if path.is_symlink() else path, text)
         return
+    mode = "a" if is_a_stream else "w"
     try:
-        with path.open("a", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+        with path.open(mode, encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
             stream.write(text)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def _can_be_replaced(path: Path) -> bool:
+    """Whether a new file can take its place, and differ in nothing but its text."""
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return True
+    folder = Path(os.path.realpath(path)).parent
+    if sys.platform != "win32" and (found.st_uid, found.st_gid) != (os.geteuid(), os.getegid()):
+        return False
+    return (
+        stat.S_ISREG(found.st_mode)
+        and found.st_nlink == 1
+        and found.st_dev == folder.stat().st_dev  # else it is mounted there, as in a container
+        and os.access(path, os.W_OK)
+        and os.access(folder, os.W_OK)
+    )
 
 
 def write_json(path: Path, document: object) -> None:
