@@ -50,7 +50,7 @@ class Scope:
             self._checkout.add(named)
             for folder in absent_submodules(named):
                 self._add(self._source_of(folder), unread_submodule(folder, named))
-        self._roots[root] = name
+        self._roots[stored_name(root)] = name
 
     def _find(self, name: str, everywhere: bool, cleanup: ExitStack) -> list[Target]:
         """A plugin's entry in its marketplace is part of it, even where only the plugin is named."""
@@ -107,7 +107,7 @@ class Scope:
         return self.holds(approval.source)
 
     def holds(self, source: str) -> bool:
-        return any(_lies_at(source, root) for root in self._roots)
+        return any(_lies_at(stored_name(source), root) for root in self._roots)
 
     def check_paths(self, approvals: Mapping[Key, Approval]) -> None:
         """A mistyped path must not pass for one with no changes."""

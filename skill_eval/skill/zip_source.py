@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import shutil
 import stat
 import zipfile
@@ -51,7 +52,17 @@ def unpack(path: Path, into: Path) -> None:
         raise SkillEvalError(
             f'{path} holds "{clash}" twice, so one copy could hide the other.', _REPACK
         ) from error
+    except UnicodeEncodeError as error:
+        raise SkillEvalError(
+            f"{path} holds a name that this system's locale ({error.encoding}) cannot write.",
+            "Set PYTHONUTF8=1, or use a UTF-8 locale.",
+        ) from error
     except DAMAGE as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise SkillEvalError(
+                f"{path} cannot be unpacked: there is no space left in {into}.",
+                "Make room there, or set TMPDIR to another folder.",
+            ) from error
         raise SkillEvalError(f"{path} cannot be unpacked: {error}.", _REPACK) from error
 
 
