@@ -12,11 +12,14 @@ from skill_eval.commands.shared.selecting import note_excluded
 from skill_eval.errors import SkillEvalError
 from skill_eval.history.approving import approve
 from skill_eval.history.lock_scope import scope_of
+from skill_eval.report.model import listed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_lock_arguments(parser)
-    parser.add_argument("--reason", default="", help="why it is accepted; a blocked subject needs one")
+    parser.add_argument(
+        "--reason", default="", help="why it is accepted; needed for anything that the audit blocks"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -29,14 +32,20 @@ def run(args: argparse.Namespace) -> int:
         outcome = approve(scope, options, args.reason.strip())
     if outcome.blocked:
         lines = [f"{source}: {obstacle}" for source, obstacles in outcome.blocked for obstacle in obstacles]
+        share = f"{len(outcome.blocked):,} of {len(scope.targets):,}"
         raise SkillEvalError(
-            f"The audit blocks {len(outcome.blocked):,} subject(s), so the lock was left as it is.",
+            f"The audit blocks {share}, so the lock was left as it is.",
             "\n".join([*lines, 'Mend that, or accept it: skill-eval approve PATH --reason "why"']),
             exit_code=1,
         )
     for new in outcome.recorded:
         findings = {(found.code, found.title) for found in new.findings}
         say(f"Approved {new.source} ({new.subject}): {len(new.files):,} file(s), {len(findings)} finding(s)")
+        if ignored := scope.ignored_by_git(new):
+            warn(
+                f"`verify` will fail in another checkout, since git ignores some approved files of "
+                f"{new.source}: {listed(ignored, 3)}. Remove them and approve again."
+            )
     for old in outcome.removed:
         say(f"Removed {old.source} ({old.subject})")
     counts = f"{len(outcome.recorded):,} approved, {outcome.unchanged:,} unchanged"

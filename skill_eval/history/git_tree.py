@@ -166,6 +166,14 @@ def outermost(inside: Path) -> Path:
     return inside
 
 
+def ignored_files(folder: Path) -> set[Path]:
+    """Those at or below it that git ignores, and that another checkout therefore lacks."""
+    if not (any((above / ".git").exists() for above in (folder, *folder.parents)) and shutil.which("git")):
+        return set()
+    listing = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    return {folder / name for name in os.fsdecode(listing.stdout).split("\0")[:-1]}
+
+
 def converts_line_endings(folder: Path) -> bool:
     """By this machine's settings, which no commit can change."""
     if not (any((above / ".git").exists() for above in (folder, *folder.parents)) and shutil.which("git")):

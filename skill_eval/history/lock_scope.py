@@ -11,7 +11,7 @@ from pathlib import Path
 from skill_eval.audit.policy import AuditOptions
 from skill_eval.audit.selection import Configs
 from skill_eval.errors import SkillEvalError
-from skill_eval.history.git_tree import absent_submodules, unread_submodule
+from skill_eval.history.git_tree import absent_submodules, ignored_files, unread_submodule
 from skill_eval.history.line_endings import Checkout
 from skill_eval.history.lock import Approval, Key
 from skill_eval.history.lock_files import files_of
@@ -128,6 +128,14 @@ class Scope:
             )
         except OSError as error:
             raise SkillEvalError(f"{error.filename} cannot be read: {error.strerror}.") from error
+
+    def ignored_by_git(self, approval: Approval) -> list[str]:
+        """Its files that will not reach a checkout which has the lock."""
+        target = self.targets[approval.key]
+        if approval.installed or target.stranger or not target.folder.is_relative_to(self.lock.parent):
+            return []
+        ignored = {path.relative_to(target.folder).as_posix() for path in ignored_files(target.folder)}
+        return sorted(approval.files.keys() & map(stored_name, ignored))
 
     def _add(self, source: str, target: Target) -> None:
         folder = os.path.realpath(target.folder)

@@ -278,3 +278,14 @@ def test_a_file_that_is_named_within_a_git_folder_counts(demo):
     assert verified() == (0, {})
     write(demo / ".git/a.sh", "date")
     assert verified()[1]["skills/demo"]["files"]["added"] == [".git/a.sh"]
+
+
+def test_approving_files_that_git_ignores_warns(demo):
+    git(demo.parents[1], "init", "--quiet")
+    write(demo / "notes.md", "Not yet committed, and not ignored.")
+    assert run("approve", "skills").err == ""
+    write(demo / "evals/.trials/.gitignore", "*")
+    write(demo / "evals/.trials/a.json", "{}")
+    ran = run("approve", "skills")
+    assert ran.code == 0
+    assert "files of skills/demo: evals/.trials/.gitignore, evals/.trials/a.json. Remove" in ran.err
