@@ -80,3 +80,8 @@ def test_a_pass_on_the_skills_own_words_is_named(cli, agent, notes):
 def test_other_answers_get_no_such_caution(cli, agent, notes, case, answer):
     answer_with_the_skill(agent, answer)
     assert cli("functional", notes, "--case", case, "--format=json").json["trials"]["reciting"] == 0
+
+
+def test_rounding_does_not_lift_a_score_into_the_next_grade(regrade):
+    ran = regrade("report", "--load=always", "--runs-trigger=1")
+    assert "Functional: Failed (grade F, score 0.5956, weight 40%)" in ran.out

@@ -9,6 +9,7 @@ import pytest
 from skill_eval.agents.protocol import Fault
 from skill_eval.probe.result import ProbeReport, Run
 from skill_eval.report.output import render
+from skill_eval.report.parts.numbers import percents, points
 from skill_eval.report.results.probe import Probes
 from tests.evals.fakes import cases, fails, says, write
 from tests.formats.support import PIPE, ROOT, VIEW_FORMATS, Page, commit_all, make_skill, text_of
@@ -269,3 +270,18 @@ def test_verify_names_what_differs_and_its_new_critical_finding(cli):
     assert PIPE in links["Unreviewed download is run: tools.invalid"]
     assert "Newly suppressed" in links["skills/added"]
     assert "newly excused in skills/added." in cli("verify", "skills").out
+
+
+def test_rounding_does_not_hide_the_loss_that_fails_a_skill(cli, agent):
+    agent.work = breaks(2)
+    checks = ["contains 'yes'", *(f"does not contain 'z{number}'" for number in range(29))]
+    text = cli("functional", make_skill(body="Break.", files={"evals/evals.json": cases(8, *checks)})).out
+    assert "It scored 99.6% with the skill and 100% without." in answer_of(text)
+    assert "Lift: -0.4 points" in text and "Pass rate with the skill: 99.6%" in text
+
+
+def test_rounding_keeps_apart_only_what_differs():
+    assert percents(0.452, 0.448) == ("45.2%", "44.8%")
+    assert percents(0.496, 0.004, 0.5) == ("49.6%", "0.4%")
+    assert percents(0.1 + 0.2, 0.3) == ("30%", "30%")
+    assert [points(gap) for gap in (0.004, -1e-17, -1 / 3, 1)] == ["+0.4", "+0", "-33", "+100"]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # an audit counts things too, and must start quickly
     from skill_eval.core.statistics import Estimate
 
 UNKNOWN = "-"
+_MOST_PLACES = 3
 
 
 def cell(text: str, width: int = 60) -> str:
@@ -24,12 +25,27 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def percent(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:.0%}"
+def _in_hundredths(value: float, *marks: float) -> float:
+    """A whole number, unless it would then read as one of the `marks` that it differs from."""
+    others = [mark for mark in marks if not math.isclose(mark, value, abs_tol=1e-9)]
+    for places in range(_MOST_PLACES + 1):
+        shown = round(value * 100, places)
+        if all(shown != round(mark * 100, places) for mark in others):
+            break
+    return shown + 0.0  # no negative zero
+
+
+def percent(value: float | None, *against: float) -> str:
+    """`against` has the rates that the reader will compare it with."""
+    return UNKNOWN if value is None else f"{_in_hundredths(value, 0, 1, *against):g}%"
+
+
+def percents(first: float, second: float, *against: float) -> tuple[str, str]:
+    return percent(first, second, *against), percent(second, first, *against)
 
 
 def points(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{round(value * 100):+d}"
+    return UNKNOWN if value is None else f"{_in_hundredths(value, 0):+g}"
 
 
 def whole(value: float | None) -> str:
@@ -48,7 +64,7 @@ def dollars(value: float) -> str:
 
 
 def rate_interval(found: Estimate | None) -> str:
-    return f"{found.value:.0%} ({found.low:.0%} to {found.high:.0%})" if found else UNKNOWN
+    return f"{percent(found.value)} ({found.low:.0%} to {found.high:.0%})" if found else UNKNOWN
 
 
 def difference_interval(found: Estimate) -> str:
@@ -63,7 +79,7 @@ def ratio_interval(found: Estimate) -> str:
 def rate_figure(label: str, found: Estimate | None, why_none: str = "not measured") -> Figure:
     if found is None:
         return Figure(label, "-", why_none)
-    return Figure(label, f"{found.value:.0%}", f"95% interval {found.low:.0%} to {found.high:.0%}")
+    return Figure(label, percent(found.value), f"95% interval {found.low:.0%} to {found.high:.0%}")
 
 
 def _tone(found: Estimate) -> Tone:

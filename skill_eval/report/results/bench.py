@@ -36,6 +36,7 @@ from skill_eval.report.parts.numbers import (
     mean,
     meaning_of,
     partial,
+    percent,
     rate_figure,
     rate_interval,
     usd,
@@ -100,8 +101,8 @@ def _answer(result: BenchResult) -> Line:
             "For ",
             Link(tables.name_of(result, each.treated), f"lift-{number}"),
             f", {_FINDINGS[each.verdict]}: the agent passed "
-            f"{each.contrast.treated.pass_rate.value:.0%} with it "
-            f"and {each.contrast.baseline.pass_rate.value:.0%} without.",
+            f"{percent(each.contrast.treated.pass_rate.value)} with it "
+            f"and {percent(each.contrast.baseline.pass_rate.value)} without.",
         )
         for number, each in enumerate(result.comparisons, 1)
         if each.contrast

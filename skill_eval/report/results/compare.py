@@ -30,6 +30,7 @@ from skill_eval.report.parts.numbers import (
     mean,
     meaning_of,
     partial,
+    percents,
     rate,
     rate_figure,
     ratio_interval,
@@ -140,7 +141,9 @@ class Comparison(Description[CompareResult]):
             return sentences(unfinished(result.info), ("So far, ", *differences) if differences else "")
         if found is None or result.info.confounds:
             return sentences(result.verdict, differences)
-        rates = f"A scored {found.baseline.means.pass_rate:.0%} and B {found.treated.means.pass_rate:.0%}"
+        rates = "A scored {} and B {}".format(
+            *percents(found.baseline.means.pass_rate, found.treated.means.pass_rate)
+        )
         if result.decision is None:
             chance = ", which could be chance; more cases would tell" if found.change.pass_rate else ""
             return sentences(differences, f"Overall, the data cannot tell them apart: {rates}{chance}.")

@@ -42,6 +42,7 @@ from skill_eval.report.parts.numbers import (
     meaning_of,
     partial,
     percent,
+    percents,
     rate,
     rate_figure,
     ratio_interval,
@@ -171,7 +172,7 @@ def _outcome(result: FunctionalResult, cases: Cases) -> Line:
     if found is None:
         return "No case was scored, so there is no result."
     treated, baseline = found.treated.means.pass_rate, found.baseline.means.pass_rate
-    rates = f"{treated:.0%} with the skill and {baseline:.0%} without"
+    rates = "{} with the skill and {} without".format(*percents(treated, baseline, PASS_MARK))
     if treated < baseline and not result.info.confounds:
         doubt = f", {BEYOND_CHANCE}." if found.lift.excludes(0) else f". {_FEW_CASES}"
         return "The agent", *worse, f" It scored {rates}{doubt}"

@@ -31,6 +31,7 @@ from skill_eval.report.parts.numbers import (
     dollars,
     estimate,
     meaning_of,
+    percents,
     rate,
     rate_figure,
     usd,
@@ -110,14 +111,12 @@ class Improvement(Description[ImproveResult]):
         if result.cases:
             blocks.append(cases.section("Held-out cases"))
         blocks.append(Section("Dropped before they ran", [Bullets(result.dropped)] if result.dropped else []))
-        before, after = result.training_rates
+        before, after = percents(*result.training_rates)
         rise = (
-            f", and {after:.0%} after. The search chose by these, so they are no evidence"
-            if result.diff
-            else ""
+            f", and {after} after. The search chose by these, so they are no evidence" if result.diff else ""
         )
         blocks += [
-            Paragraph(f"The training cases scored {before:.0%} before the search{rise}."),
+            Paragraph(f"The training cases scored {before} before the search{rise}."),
             Paragraph(
                 f"{count(result.proposed, 'rewrite')} proposed. Estimated cost: {dollars(result.spent)}."
             ),
@@ -148,8 +147,8 @@ class Improvement(Description[ImproveResult]):
         scores: Line = ""
         if found:
             rewrite = Link("The rewrite", "rewrite") if result.diff else "The rewrite"
-            rates = found.treated.means.pass_rate, found.baseline.means.pass_rate
-            scores = rewrite, " scored {:.0%} on the held-out cases, and the original {:.0%}.".format(*rates)
+            rates = percents(found.treated.means.pass_rate, found.baseline.means.pass_rate)
+            scores = rewrite, " scored {} on the held-out cases, and the original {}.".format(*rates)
         worse: Line = ("It did worse on ", *cases.links(cases.worse), ".") if cases.worse else ""
         return sentences(self._outcome(), scores, worse, self._what_was_done())
 

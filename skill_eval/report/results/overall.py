@@ -41,7 +41,7 @@ from skill_eval.report.results.audit import Audits, counts_of, grade_tone
 from skill_eval.report.results.bench import Bench, bench_data
 from skill_eval.report.results.functional import Functional, run_summary, scores
 from skill_eval.report.results.trigger import Trigger
-from skill_eval.schemas import AuditReport
+from skill_eval.schemas import AuditReport, calculate_grade
 
 _PARTS = {"audit": "audit", "functional": "test cases", "trigger": "trigger queries"}
 
@@ -154,11 +154,17 @@ class Overall(Description[OverallResult]):
             return Figure("Grade", "None", "a part could not be measured", "warn")
         if result.harmful:
             return Figure("Grade", result.grade, "the audit found harm", "bad")
-        note = f"score {result.score:.2f}"
+        note = _score(result.score, result.grade)
         if result.failed:
             return Figure("Grade", result.grade, f"{note}; a part that fails outweighs any grade")
         tone = "warn" if any(map(_is_excused, result.sections)) else grade_tone(result.grade)
         return Figure("Grade", result.grade, note, tone)
+
+
+def _score(score: float, grade: str) -> str:
+    """With more digits where two would read as a better grade."""
+    is_faithful = calculate_grade(round(round(score, 2) * 100)) == grade
+    return f"score {score:.2f}" if is_faithful else f"score {round(score, 4):g}"
 
 
 def _mention(section: overall.Section) -> Span:
@@ -210,7 +216,7 @@ def _figure(section: overall.Section) -> Figure:
     label = section.name.capitalize()
     if section.score is None or section.grade is None:
         return Figure(label, "-", "skipped" if section.complete else "incomplete")
-    note = f"score {section.score:.2f}, weight {WEIGHTS[section.name]:.0%}"
+    note = f"{_score(section.score, section.grade)}, weight {WEIGHTS[section.name]:.0%}"
     if section.failed:
         return Figure(label, "Failed", f"grade {section.grade}, {note}", "bad")
     return Figure(label, section.grade, note, "warn" if _is_excused(section) else "plain")
