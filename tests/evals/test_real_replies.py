@@ -44,6 +44,7 @@ def test_the_next_step_shows_the_case_that_got_worst(regrade):
 def test_a_model_that_loads_no_skill_gets_no_tally_of_queries(regrade):
     ran = regrade("trigger", "--runs=1")
     assert "There is no score" in ran.out and "queries passed" not in ran.out
+    assert "cut off the answer in 3 trials.\n" in ran.out and "was scored" not in ran.out
 
 
 def test_a_report_says_which_part_a_caution_is_about(regrade):

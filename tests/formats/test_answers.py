@@ -212,6 +212,7 @@ def test_errored_trials_are_named_and_the_figures_are_partial(cli, agent):
     )
     assert '2 x scripted failure, in "6" (with the skill, runs 2 and 3)' in text
     assert re.search(r"Points\n  6 +100% \(only 1 of 3 runs\) +0% ", text)
+    assert "Overall score (partial): 1.00" in text and "So far the agent scored higher" in text
     html = cli(*words, "--format=html").out
     assert '<div class="warn"><dt>Lift (partial)</dt>' in html and '<div class="good' not in html
 

@@ -71,15 +71,10 @@ def warning_lines(
         )
     if info.drafts:
         lines.append(f'Drafts that a model wrote: {info.drafts}. Review them, then remove "draft".')
-    if info.out_of_time:
-        lines.append(
-            f"{count(info.out_of_time, 'trial')} ran out of time while at work, and counted as failed."
-        )
+    if late := info.out_of_time - sum(trial.out_of_time for trial in info.errored):
+        lines.append(f"{count(late, 'trial')} ran out of time while at work, and counted as failed.")
     if info.cut_off:
-        lines.append(
-            f"The model's token limit cut off the answer in {count(info.cut_off, 'trial')}. "
-            "What came before the cut was scored."
-        )
+        lines.append(_cut_off(info))
     if info.reciting:
         opening = (
             "A check may have passed on copied words: the answer mostly repeats the skill's own text in "
@@ -91,6 +86,15 @@ def warning_lines(
     if info.not_run:
         lines.append(f"{info.not_run} of {info.planned} trials did not run.")
     return lines
+
+
+def _cut_off(info: RunInfo) -> str:
+    said = f"The model's token limit cut off the answer in {count(info.cut_off, 'trial')}."
+    scored = info.cut_off - sum(trial.run.cut_off for trial in info.errored)
+    if not scored:
+        return said
+    where = f" in {scored} of them" if scored < info.cut_off else ""
+    return f"{said} What came before the cut was scored{where}."
 
 
 def _errors(trials: Sequence[Trial], anchors: Mapping[str, str], arms: Mapping[str, str]) -> list[Line]:
@@ -161,12 +165,13 @@ def cost_line(total: float, priced_as: Price, info: RunInfo) -> str:
     )
 
 
-def cost_class_line(found: CostClass) -> str:
+def cost_class_line(found: CostClass, complete: bool = True) -> str:
     """It says what was seen. Whether that could be chance is for the answer to say."""
     quality = "higher" if found.quality_delta > 0 else "lower" if found.quality_delta < 0 else "the same"
     change = round(found.cost_delta_pct)
     tokens = f"{abs(change):,}% {'more' if change > 0 else 'fewer'}" if change else "about as many"
     return (
-        f"In this run the agent scored {quality} with the skill, and used {tokens} tokens. "
+        f"{'In this run' if complete else 'So far'} the agent scored {quality} with the skill, "
+        f"and used {tokens} tokens. "
         f"The JSON calls that {found.classification}."
     )

@@ -210,13 +210,14 @@ def _figures(result: FunctionalResult, found: Contrast) -> Figures:
 def _measures(result: FunctionalResult, found: Contrast, cases: Cases) -> list[Block]:
     facts: list[Line] = []
     if found.cost_class:
-        facts.append(cost_class_line(found.cost_class))
+        facts.append(cost_class_line(found.cost_class, result.info.complete))
     if found.token_ratio:
         facts.append(f"Tokens with the skill, against those without: {ratio_interval(found.token_ratio)}")
     facts.append(cost_line(result.total_cost, found.treated.price, result.info))
     if scores := result.scores:
         facts.append(
-            f"Overall score: {scores.overall:.2f} out of 1, the mean of outcome "
+            f"Overall score{'' if result.info.complete else ' (partial)'}: "
+            f"{scores.overall:.2f} out of 1, the mean of outcome "
             f"{scores.outcome:.2f} and style {scores.style:.2f} (both the pass rate), process "
             f"{scores.process:.2f} (tool calls) "
             f"and efficiency {scores.efficiency:.2f} (tokens for each pass)."
