@@ -286,3 +286,12 @@ def test_rounding_keeps_apart_only_what_differs():
     assert percents(0.496, 0.004, 0.5) == ("49.6%", "0.4%")
     assert percents(0.1 + 0.2, 0.3) == ("30%", "30%")
     assert [points(gap) for gap in (0.004, -1e-17, -1 / 3, 1)] == ["+0.4", "+0", "-33", "+100"]
+
+
+def test_a_regrade_with_errors_offers_a_command_that_is_accepted(cli, agent):
+    agent.work = lambda request: fails(Fault.TRANSIENT) if request.skills else says("yes")
+    words = ["functional", suite(1), "--retries=0"]
+    cli(*words)
+    assert answer_of(cli(*words, "--regrade").out).endswith("with --resume, and without --regrade.")
+    agent.work = lambda request: says("yes")
+    assert cli(*words, "--resume").code == 0

@@ -137,9 +137,12 @@ def unfinished(*infos: RunInfo) -> str:
         "did not run": sum(info.not_run for info in infos),
     }
     causes = " and ".join(f"{number:,} {what}" for what, number in missing.items() if number)
+    # A regrade calls no agent, so it is among these. It cannot be given --resume as well.
+    is_from_store = all(0 < info.reused == info.planned - info.not_run for info in infos)
     return (
         f"There is no verdict yet: of {count(sum(info.planned for info in infos), 'trial')}, {causes}, "
-        "so any figure here is partial. To finish, run the same command with --resume."
+        "so any figure here is partial. To finish, run the same command with --resume"
+        f"{', and without --regrade' if is_from_store else ''}."
     )
 
 
