@@ -295,3 +295,27 @@ def test_a_regrade_with_errors_offers_a_command_that_is_accepted(cli, agent):
     assert answer_of(cli(*words, "--regrade").out).endswith("with --resume, and without --regrade.")
     agent.work = lambda request: says("yes")
     assert cli(*words, "--resume").code == 0
+
+
+def test_the_gate_says_first_that_the_broken_case_was_taken_out(cli, agent):
+    agent.work = breaks(2)
+    suite(3)
+    commit_all(".")
+    words = ["compare", suite(2, body="Break."), "--against=HEAD", "--fail-if-worse"]
+    assert answer_of(cli(*words).out) == (
+        "Nothing looked worse after the change. "
+        "The change removed 1 case in the evals, which can hide a drop."
+    )
+    assert 'case "2" was removed' in Page(evidence(cli(*words, "--format=html").out)["removed 1 case"]).text
+
+
+def test_the_gate_links_an_error_to_the_case_and_not_to_a_query_of_the_same_name(cli, agent):
+    agent.work = lambda request: (
+        fails(Fault.TRANSIENT) if request.prompt == "Task 0" else says("yes", activated=["demo"])
+    )
+    skill = suite(1)
+    write(skill / "evals/eval_queries.json", [{"query": "0", "should_trigger": True}])
+    commit_all(".")
+    write(skill / "SKILL.md", (skill / "SKILL.md").read_text().replace("Counts", "Tallies"))
+    html = cli("compare", skill, "--against=HEAD", "--retries=0", "--format=html").out
+    assert 'id="query-1"' in html and 'scripted failure, in <a href="#case-1">' in html

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from skill_eval.core.statistics import Estimate
 from skill_eval.evals.comparison import CompareResult
@@ -107,15 +108,14 @@ class Gate(Description[GateResult]):
     def document(self) -> Document:
         result = self.result
         parts = self._parts()
-        anchors = {name: anchor for _, cases, _ in parts for name, anchor in cases.anchors.items()}
-        blocks: list[Block] = [Paragraph(line, "warn") for line in self._warnings(anchors)]
+        blocks: list[Block] = [Paragraph(line, "warn") for line in self._warnings()]
         blocks += [_card(suspect, anchor) for suspect, anchor in self._ranked()]
         if result.infos:
             rates = [figure for title, _, found in parts if found for figure in _rates(title, found)]
             blocks.append(partial([self._headline(), *rates], result.complete))
             blocks += [Paragraph(_MEANING)] if rates else []
         edits = [_edit(change) for change in result.suite_changes]
-        blocks.append(Section("Removed and edited", [Bullets(edits)] if edits else []))
+        blocks.append(Section("Removed and edited", [Bullets(edits)] if edits else [], anchor="edits"))
         blocks += [cases.section(f"{title}, in the first runs") for title, cases, _ in parts]
         blocks += [
             transcripts(cases, f"Transcripts of the {title.lower()}, in the first runs")
@@ -145,7 +145,7 @@ class Gate(Description[GateResult]):
             Suite(
                 f"compare {result.skill_name}",
                 checks,
-                [plain(self._answer()), *map(plain, self._warnings({}))],
+                [plain(self._answer()), *map(plain, self._warnings())],
             )
         ]
 
@@ -157,11 +157,16 @@ class Gate(Description[GateResult]):
         suspects = enumerate(sorted(self.result.suspects, key=_gravity), 1)
         return [(suspect, f"drop-{number}") for number, suspect in suspects]
 
-    def _warnings(self, anchors: Mapping[str, str]) -> list[Line]:
+    def _warnings(self) -> list[Line]:
         result = self.result
         lines: list[Line] = [*self._not_gated(), *result.notes]
-        for info in result.infos:  # the transcripts of the first runs do not hold a re-run's error
-            lines += warning_lines(info, {} if info is result.reruns else anchors, _ARMS)
+        # A query's text can be a case's id, so each part has its own anchors.
+        for part, (_, cases, _) in zip(
+            filter(None, (result.cases, result.queries)), self._parts(), strict=True
+        ):
+            lines += warning_lines(part.info, cases.anchors, _ARMS)
+        if result.reruns:  # the transcripts of the first runs do not hold a re-run's error
+            lines += warning_lines(result.reruns, {}, _ARMS)
         return list({plain(line): line for line in lines}.values())
 
     def _not_gated(self) -> list[str]:
@@ -213,7 +218,8 @@ class Gate(Description[GateResult]):
 
     def _answer(self) -> Line:
         result = self.result
-        gap = "Other files changed too, and no trial tests them." if result.not_gated else ""
+        untested = "Other files changed too, and no trial tests them." if result.not_gated else ""
+        gap = sentences(self._suite_changes(), untested)
         if result.status != "compared":
             return sentences(self._conclusion(), gap)
         named: dict[Finding, list[Link]] = {}
@@ -236,6 +242,15 @@ class Gate(Description[GateResult]):
         if result.suspects and not result.gated:
             lines.append("--fail-if-worse runs such cases again, to tell.")
         return sentences(*lines, gap)
+
+    def _suite_changes(self) -> Line:
+        """Taking out the case that a change breaks must not read as a plain pass."""
+        changes = Counter((change.change, change.kind) for change in self.result.suite_changes)
+        links = [
+            Link(f"{how} {count(times, kind, 'queries' if kind == 'query' else '')}", "edits")
+            for (how, kind), times in changes.items()
+        ]
+        return ("The change ", *series(links), " in the evals, which can hide a drop.") if links else ""
 
     def _conclusion(self) -> str:
         """The JSON's `verdict`."""
