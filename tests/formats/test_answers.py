@@ -10,7 +10,9 @@ from skill_eval.agents.protocol import Fault
 from skill_eval.probe.result import ProbeReport, Run
 from skill_eval.report.output import render
 from skill_eval.report.parts.numbers import percents, points
+from skill_eval.report.results.audit import Audits
 from skill_eval.report.results.probe import Probes
+from skill_eval.schemas import AuditReport, Category, Finding, FindingKind, Severity
 from tests.evals.fakes import cases, fails, says, write
 from tests.formats.support import PIPE, ROOT, VIEW_FORMATS, Page, commit_all, make_skill, text_of
 
@@ -319,3 +321,23 @@ def test_the_gate_links_an_error_to_the_case_and_not_to_a_query_of_the_same_name
     write(skill / "SKILL.md", (skill / "SKILL.md").read_text().replace("Counts", "Tallies"))
     html = cli("compare", skill, "--against=HEAD", "--retries=0", "--format=html").out
     assert 'id="query-1"' in html and 'scripted failure, in <a href="#case-1">' in html
+
+
+def reviewed(name, code, title, kind):
+    found = Finding(code, Severity.CRITICAL, Category.SECURITY, title, "", origin="model", kind=kind)
+    return AuditReport(name, name, 50, "F", findings=[found])
+
+
+def test_a_models_opinion_is_never_a_fact_and_a_failed_review_is_no_opinion():
+    accused = reviewed("accused", "SEC-040", "Does not do what it says", FindingKind.HARM)
+    unseen = reviewed("unseen", "SEC-041", "The review is incomplete", FindingKind.DEFECT)
+    assert answer_of(render(Audits([accused]), "text")).startswith(
+        "This skill is blocked: in a model's opinion, it acts against its user."
+    )
+    text = render(Audits([unseen]), "text")
+    assert "the review that was asked for is incomplete" in answer_of(text) and "opinion" not in text
+    text = render(Audits([accused, unseen]), "text")
+    assert answer_of(text) == (
+        "2 of 2 are blocked. Harmful in a model's opinion (1): accused. Not fully reviewed (1): unseen."
+    )
+    assert all("(a model's opinion)" in line for line in text.splitlines() if "SEC-040" in line)

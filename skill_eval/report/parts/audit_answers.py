@@ -6,17 +6,21 @@ import re
 from collections.abc import Sequence
 
 from skill_eval.report.model import Badge, Block, Line, Link, Paragraph, Section, spans
-from skill_eval.report.parts.findings import cause, finding_card, gravest_first
+from skill_eval.report.parts.findings import cause, finding_card, gravest_first, opinion_mark
 from skill_eval.report.parts.numbers import cell, count
 from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.subjects import row_link
-from skill_eval.schemas import AuditReport, Severity, Suppressed, Verdict, verdict_of
+from skill_eval.schemas import AuditReport, Finding, Severity, Suppressed, Verdict, verdict_of
 
 NOUNS = {"skill": "skill", "plugin": "plugin", "settings": "configuration"}
 _BLOCKED = {
     Verdict.HARMFUL: "Do not use this {}: it acts against its user.",
     Verdict.BROKEN: "This {} is blocked: it is malformed, or a part of it could not be read.",
     Verdict.REVIEW: "This {} is blocked: it does something risky, which a person should review.",
+}
+_BLOCKED_BY_REVIEW = {
+    Verdict.HARMFUL: "This {} is blocked: in a model's opinion, it acts against its user.",
+    Verdict.BROKEN: "This {} is blocked: the review that was asked for is incomplete.",
 }
 _OWN_CONFIG = re.compile(r"the \S+ own ")  # any other config is named by its path
 _CAUSE_WIDTH = 90
@@ -45,7 +49,8 @@ def audit_answer(report: AuditReport, fail_on_warning: bool, prefix: str) -> Lin
 def _lead(report: AuditReport, fail_on_warning: bool) -> str:
     noun = NOUNS[report.subject]
     if not report.passed:
-        return _BLOCKED.get(report.verdict, _BLOCKED[Verdict.REVIEW]).format(noun)
+        leads = _BLOCKED_BY_REVIEW if _rests_on_the_review(report) else _BLOCKED
+        return leads.get(report.verdict, _BLOCKED[Verdict.REVIEW]).format(noun)
     if report.score < report.min_score:
         return f"This {noun} fails: its score of {report.score} is below the minimum of {report.min_score}."
     if not report.warning_count:
@@ -53,6 +58,10 @@ def _lead(report: AuditReport, fail_on_warning: bool) -> str:
     if fail_on_warning:
         return f"This {noun} has no critical finding, but --fail-on-warning fails it."
     return f"This {noun} passes, but read its {count(report.warning_count, 'warning')} before you use it."
+
+
+def _rests_on_the_review(report: AuditReport) -> bool:
+    return verdict_of(found for found in report.findings if found.origin != "model") is not report.verdict
 
 
 def _findings(report: AuditReport, prefix: str) -> Line:
@@ -119,13 +128,13 @@ def main_cause(report: AuditReport) -> str:
     excused = excused_criticals(report)
     if excused and report.passed:
         first = excused[0]
-        return f"{first.finding.code} {cell(first.finding.title, _CAUSE_WIDTH)}, excused by {_by(first)}"
+        return f"{_in_a_row(first.finding)}, excused by {_by(first)}"
     if report.passed and report.score < report.min_score:
         return f"The score is below the minimum of {report.min_score}"
     if total := report.critical_count + report.warning_count:
         worst = gravest_first(report.findings)[0]
         more = f", and {total - 1:,} more" if total > 1 else ""
-        return f"{worst.code} {cell(worst.title, _CAUSE_WIDTH)}{more}"
+        return _in_a_row(worst) + more
     others = {
         "info": report.info_count,
         "suppressed": len(report.suppressed),
@@ -133,6 +142,10 @@ def main_cause(report: AuditReport) -> str:
     }
     counts = ", ".join(f"{number:,} {label}" for label, number in others.items() if number)
     return f"none ({counts})" if counts else "none"
+
+
+def _in_a_row(finding: Finding) -> str:
+    return f"{finding.code} {cell(finding.title, _CAUSE_WIDTH)}{opinion_mark(finding)}"
 
 
 def batch_answer(anchored: Sequence[tuple[AuditReport, str]], fail_on_warning: bool) -> Line:
@@ -160,6 +173,8 @@ def _standing(report: AuditReport, fail_on_warning: bool) -> str:
         return "Not audited"
     if not report.passed:
         labels = {Verdict.HARMFUL: "Harmful", Verdict.BROKEN: "Malformed or unreadable"}
+        if _rests_on_the_review(report):
+            labels = {Verdict.HARMFUL: "Harmful in a model's opinion", Verdict.BROKEN: "Not fully reviewed"}
         return labels.get(report.verdict, "With a critical risk")
     if report.exit_code(fail_on_warning):
         return "Below the minimum score" if report.score < report.min_score else "Failed for a warning"

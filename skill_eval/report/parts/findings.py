@@ -33,6 +33,7 @@ from skill_eval.schemas import (
     Confidence,
     Coverage,
     Finding,
+    FindingKind,
     Severity,
     Suppressed,
     Verdict,
@@ -69,10 +70,15 @@ def _rank(finding: Finding) -> int:
     return list(Severity).index(finding.severity)
 
 
+def opinion_mark(finding: Finding) -> str:
+    """A review that could not be had is a defect, and nobody's opinion."""
+    return _OPINION if finding.origin == "model" and finding.kind != FindingKind.DEFECT else ""
+
+
 def cause(finding: Finding, anchor: str) -> tuple[Span, ...]:
     """A finding within a sentence."""
     place, link = locations_of(finding)[0], Link(shorten(finding.title, _TITLE_WIDTH), anchor)
-    what = (link, _OPINION) if finding.origin == "model" else (link,)
+    what = (link, mark) if (mark := opinion_mark(finding)) else (link,)
     return (*what, ", at ", Code(shorten(str(place), _TITLE_WIDTH))) if place.path else what
 
 
@@ -81,7 +87,7 @@ def severity_badge(finding: Finding) -> Badge:
 
 
 def finding_line(finding: Finding) -> tuple[Span, ...]:
-    line = (severity_badge(finding), f" {finding.code} {finding.title}")
+    line = (severity_badge(finding), f" {finding.code} {finding.title}{opinion_mark(finding)}")
     places = [str(place) for place in locations_of(finding) if place.path]
     return (*line, " (", Listing(places), ")") if places else line
 
@@ -184,7 +190,7 @@ def _parts(coverage: Coverage) -> Iterable[tuple[str, list[str]]]:
 
 
 def _doubts(finding: Finding) -> str:
-    doubts = _OPINION if finding.origin == "model" else ""
+    doubts = opinion_mark(finding)
     if finding.confidence is not Confidence.HIGH:
         doubts += f" ({finding.confidence.value.lower()} confidence)"
     return doubts

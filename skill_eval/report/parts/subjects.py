@@ -8,6 +8,7 @@ from typing import Protocol
 
 from skill_eval.core.safe_text import shorten
 from skill_eval.report.model import Block, Bullets, Code, Line, Link, Listing, Paragraph, Section
+from skill_eval.report.parts.findings import opinion_mark
 from skill_eval.report.parts.places import repository_path
 from skill_eval.schemas import AuditReport, Severity, Subject
 
@@ -73,6 +74,7 @@ def blocked_section(reports: Sequence[AuditReport], fail_on_warning: bool) -> Se
     for report in blocked:
         causes = {
             f"{found.code} {all_rules()[found.code].title if found.origin == 'rule' else found.title}"
+            + opinion_mark(found)
             for found in report.findings
             if found.severity in failing
         }
