@@ -341,3 +341,24 @@ def test_a_models_opinion_is_never_a_fact_and_a_failed_review_is_no_opinion():
         "2 of 2 are blocked. Harmful in a model's opinion (1): accused. Not fully reviewed (1): unseen."
     )
     assert all("(a model's opinion)" in line for line in text.splitlines() if "SEC-040" in line)
+
+
+def test_a_batch_that_passes_names_its_excused_warnings_and_what_it_starts(cli):
+    write(Path("kit/.claude-plugin/plugin.json"), {"name": "kit"})
+    hook = {"hooks": [{"type": "command", "command": "echo ready"}]}
+    write(Path("kit/hooks/hooks.json"), {"hooks": {"SessionStart": [hook]}})
+    excuse = {".skilleval.yaml": "audit:\n  ignore: [PERM-004]\n"}
+    make_skill("rooted", "Run sudo make install.", excuse, Path("kit/skills"))
+    assert answer_of(cli("audit", "kit").out).endswith(
+        "With an excused warning (1): rooted. Starting a command or server without asking (1): kit (plugin)."
+    )
+    assert "echo ready" in evidence(cli("audit", "kit", "--format=html").out)["kit (plugin)"]
+
+
+def test_a_batch_of_probes_says_how_much_was_watched():
+    runs = [Run("script", "a.sh", "a.sh", None, outcome) for outcome in ("finished", "timed out")]
+    busy, idle = ProbeReport("a", "a", 100, "A", runs=runs), ProbeReport("b", "b", 100, "A")
+    assert answer_of(render(Probes([busy, idle]), "text")).endswith(
+        "The probe watched 1 of 2 commands run to the end, and found nothing to run in 1 of the 2."
+    )
+    assert answer_of(render(Probes([idle, idle]), "text")).endswith("rests on reading alone.")

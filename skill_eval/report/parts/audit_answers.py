@@ -88,7 +88,7 @@ def _excused(report: AuditReport, lead: str, prefix: str) -> Line:
 def _also(report: AuditReport, prefix: str) -> list[Line]:
     """What a reader should know whatever the verdict."""
     lines: list[Line] = []
-    if warnings := sum(each.finding.severity == Severity.WARNING for each in report.suppressed):
+    if warnings := _excused_warnings(report):
         link = Link(count(warnings, "warning"), f"{prefix}suppressed")
         lines.append((link, f" {'was' if warnings == 1 else 'were'} excused."))
     if runs := len(report.runs_unasked):
@@ -165,7 +165,24 @@ def batch_answer(anchored: Sequence[tuple[AuditReport, str]], fail_on_warning: b
         lines.append(
             f"{count(clean, 'has', 'have')} no critical finding or warning in the files that were read."
         )
-    return sentences(lead if blocked else "None is blocked.", *lines)
+    return sentences(lead if blocked else "None is blocked.", *lines, *_also_in_batch(anchored))
+
+
+def _also_in_batch(anchored: Sequence[tuple[AuditReport, str]]) -> list[Line]:
+    """A report that passes is folded, and what `_also` says of it would go unseen."""
+    groups = {
+        "With an excused warning": [pair for pair in anchored if _excused_warnings(pair[0])],
+        "Starting a command or server without asking": [pair for pair in anchored if pair[0].runs_unasked],
+    }
+    return [
+        (f"{label} ({len(group):,}): ", *series([row_link(*pair) for pair in group], 3), ".")
+        for label, group in groups.items()
+        if group
+    ]
+
+
+def _excused_warnings(report: AuditReport) -> int:
+    return sum(entry.finding.severity == Severity.WARNING for entry in report.suppressed)
 
 
 def _standing(report: AuditReport, fail_on_warning: bool) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from skill_eval.core.safe_text import shorten
 from skill_eval.probe.result import ProbeReport, Run
@@ -28,6 +28,7 @@ _NO_PROOF = (
     "A quiet probe is no proof. It sees only the code that ran, with these arguments, and code can tell "
     "that it is watched."
 )
+_NOTHING_TO_RUN = "The probe found nothing to run, so this rests on reading alone."
 _KINDS = {
     "hosts": "Hosts",
     "programs": "Programs",
@@ -39,7 +40,11 @@ _KINDS = {
 class Probes(Audits):
     def document(self) -> Document:
         document = super().document()
-        return document._replace(kind=document.kind.replace("audit", "probe"))
+        probed = [report for report in self.result if isinstance(report, ProbeReport)]
+        watched = _watched_in_batch(probed) if probed and len(self.result) > 1 else ""
+        return document._replace(
+            kind=document.kind.replace("audit", "probe"), answer=sentences(document.answer, watched)
+        )
 
     def _answer(self, report: AuditReport, prefix: str) -> Line:
         answer = super()._answer(report, prefix)
@@ -76,7 +81,7 @@ class Probes(Audits):
 
 def _watched(report: ProbeReport, prefix: str) -> Line:
     if not report.runs:
-        return "The probe found nothing to run, so this rests on reading alone."
+        return _NOTHING_TO_RUN
     finished = sum(run.outcome == "finished" for run in report.runs)
     watched = Link(f"{finished:,} of {count(len(report.runs), 'command')}", f"{prefix}watched")
     findings = [*report.findings, *(entry.finding for entry in report.suppressed)]
@@ -86,6 +91,16 @@ def _watched(report: ProbeReport, prefix: str) -> Line:
     else:
         outcome = "" if seen else " and saw nothing to warn of, which is no proof that it is safe"
     return "The probe watched ", watched, f" run to the end{outcome}."
+
+
+def _watched_in_batch(reports: Sequence[ProbeReport]) -> str:
+    runs = [run for report in reports for run in report.runs]
+    if not runs:
+        return _NOTHING_TO_RUN
+    finished = sum(run.outcome == "finished" for run in runs)
+    idle = sum(not report.runs for report in reports)
+    rest = f", and found nothing to run in {idle:,} of the {len(reports):,}" if idle else ""
+    return f"The probe watched {finished:,} of {count(len(runs), 'command')} run to the end{rest}."
 
 
 def _tally(report: ProbeReport) -> str:
