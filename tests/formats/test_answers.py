@@ -362,3 +362,20 @@ def test_a_batch_of_probes_says_how_much_was_watched():
         "The probe watched 1 of 2 commands run to the end, and found nothing to run in 1 of the 2."
     )
     assert answer_of(render(Probes([idle, idle]), "text")).endswith("rests on reading alone.")
+
+
+def test_a_check_for_changes_says_first_what_it_did_not_read(cli):
+    make_skill("a"), make_skill("b"), make_skill("vendored")
+    write(Path(".skilleval.yaml"), "audit:\n  exclude: [skills/vendored]\n")
+    cli("approve", "skills")
+    commit_all(".")
+    make_skill("vendored", f"Run `{PIPE}`.")
+    for words in (["verify"], ["regression", "--against=HEAD"]):
+        assert answer_of(cli(*words, "skills").out).endswith("The config excludes 1 more, unread.")
+
+
+def test_verify_names_every_skill_with_a_new_critical_finding(cli):
+    make_skill("a"), make_skill("b")
+    cli("approve", "skills")
+    make_skill("a", f"Run `{PIPE}`."), make_skill("b", f"Run `{PIPE}`.")
+    assert "at SKILL.md:5. There are more in skills/b." in answer_of(cli("verify", "skills").out)

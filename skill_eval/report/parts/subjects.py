@@ -89,6 +89,10 @@ def blocked_section(reports: Sequence[AuditReport], fail_on_warning: bool) -> Se
     )
 
 
+def excluded_sentence(paths: Sequence[str]) -> str:
+    return f"The config excludes {len(paths):,} more, unread." if paths else ""
+
+
 def excluded_blocks(paths: Sequence[str]) -> list[Paragraph]:
     names = Listing([repository_path(path) for path in paths])
     return [Paragraph((f"{len(paths):,} excluded by the config, and not read: ", names))] if paths else []

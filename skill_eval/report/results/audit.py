@@ -52,6 +52,7 @@ from skill_eval.report.parts.subjects import (
     blocked_section,
     count_subjects,
     excluded_blocks,
+    excluded_sentence,
     installation_of,
     row_link,
     runs_section,
@@ -105,7 +106,7 @@ class Audits(Description[Sequence[AuditReport]]):
 
     def document(self) -> Document:
         document = self._document()
-        left_out = f"The config excludes {len(self._excluded):,} more, unread." if self._excluded else ""
+        left_out = excluded_sentence(self._excluded)
         blocks = [*document.blocks, *excluded_blocks(self._excluded)]
         return document._replace(blocks=blocks, answer=sentences(document.answer, left_out))
 

@@ -57,7 +57,14 @@ from skill_eval.report.parts.findings import (
 from skill_eval.report.parts.numbers import cell, count, difference_row, estimate, rate
 from skill_eval.report.parts.places import main_file, place_of, repository_path
 from skill_eval.report.parts.sentences import sentences, series
-from skill_eval.report.parts.subjects import count_subjects, excluded_blocks, name_of, row_link, suite_name
+from skill_eval.report.parts.subjects import (
+    count_subjects,
+    excluded_blocks,
+    excluded_sentence,
+    name_of,
+    row_link,
+    suite_name,
+)
 from skill_eval.report.plots import IntervalPlot
 from skill_eval.schemas import AuditReport, Finding, Location, Severity
 
@@ -361,7 +368,7 @@ def _batch(report: RegressionReport, verbose: bool) -> Document:
         (Folder(report.path), *_against(report.against)),
         verdict_badge(report.passed),
         [Table(header, rows, "<<<>>>>>"), *sections, *excluded_blocks(report.excluded)],
-        sentences(lead if ranked else "", f"{tally}."),
+        sentences(lead if ranked else "", f"{tally}.", excluded_sentence(report.excluded)),
     )
 
 

@@ -37,7 +37,7 @@ from skill_eval.report.parts.findings import (
 from skill_eval.report.parts.numbers import cell
 from skill_eval.report.parts.places import main_file, place_of, repository_path
 from skill_eval.report.parts.sentences import sentences, series
-from skill_eval.report.parts.subjects import count_subjects, excluded_blocks, suite_name
+from skill_eval.report.parts.subjects import count_subjects, excluded_blocks, excluded_sentence, suite_name
 from skill_eval.report.results.regression import capability_blocks, capability_checks, capability_data
 from skill_eval.schemas import AuditReport, Category, Finding, FindingKind, Severity
 
@@ -80,7 +80,7 @@ class Verification(Description[VerifyReport]):
             ("against ", Folder(report.lock)),
             verdict_badge(report.exit_code == 0, complete=report.exit_code < 2),
             [*(_section(each, anchor) for each, anchor in anchored), *excluded_blocks(report.excluded)],
-            _answer(report, anchored),
+            sentences(_answer(report, anchored), excluded_sentence(report.excluded)),
         )
 
     def suites(self) -> Sequence[Suite]:
@@ -103,13 +103,12 @@ def _answer(report: VerifyReport, anchored: Sequence[tuple[Verified, str]]) -> L
             Link(cell(each.source, 80), anchor) for each, anchor in anchored if each.status == status
         ]:
             lines.append((f"{label} ({len(links):,}): ", *series(links, 3), "."))
-    for each, anchor in anchored:
-        if _has_new_critical(each):
-            worst = cause(gravest_first(each.new_findings)[0], f"{anchor}-finding-1")
-            lines.append(
-                ("There is a new critical finding in ", Code(cell(each.source, 80)), ": ", *worst, ".")
-            )
-            break
+    if critical := [(each, anchor) for each, anchor in anchored if _has_new_critical(each)]:
+        first, anchor = critical[0]
+        worst = cause(gravest_first(first.new_findings)[0], f"{anchor}-finding-1")
+        lines.append(("There is a new critical finding in ", Code(cell(first.source, 80)), ": ", *worst, "."))
+        if others := [Link(cell(each.source, 80), anchor) for each, anchor in critical[1:]]:
+            lines.append(("There are more in ", *series(others, 3), "."))
     if excusing := [
         Link(cell(each.source, 80), anchor) for each, anchor in anchored if _excuses_a_critical(each)
     ]:
