@@ -379,3 +379,19 @@ def test_verify_names_every_skill_with_a_new_critical_finding(cli):
     cli("approve", "skills")
     make_skill("a", f"Run `{PIPE}`."), make_skill("b", f"Run `{PIPE}`.")
     assert "at SKILL.md:5. There are more in skills/b." in answer_of(cli("verify", "skills").out)
+
+
+def test_the_answer_says_who_did_worse(cli, agent):
+    pytest.importorskip("gepa")
+    skill = suite(14)
+    agent.work = lambda request: says("yes" if bool(request.skills) != (request.prompt == "Task 3") else "no")
+    assert 'The agent did worse with the skill on 1 of 14 cases: "3".' in cli("functional", skill).out
+
+    agent.judge = lambda request: says("```\nBreak.\n```")
+    agent.work = lambda request: says("no")
+    held_out = cli("improve", skill, "--rounds=1", "--format=json").json["held_out"]["cases"][0]
+    agent.work = lambda request: says(
+        "yes" if is_breaking(request) != (request.prompt == f"Task {held_out}") else "no"
+    )
+    text = cli("improve", skill, "--rounds=1").out
+    assert f'and the original 14%. The rewrite did worse on "{held_out}".' in answer_of(text)

@@ -180,7 +180,7 @@ def _outcome(result: FunctionalResult, cases: Cases) -> Line:
     if not result.passed:
         mark = f"at least {PASS_MARK:.0%}" if treated < PASS_MARK else "no lower"
         shortfall = f"The skill fails, since the agent must score {mark} with it."
-    return sentences(shortfall, _effect(result, found, rates), ("It", *worse) if cases.worse else "")
+    return sentences(shortfall, _effect(result, found, rates), ("The agent", *worse) if cases.worse else "")
 
 
 def _effect(result: FunctionalResult, found: Contrast, rates: str) -> str:

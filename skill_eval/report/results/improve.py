@@ -149,7 +149,7 @@ class Improvement(Description[ImproveResult]):
             rewrite = Link("The rewrite", "rewrite") if result.diff else "The rewrite"
             rates = percents(found.treated.means.pass_rate, found.baseline.means.pass_rate)
             scores = rewrite, " scored {} on the held-out cases, and the original {}.".format(*rates)
-        worse: Line = ("It did worse on ", *cases.links(cases.worse), ".") if cases.worse else ""
+        worse: Line = ("The rewrite did worse on ", *cases.links(cases.worse), ".") if cases.worse else ""
         return sentences(self._outcome(), scores, worse, self._what_was_done())
 
     def _conclusion(self) -> str:
