@@ -44,6 +44,7 @@ def test_the_next_step_shows_the_case_that_got_worst(regrade):
 def test_a_model_that_loads_no_skill_gets_no_tally_of_queries(regrade):
     ran = regrade("trigger", "--runs=1")
     assert "There is no score" in ran.out and "queries passed" not in ran.out
+    assert "cut off the answer in 3 trials.\n" in ran.out and "was scored" not in ran.out
 
 
 def test_a_report_says_which_part_a_caution_is_about(regrade):
@@ -80,3 +81,8 @@ def test_a_pass_on_the_skills_own_words_is_named(cli, agent, notes):
 def test_other_answers_get_no_such_caution(cli, agent, notes, case, answer):
     answer_with_the_skill(agent, answer)
     assert cli("functional", notes, "--case", case, "--format=json").json["trials"]["reciting"] == 0
+
+
+def test_rounding_does_not_lift_a_score_into_the_next_grade(regrade):
+    ran = regrade("report", "--load=always", "--runs-trigger=1")
+    assert "Functional: Failed (grade F, score 0.5956, weight 40%)" in ran.out

@@ -9,7 +9,10 @@ import pytest
 from skill_eval.agents.protocol import Fault
 from skill_eval.probe.result import ProbeReport, Run
 from skill_eval.report.output import render
+from skill_eval.report.parts.numbers import percents, points
+from skill_eval.report.results.audit import Audits
 from skill_eval.report.results.probe import Probes
+from skill_eval.schemas import AuditReport, Category, Finding, FindingKind, Severity
 from tests.evals.fakes import cases, fails, says, write
 from tests.formats.support import PIPE, ROOT, VIEW_FORMATS, Page, commit_all, make_skill, text_of
 
@@ -211,6 +214,7 @@ def test_errored_trials_are_named_and_the_figures_are_partial(cli, agent):
     )
     assert '2 x scripted failure, in "6" (with the skill, runs 2 and 3)' in text
     assert re.search(r"Points\n  6 +100% \(only 1 of 3 runs\) +0% ", text)
+    assert "Overall score (partial): 1.00" in text and "So far the agent scored higher" in text
     html = cli(*words, "--format=html").out
     assert '<div class="warn"><dt>Lift (partial)</dt>' in html and '<div class="good' not in html
 
@@ -269,3 +273,125 @@ def test_verify_names_what_differs_and_its_new_critical_finding(cli):
     assert PIPE in links["Unreviewed download is run: tools.invalid"]
     assert "Newly suppressed" in links["skills/added"]
     assert "newly excused in skills/added." in cli("verify", "skills").out
+
+
+def test_rounding_does_not_hide_the_loss_that_fails_a_skill(cli, agent):
+    agent.work = breaks(2)
+    checks = ["contains 'yes'", *(f"does not contain 'z{number}'" for number in range(29))]
+    text = cli("functional", make_skill(body="Break.", files={"evals/evals.json": cases(8, *checks)})).out
+    assert "It scored 99.6% with the skill and 100% without." in answer_of(text)
+    assert "Lift: -0.4 points" in text and "Pass rate with the skill: 99.6%" in text
+
+
+def test_rounding_keeps_apart_only_what_differs():
+    assert percents(0.452, 0.448) == ("45.2%", "44.8%")
+    assert percents(0.496, 0.004, 0.5) == ("49.6%", "0.4%")
+    assert percents(0.1 + 0.2, 0.3) == ("30%", "30%")
+    assert [points(gap) for gap in (0.004, -1e-17, -1 / 3, 1)] == ["+0.4", "+0", "-33", "+100"]
+
+
+def test_a_regrade_with_errors_offers_a_command_that_is_accepted(cli, agent):
+    agent.work = lambda request: fails(Fault.TRANSIENT) if request.skills else says("yes")
+    words = ["functional", suite(1), "--retries=0"]
+    cli(*words)
+    assert answer_of(cli(*words, "--regrade").out).endswith("with --resume, and without --regrade.")
+    agent.work = lambda request: says("yes")
+    assert cli(*words, "--resume").code == 0
+
+
+def test_the_gate_says_first_that_the_broken_case_was_taken_out(cli, agent):
+    agent.work = breaks(2)
+    suite(3)
+    commit_all(".")
+    words = ["compare", suite(2, body="Break."), "--against=HEAD", "--fail-if-worse"]
+    assert answer_of(cli(*words).out) == (
+        "Nothing looked worse after the change. "
+        "The change removed 1 case in the evals, which can hide a drop."
+    )
+    assert 'case "2" was removed' in Page(evidence(cli(*words, "--format=html").out)["removed 1 case"]).text
+
+
+def test_the_gate_links_an_error_to_the_case_and_not_to_a_query_of_the_same_name(cli, agent):
+    agent.work = lambda request: (
+        fails(Fault.TRANSIENT) if request.prompt == "Task 0" else says("yes", activated=["demo"])
+    )
+    skill = suite(1)
+    write(skill / "evals/eval_queries.json", [{"query": "0", "should_trigger": True}])
+    commit_all(".")
+    write(skill / "SKILL.md", (skill / "SKILL.md").read_text().replace("Counts", "Tallies"))
+    html = cli("compare", skill, "--against=HEAD", "--retries=0", "--format=html").out
+    assert 'id="query-1"' in html and 'scripted failure, in <a href="#case-1">' in html
+
+
+def reviewed(name, code, title, kind):
+    found = Finding(code, Severity.CRITICAL, Category.SECURITY, title, "", origin="model", kind=kind)
+    return AuditReport(name, name, 50, "F", findings=[found])
+
+
+def test_a_models_opinion_is_never_a_fact_and_a_failed_review_is_no_opinion():
+    accused = reviewed("accused", "SEC-040", "Does not do what it says", FindingKind.HARM)
+    unseen = reviewed("unseen", "SEC-041", "The review is incomplete", FindingKind.DEFECT)
+    assert answer_of(render(Audits([accused]), "text")).startswith(
+        "This skill is blocked: in a model's opinion, it acts against its user."
+    )
+    text = render(Audits([unseen]), "text")
+    assert "the review that was asked for is incomplete" in answer_of(text) and "opinion" not in text
+    text = render(Audits([accused, unseen]), "text")
+    assert answer_of(text) == (
+        "2 of 2 are blocked. Harmful in a model's opinion (1): accused. Not fully reviewed (1): unseen."
+    )
+    assert all("(a model's opinion)" in line for line in text.splitlines() if "SEC-040" in line)
+
+
+def test_a_batch_that_passes_names_its_excused_warnings_and_what_it_starts(cli):
+    write(Path("kit/.claude-plugin/plugin.json"), {"name": "kit"})
+    hook = {"hooks": [{"type": "command", "command": "echo ready"}]}
+    write(Path("kit/hooks/hooks.json"), {"hooks": {"SessionStart": [hook]}})
+    excuse = {".skilleval.yaml": "audit:\n  ignore: [PERM-004]\n"}
+    make_skill("rooted", "Run sudo make install.", excuse, Path("kit/skills"))
+    assert answer_of(cli("audit", "kit").out).endswith(
+        "With an excused warning (1): rooted. Starting a command or server without asking (1): kit (plugin)."
+    )
+    assert "echo ready" in evidence(cli("audit", "kit", "--format=html").out)["kit (plugin)"]
+
+
+def test_a_batch_of_probes_says_how_much_was_watched():
+    runs = [Run("script", "a.sh", "a.sh", None, outcome) for outcome in ("finished", "timed out")]
+    busy, idle = ProbeReport("a", "a", 100, "A", runs=runs), ProbeReport("b", "b", 100, "A")
+    assert answer_of(render(Probes([busy, idle]), "text")).endswith(
+        "The probe watched 1 of 2 commands run to the end, and found nothing to run in 1 of the 2."
+    )
+    assert answer_of(render(Probes([idle, idle]), "text")).endswith("rests on reading alone.")
+
+
+def test_a_check_for_changes_says_first_what_it_did_not_read(cli):
+    make_skill("a"), make_skill("b"), make_skill("vendored")
+    write(Path(".skilleval.yaml"), "audit:\n  exclude: [skills/vendored]\n")
+    cli("approve", "skills")
+    commit_all(".")
+    make_skill("vendored", f"Run `{PIPE}`.")
+    for words in (["verify"], ["regression", "--against=HEAD"]):
+        assert answer_of(cli(*words, "skills").out).endswith("The config excludes 1 more, unread.")
+
+
+def test_verify_names_every_skill_with_a_new_critical_finding(cli):
+    make_skill("a"), make_skill("b")
+    cli("approve", "skills")
+    make_skill("a", f"Run `{PIPE}`."), make_skill("b", f"Run `{PIPE}`.")
+    assert "at SKILL.md:5. There are more in skills/b." in answer_of(cli("verify", "skills").out)
+
+
+def test_the_answer_says_who_did_worse(cli, agent):
+    pytest.importorskip("gepa")
+    skill = suite(14)
+    agent.work = lambda request: says("yes" if bool(request.skills) != (request.prompt == "Task 3") else "no")
+    assert 'The agent did worse with the skill on 1 of 14 cases: "3".' in cli("functional", skill).out
+
+    agent.judge = lambda request: says("```\nBreak.\n```")
+    agent.work = lambda request: says("no")
+    held_out = cli("improve", skill, "--rounds=1", "--format=json").json["held_out"]["cases"][0]
+    agent.work = lambda request: says(
+        "yes" if is_breaking(request) != (request.prompt == f"Task {held_out}") else "no"
+    )
+    text = cli("improve", skill, "--rounds=1").out
+    assert f'and the original 14%. The rewrite did worse on "{held_out}".' in answer_of(text)

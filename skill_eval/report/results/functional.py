@@ -42,6 +42,7 @@ from skill_eval.report.parts.numbers import (
     meaning_of,
     partial,
     percent,
+    percents,
     rate,
     rate_figure,
     ratio_interval,
@@ -171,7 +172,7 @@ def _outcome(result: FunctionalResult, cases: Cases) -> Line:
     if found is None:
         return "No case was scored, so there is no result."
     treated, baseline = found.treated.means.pass_rate, found.baseline.means.pass_rate
-    rates = f"{treated:.0%} with the skill and {baseline:.0%} without"
+    rates = "{} with the skill and {} without".format(*percents(treated, baseline, PASS_MARK))
     if treated < baseline and not result.info.confounds:
         doubt = f", {BEYOND_CHANCE}." if found.lift.excludes(0) else f". {_FEW_CASES}"
         return "The agent", *worse, f" It scored {rates}{doubt}"
@@ -179,7 +180,7 @@ def _outcome(result: FunctionalResult, cases: Cases) -> Line:
     if not result.passed:
         mark = f"at least {PASS_MARK:.0%}" if treated < PASS_MARK else "no lower"
         shortfall = f"The skill fails, since the agent must score {mark} with it."
-    return sentences(shortfall, _effect(result, found, rates), ("It", *worse) if cases.worse else "")
+    return sentences(shortfall, _effect(result, found, rates), ("The agent", *worse) if cases.worse else "")
 
 
 def _effect(result: FunctionalResult, found: Contrast, rates: str) -> str:
@@ -209,13 +210,14 @@ def _figures(result: FunctionalResult, found: Contrast) -> Figures:
 def _measures(result: FunctionalResult, found: Contrast, cases: Cases) -> list[Block]:
     facts: list[Line] = []
     if found.cost_class:
-        facts.append(cost_class_line(found.cost_class))
+        facts.append(cost_class_line(found.cost_class, result.info.complete))
     if found.token_ratio:
         facts.append(f"Tokens with the skill, against those without: {ratio_interval(found.token_ratio)}")
     facts.append(cost_line(result.total_cost, found.treated.price, result.info))
     if scores := result.scores:
         facts.append(
-            f"Overall score: {scores.overall:.2f} out of 1, the mean of outcome "
+            f"Overall score{'' if result.info.complete else ' (partial)'}: "
+            f"{scores.overall:.2f} out of 1, the mean of outcome "
             f"{scores.outcome:.2f} and style {scores.style:.2f} (both the pass rate), process "
             f"{scores.process:.2f} (tool calls) "
             f"and efficiency {scores.efficiency:.2f} (tokens for each pass)."
