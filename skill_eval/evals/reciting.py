@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from skill_eval.evals.spec import TrialSpec
 from skill_eval.evals.trial import Trial
 from skill_eval.skill.manifest import read_manifest
 
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese: a character is a word
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 _PHRASE_WORDS = 8
 # A shorter copy is more likely a stock reply that the skill asks for.
 _FEWEST_COPIED = 50
@@ -33,5 +36,5 @@ def _recites(answer: str, instructions: set[str]) -> bool:
 
 
 def _phrases(text: str) -> list[str]:
-    words = text.split()
+    words = _WORD.findall(text)
     return [" ".join(words[start : start + _PHRASE_WORDS]) for start in range(len(words) - _PHRASE_WORDS + 1)]

@@ -103,6 +103,7 @@ class RunInfo:
     notes: list[str]
     confined: bool = False
     refused_hosts: Sequence[str] = ()
+    failed_for_time: int = 0  # of `out_of_time`; the others errored, or had loaded the skill by then
     cut_off: int = 0
     reciting: Sequence[Trial] = ()
     load: str = "auto"
@@ -193,6 +194,7 @@ def run_info(
         notes=sorted({trial.note for trial in trials if trial.note}),
         confined=bool(trials) and all(trial.run.confined for trial in trials),
         refused_hosts=sorted({host for trial in trials for host in trial.run.refused_hosts}),
+        failed_for_time=sum(trial.out_of_time and trial.score == 0 for trial in trials),
         cut_off=sum(trial.run.cut_off for trial in trials),
         reciting=reciting_trials(study.specs, trials),
         load="auto" if study.kind == "trigger" else options.load,

@@ -68,6 +68,14 @@ def test_a_pass_on_the_skills_own_words_is_named(cli, agent, notes):
     )
 
 
+def test_so_is_one_in_a_language_without_spaces(cli, agent, notes):
+    rules = "".join(f"第{number}条规则是把每个提交放在合适的标题下面。" for number in range(5)) + "### Fixed"
+    with (notes / "SKILL.md").open("a", encoding="utf-8") as manifest:
+        manifest.write(rules)
+    answer_with_the_skill(agent, rules)
+    assert cli("functional", notes, "--case=fix", "--format=json").json["trials"]["reciting"] == 1
+
+
 @pytest.mark.parametrize(
     ("case", "answer"),
     [

@@ -76,6 +76,11 @@ def test_running_out_of_time_fails_either_kind_of_query(cli, agent, skill):
     assert ran.code == 1 and ran.json["summary"]["failed"] == 2
 
 
+def test_a_trial_that_loaded_the_skill_in_time_is_not_said_to_have_failed(cli, agent, skill):
+    agent.work = lambda _: says("thinking", ending=Ending.OUT_OF_TIME, activated=["eval-skill"])
+    assert "3 trials ran out of time while at work, and counted as failed" in cli("trigger", skill).out
+
+
 def test_rivals_are_installed_and_the_taker_is_shown(cli, agent, skill, tmp_path):
     make_skill(tmp_path, "geography")
     essays = make_skill(tmp_path / "more", "essays")

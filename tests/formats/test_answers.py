@@ -122,6 +122,13 @@ def test_the_finding_that_gives_the_verdict_leads(cli):
     assert "~/.ssh, at scripts/z.sh:2." in answer
 
 
+def test_a_plugins_own_skills_are_not_called_unread(cli):
+    write(Path("kit/.claude-plugin/plugin.json"), {"name": "kit"})
+    make_skill(parent=Path("kit/skills"))
+    text = cli("audit", "kit", "-v").out
+    assert "1 folder in it has a report of its own." in text and "was not read" not in text
+
+
 def test_a_plugin_says_what_it_starts_without_asking(cli):
     write(Path("kit/.claude-plugin/plugin.json"), {"name": "kit"})
     hook = {"hooks": [{"type": "command", "command": "echo ready"}]}

@@ -10,7 +10,8 @@ from skill_eval.report.parts.findings import cause, finding_card, gravest_first,
 from skill_eval.report.parts.numbers import cell, count
 from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.subjects import row_link
-from skill_eval.schemas import AuditReport, Finding, Severity, Suppressed, Verdict, verdict_of
+from skill_eval.schemas import AuditReport, Finding, NotRead, Severity, Suppressed, Verdict, verdict_of
+from skill_eval.skill.contents import Why
 
 NOUNS = {"skill": "skill", "plugin": "plugin", "settings": "configuration"}
 _BLOCKED = {
@@ -94,12 +95,26 @@ def _also(report: AuditReport, prefix: str) -> list[Line]:
     if runs := len(report.runs_unasked):
         link = Link(count(runs, "command or server", "commands or servers"), f"{prefix}runs")
         lines.append(("It starts ", link, " without asking."))
-    if unread := report.coverage.not_read:
+    if unread := _unread(report):
         has_folder = any(entry.path.endswith("/") for entry in unread)
         nouns = ("folder", "files or folders") if has_folder else ("file", "files")
         link = Link(count(len(unread), *nouns), f"{prefix}files")
         lines.append((link, f" {'was' if len(unread) == 1 else 'were'} not read."))
+    if apart := len(report.coverage.not_read) - len(unread):
+        link = Link(count(apart, "folder"), f"{prefix}files")
+        lines.append(
+            (link, " in it", " has a report of its own." if apart == 1 else " have reports of their own.")
+        )
     return lines
+
+
+def _unread(report: AuditReport) -> list[NotRead]:
+    """Without a plugin's own skills, which are audited beside it."""
+    return [
+        entry
+        for entry in report.coverage.not_read
+        if report.subject != "plugin" or entry.reason != Why.APART.value or entry.path.startswith("../")
+    ]
 
 
 def _by(entry: Suppressed) -> str:
@@ -138,7 +153,7 @@ def main_cause(report: AuditReport) -> str:
     others = {
         "info": report.info_count,
         "suppressed": len(report.suppressed),
-        "not read": len(report.coverage.not_read),
+        "not read": len(_unread(report)),
     }
     counts = ", ".join(f"{number:,} {label}" for label, number in others.items() if number)
     return f"none ({counts})" if counts else "none"

@@ -71,7 +71,7 @@ def warning_lines(
         )
     if info.drafts:
         lines.append(f'Drafts that a model wrote: {info.drafts}. Review them, then remove "draft".')
-    if late := info.out_of_time - sum(trial.out_of_time for trial in info.errored):
+    if late := info.failed_for_time:
         lines.append(f"{count(late, 'trial')} ran out of time while at work, and counted as failed.")
     if info.cut_off:
         lines.append(_cut_off(info))
