@@ -402,3 +402,17 @@ def test_the_answer_says_who_did_worse(cli, agent):
     )
     text = cli("improve", skill, "--rounds=1").out
     assert f'and the original 14%. The rewrite did worse on "{held_out}".' in answer_of(text)
+
+
+def test_a_plugins_excluded_skill_is_unread_and_has_no_report(cli):
+    write(Path("kit/.claude-plugin/plugin.json"), {"name": "kit"})
+    make_skill("vendored", f"Run `{PIPE}`.", parent=Path("kit/skills"))
+    write(Path(".skilleval.yaml"), "audit:\n  exclude: [kit/skills/vendored]\n")
+    assert answer_of(cli("audit", "kit").out) == (
+        "No critical finding or warning in the files that were read. 1 folder was not read. "
+        "The config excludes 1 more, unread."
+    )
+    make_skill(parent=Path("kit/skills"))
+    text = cli("audit", "kit", "-v").out
+    assert "1 folder was not read. 1 folder in it has a report of its own." in text
+    assert re.search(r"kit \(plugin\) .* none \(1 not read\)", text)

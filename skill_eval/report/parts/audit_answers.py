@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from skill_eval.report.model import Badge, Block, Line, Link, Paragraph, Section, spans
 from skill_eval.report.parts.findings import cause, finding_card, gravest_first, opinion_mark
@@ -37,10 +38,10 @@ def needs_a_look(report: AuditReport, fail_on_warning: bool) -> bool:
     return bool(report.exit_code(fail_on_warning) or report.warning_count or excused_criticals(report))
 
 
-def audit_answer(report: AuditReport, fail_on_warning: bool, prefix: str) -> Line:
+def audit_answer(report: AuditReport, fail_on_warning: bool, prefix: str, excluded: Sequence[str]) -> Line:
     if report.error:
         return f"Not audited ({report.findings[0].code}): {report.error}"
-    findings, also = _findings(report, prefix), _also(report, prefix)
+    findings, also = _findings(report, prefix), _also(report, prefix, excluded)
     if excused_criticals(report) and not report.exit_code(fail_on_warning):
         lead = f"This {NOUNS[report.subject]} passes only because a"
         return sentences(_excused(report, lead, prefix), findings, *also)
@@ -86,7 +87,7 @@ def _excused(report: AuditReport, lead: str, prefix: str) -> Line:
     )
 
 
-def _also(report: AuditReport, prefix: str) -> list[Line]:
+def _also(report: AuditReport, prefix: str, excluded: Sequence[str]) -> list[Line]:
     """What a reader should know whatever the verdict."""
     lines: list[Line] = []
     if warnings := _excused_warnings(report):
@@ -95,7 +96,7 @@ def _also(report: AuditReport, prefix: str) -> list[Line]:
     if runs := len(report.runs_unasked):
         link = Link(count(runs, "command or server", "commands or servers"), f"{prefix}runs")
         lines.append(("It starts ", link, " without asking."))
-    if unread := _unread(report):
+    if unread := _unread(report, excluded):
         has_folder = any(entry.path.endswith("/") for entry in unread)
         nouns = ("folder", "files or folders") if has_folder else ("file", "files")
         link = Link(count(len(unread), *nouns), f"{prefix}files")
@@ -108,12 +109,15 @@ def _also(report: AuditReport, prefix: str) -> list[Line]:
     return lines
 
 
-def _unread(report: AuditReport) -> list[NotRead]:
-    """Without a plugin's own skills, which are audited beside it."""
+def _unread(report: AuditReport, excluded: Sequence[str]) -> list[NotRead]:
+    """Without a plugin's own skills, which are audited beside it unless the config excludes them."""
     return [
         entry
         for entry in report.coverage.not_read
-        if report.subject != "plugin" or entry.reason != Why.APART.value or entry.path.startswith("../")
+        if report.subject != "plugin"
+        or entry.reason != Why.APART.value
+        or entry.path.startswith("../")
+        or PurePath(report.skill_path, entry.path) in map(PurePath, excluded)
     ]
 
 
@@ -136,7 +140,7 @@ def excused_section(report: AuditReport, explain: bool, prefix: str) -> Section:
     return Section("Critical, but excused", blocks)
 
 
-def main_cause(report: AuditReport) -> str:
+def main_cause(report: AuditReport, excluded: Sequence[str]) -> str:
     """For its row in a batch."""
     if report.error:
         return cell(report.error.replace(f"{report.skill_path}/", ""), 2 * _CAUSE_WIDTH)
@@ -153,7 +157,7 @@ def main_cause(report: AuditReport) -> str:
     others = {
         "info": report.info_count,
         "suppressed": len(report.suppressed),
-        "not read": len(_unread(report)),
+        "not read": len(_unread(report, excluded)),
     }
     counts = ", ".join(f"{number:,} {label}" for label, number in others.items() if number)
     return f"none ({counts})" if counts else "none"

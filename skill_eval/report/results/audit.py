@@ -127,7 +127,7 @@ class Audits(Description[Sequence[AuditReport]]):
         )
 
     def _answer(self, report: AuditReport, prefix: str) -> Line:
-        return audit_answer(report, self._fail_on_warning, prefix)
+        return audit_answer(report, self._fail_on_warning, prefix, self._excluded)
 
     def _blocks(self, report: AuditReport, prefix: str) -> list[Block]:
         """`prefix` keeps its anchors apart from those of the other reports on the page."""
@@ -214,7 +214,7 @@ class Audits(Description[Sequence[AuditReport]]):
                 "-" if report.error else report.verdict.value,
                 "-" if report.error else f"{report.grade} {report.score}",
                 *([", ".join(report.loaded_by)] if shows_agents else []),
-                main_cause(report),
+                main_cause(report, self._excluded),
             )
             for report, anchor in group
         ]
