@@ -416,3 +416,14 @@ def test_a_plugins_excluded_skill_is_unread_and_has_no_report(cli):
     text = cli("audit", "kit", "-v").out
     assert "1 folder was not read. 1 folder in it has a report of its own." in text
     assert re.search(r"kit \(plugin\) .* none \(1 not read\)", text)
+
+
+@pytest.mark.parametrize("kind", [FindingKind.HARM, FindingKind.DEFECT])
+def test_a_review_does_not_hide_what_the_rules_block(kind):
+    report = reviewed("demo", "SEC-040", "From the review", kind)
+    assert "without the review" not in render(Audits([report]), "text")
+    risk = Finding("SEC-004", Severity.CRITICAL, Category.SECURITY, "A download", "", kind=FindingKind.RISK)
+    report.findings.append(risk)
+    text = render(Audits([report]), "text")
+    assert answer_of(text).endswith("It is blocked without the review too: A download.")
+    assert "SEC-004" in evidence(render(Audits([report]), "html"))["A download"]

@@ -45,7 +45,8 @@ def audit_answer(report: AuditReport, fail_on_warning: bool, prefix: str, exclud
     if excused_criticals(report) and not report.exit_code(fail_on_warning):
         lead = f"This {NOUNS[report.subject]} passes only because a"
         return sentences(_excused(report, lead, prefix), findings, *also)
-    return sentences(_lead(report, fail_on_warning), findings, _excused(report, "A", prefix), *also)
+    lead, by_rules = _lead(report, fail_on_warning), _blocked_without_the_review(report, prefix)
+    return sentences(lead, findings, by_rules, _excused(report, "A", prefix), *also)
 
 
 def _lead(report: AuditReport, fail_on_warning: bool) -> str:
@@ -64,6 +65,16 @@ def _lead(report: AuditReport, fail_on_warning: bool) -> str:
 
 def _rests_on_the_review(report: AuditReport) -> bool:
     return verdict_of(found for found in report.findings if found.origin != "model") is not report.verdict
+
+
+def _blocked_without_the_review(report: AuditReport, prefix: str) -> Line:
+    """A reader who doubts the model must not take its finding for the only obstacle."""
+    for number, found in enumerate(gravest_first(report.findings), 1):
+        if found.severity == Severity.CRITICAL and found.origin != "model":
+            if number == 1 or not _rests_on_the_review(report):
+                break
+            return "It is blocked without the review too: ", *cause(found, f"{prefix}finding-{number}"), "."
+    return ""
 
 
 def _findings(report: AuditReport, prefix: str) -> Line:
