@@ -132,9 +132,11 @@ class Scope:
     def ignored_by_git(self, approval: Approval) -> list[str]:
         """Its files that will not reach a checkout which has the lock."""
         target = self.targets[approval.key]
-        if approval.installed or target.stranger or not target.folder.is_relative_to(self.lock.parent):
+        folder = Path(os.path.realpath(target.folder))
+        top = next((above for above in self.lock.parents if (above / ".git").exists()), self.lock.parent)
+        if approval.installed or target.stranger or not folder.is_relative_to(top):
             return []
-        ignored = {path.relative_to(target.folder).as_posix() for path in ignored_files(target.folder)}
+        ignored = {path.relative_to(folder).as_posix() for path in ignored_files(folder)}
         return sorted(approval.files.keys() & map(stored_name, ignored))
 
     def _add(self, source: str, target: Target) -> None:

@@ -289,3 +289,12 @@ def test_approving_files_that_git_ignores_warns(demo):
     ran = run("approve", "skills")
     assert ran.code == 0
     assert "files of skills/demo: evals/.trials/.gitignore, evals/.trials/a.json. Remove" in ran.err
+
+
+def test_ignored_files_are_named_through_a_link_and_with_the_lock_in_a_subfolder(demo, tmp_path):
+    git(demo.parents[1], "init", "--quiet")
+    write(Path(".gitignore"), "*.log")
+    write(demo / "a.log", "")
+    assert "skills/demo: a.log. Remove" in run("approve", "skills", "--lock=.github/skill-eval.lock").err
+    (tmp_path / "link").symlink_to(tmp_path / "team")
+    assert "skills/demo: a.log. Remove" in run("approve", tmp_path / "link/skills").err
