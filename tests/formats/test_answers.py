@@ -427,3 +427,17 @@ def test_a_review_does_not_hide_what_the_rules_block(kind):
     text = render(Audits([report]), "text")
     assert answer_of(text).endswith("It is blocked without the review too: A download.")
     assert "SEC-004" in evidence(render(Audits([report]), "html"))["A download"]
+
+
+def test_the_gate_counts_the_trials_of_its_cases_and_of_its_queries_apart(cli, agent):
+    agent.work = lambda request: says("yes", activated=["demo"], cut_off=True)
+    skill = suite(1)
+    write(skill / "evals/eval_queries.json", [{"query": "How long?", "should_trigger": True}])
+    commit_all(".")
+    write(skill / "SKILL.md", (skill / "SKILL.md").read_text().replace("Counts", "Tallies"))
+    text = cli("compare", skill, "--against=HEAD", "--runs=3").out
+    assert len(agent.trials()) == 12
+    assert re.findall(r"(\w+): The model's token limit cut off the answer in (\d+)", text) == [
+        ("Cases", "6"),
+        ("Queries", "6"),
+    ]

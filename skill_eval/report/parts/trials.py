@@ -47,6 +47,10 @@ def warning_lines(
     info: RunInfo, anchors: Mapping[str, str], arms: Mapping[str, str] = ARM_NAMES
 ) -> list[Line]:
     """`anchors` has the transcripts of each case."""
+    return [*setup_lines(info), *trial_lines(info, anchors, arms)]
+
+
+def setup_lines(info: RunInfo) -> list[Line]:
     lines: list[Line] = list(info.notes)
     if info.left_out:
         lines.append(f"This is a partial run: --case or --tag left out {info.left_out} of the suite.")
@@ -71,6 +75,12 @@ def warning_lines(
         )
     if info.drafts:
         lines.append(f'Drafts that a model wrote: {info.drafts}. Review them, then remove "draft".')
+    return lines
+
+
+def trial_lines(info: RunInfo, anchors: Mapping[str, str], arms: Mapping[str, str]) -> list[Line]:
+    """These count trials, so the same words from two runs are two facts."""
+    lines: list[Line] = []
     if late := info.failed_for_time:
         lines.append(f"{count(late, 'trial')} ran out of time while at work, and counted as failed.")
     if info.cut_off:

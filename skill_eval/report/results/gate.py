@@ -31,6 +31,7 @@ from skill_eval.report.model import (
     Suite,
     Tone,
     plain,
+    spans,
     verdict_badge,
 )
 from skill_eval.report.parts.cases import Cases, Sides, b_against_a
@@ -46,7 +47,7 @@ from skill_eval.report.parts.numbers import (
 from skill_eval.report.parts.sentences import sentences, series
 from skill_eval.report.parts.transcripts import transcript, transcripts
 from skill_eval.report.parts.trial_json import run_keys, stored_form
-from skill_eval.report.parts.trials import describe_run, unfinished, warning_lines
+from skill_eval.report.parts.trials import describe_run, setup_lines, trial_lines, unfinished
 from skill_eval.report.results.compare import Comparison
 
 _SIDES = Sides("After", "Before", ("worse after", "better after"), baseline_first=True)
@@ -160,14 +161,16 @@ class Gate(Description[GateResult]):
     def _warnings(self) -> list[Line]:
         result = self.result
         lines: list[Line] = [*self._not_gated(), *result.notes]
+        lines += [line for info in result.infos for line in setup_lines(info)]
+        lines = list({plain(line): line for line in lines}.values())
         # A query's text can be a case's id, so each part has its own anchors.
-        for part, (_, cases, _) in zip(
-            filter(None, (result.cases, result.queries)), self._parts(), strict=True
-        ):
-            lines += warning_lines(part.info, cases.anchors, _ARMS)
+        runs = [(title, cases.anchors) for title, cases, _ in self._parts()]
         if result.reruns:  # the transcripts of the first runs do not hold a re-run's error
-            lines += warning_lines(result.reruns, {}, _ARMS)
-        return list({plain(line): line for line in lines}.values())
+            runs.append(("Fresh runs", {}))
+        for info, (title, anchors) in zip(result.infos, runs, strict=True):
+            own = trial_lines(info, anchors, _ARMS)
+            lines += [(f"{title}: ", *spans(line)) for line in own] if runs[1:] else own
+        return lines
 
     def _not_gated(self) -> list[str]:
         files = self.result.not_gated
