@@ -28,7 +28,7 @@ from skill_eval.report.results.task_checks import task_checks_document
 if TYPE_CHECKING:
     from skill_eval.evals.bench.running import Plan
 
-_RESUME = "To go on without repeating a finished episode, run the same command with --resume."
+_RESUME = "To go on without repeating a finished episode, add --resume to the command that began the run."
 
 
 _SANDBOX_HELP = "bwrap, docker or k8s (default: the best here that can run each task)"

@@ -87,7 +87,7 @@ def facts(comparison: Comparison) -> list[str]:
     if found and found.token_ratio:
         lines.append(f"Tokens with the skill, against those without: {ratio_interval(found.token_ratio)}")
     if found and (kind := found.cost_class):
-        lines.append(cost_class_line(kind))
+        lines.append(cost_class_line(kind, comparison.complete))
     return lines
 
 

@@ -93,7 +93,9 @@ def _answer(result: BenchResult) -> Line:
     gate = tables.gate_line(result)
     gate = f"{gate[0].upper()}{gate[1:]}."
     if not result.complete:
-        return f"{gate} Any figure here is partial. To finish, run it again with --resume."
+        return (
+            f"{gate} Any figure here is partial. To finish, add --resume to the command that began the run."
+        )
     if result.is_oracle:
         return gate
     lines: list[Line] = [

@@ -2,7 +2,7 @@ $ skill-eval bench --from-logs logs --format junit
 [exit 2]
 [stderr]
 error: 3 of 21 episodes have no score.
-       To go on without repeating a finished episode, run the same command with --resume.
+       To go on without repeating a finished episode, add --resume to the command that began the run.
 [stdout]
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites tests="3" failures="0" errors="2" name="skill-eval">
