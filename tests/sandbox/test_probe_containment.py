@@ -102,7 +102,8 @@ def test_there_is_no_route_out(world):
 
 
 def test_the_monitor_is_out_of_reach(world):
-    script = "ls /probe; cat /proc/1/environ; touch /etc/x /usr/x; mount -o remount,rw /usr;"
+    # Two streams could arrive in either order.
+    script = "exec 2>&1; ls /probe; cat /proc/1/environ; touch /etc/x /usr/x; mount -o remount,rw /usr;"
     script += "grep CapEff /proc/$$/status"
 
     *refusals, capabilities = world.run([*world.watch, "sh", "-c", script]).splitlines()
