@@ -168,7 +168,7 @@ def outermost(inside: Path) -> Path:
 
 def ignored_files(folder: Path) -> set[Path]:
     """Those at or below it that git ignores, and that another checkout therefore lacks."""
-    if not (any((above / ".git").exists() for above in (folder, *folder.parents)) and shutil.which("git")):
+    if not _can_ask_git(folder):
         return set()
     listing = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
     return {folder / name for name in os.fsdecode(listing.stdout).split("\0")[:-1]}
@@ -176,7 +176,7 @@ def ignored_files(folder: Path) -> set[Path]:
 
 def converts_line_endings(folder: Path) -> bool:
     """By this machine's settings, which no commit can change."""
-    if not (any((above / ".git").exists() for above in (folder, *folder.parents)) and shutil.which("git")):
+    if not _can_ask_git(folder):
         return False
     return (
         sys.platform == "win32"
@@ -205,6 +205,11 @@ def converted_files(folder: Path) -> set[Path]:
 
 def _setting(folder: Path, *arguments: str) -> str:
     return _git(folder, "config", *arguments).stdout.decode(errors="replace").strip()
+
+
+def _can_ask_git(folder: Path) -> bool:
+    in_a_checkout = any((above / ".git").exists() for above in (folder, *folder.parents))
+    return in_a_checkout and shutil.which("git") is not None
 
 
 def _command(folder: Path, *arguments: str) -> list[str]:

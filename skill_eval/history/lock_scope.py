@@ -107,7 +107,8 @@ class Scope:
         return self.holds(approval.source)
 
     def holds(self, source: str) -> bool:
-        return any(_lies_at(stored_name(source), root) for root in self._roots)
+        name = stored_name(source)
+        return any(_lies_at(name, root) for root in self._roots)
 
     def check_paths(self, approvals: Mapping[Key, Approval]) -> None:
         """A mistyped path must not pass for one with no changes."""

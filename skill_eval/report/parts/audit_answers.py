@@ -122,13 +122,15 @@ def _also(report: AuditReport, prefix: str, excluded: Sequence[str]) -> list[Lin
 
 def _unread(report: AuditReport, excluded: Sequence[str]) -> list[NotRead]:
     """Without a plugin's own skills, which are audited beside it unless the config excludes them."""
+    if report.subject != "plugin":
+        return list(report.coverage.not_read)
+    left_out = set(map(PurePath, excluded))
     return [
         entry
         for entry in report.coverage.not_read
-        if report.subject != "plugin"
-        or entry.reason != Why.APART.value
+        if entry.reason != Why.APART.value
         or entry.path.startswith("../")
-        or PurePath(report.skill_path, entry.path) in map(PurePath, excluded)
+        or PurePath(report.skill_path, entry.path) in left_out
     ]
 
 

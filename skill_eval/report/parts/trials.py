@@ -178,7 +178,7 @@ def cost_line(total: float, priced_as: Price, info: RunInfo) -> str:
     )
 
 
-def cost_class_line(found: CostClass, complete: bool = True) -> str:
+def cost_class_line(found: CostClass, complete: bool) -> str:
     """It says what was seen. Whether that could be chance is for the answer to say."""
     quality = "higher" if found.quality_delta > 0 else "lower" if found.quality_delta < 0 else "the same"
     change = round(found.cost_delta_pct)
